@@ -1,0 +1,1 @@
+"""Makes Warp captures with known answers. `corpus/README.md` describes them."""
