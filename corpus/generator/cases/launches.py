@@ -97,7 +97,7 @@ def launch_no_parameters() -> Program:
     return Program(step, {"x": x}, {"y": y}, lambda rng, _: {"x": ints(rng, 6, 1, 100)})
 
 
-@case("Launches of 0 and of 4 x 0 threads, which must do nothing, beside an ordinary one")
+@case("Launches of 0 and of 4 x 0 threads, for which Warp writes no record, beside an ordinary one")
 def launch_zero_size() -> Program:
     @wp.kernel
     def line(x: wp.array[int], y: wp.array[int]) -> None:
