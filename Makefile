@@ -1,0 +1,132 @@
+# `make help` lists the targets. Each configuration builds in its own folder, so sanitizer objects never mix.
+
+CONFIG ?= release
+CFLAGS ?= -O2 -g
+JOBS ?= $(shell nproc)
+
+ifeq ($(CONFIG),release)
+OUT := build
+else
+OUT := build/$(CONFIG)
+endif
+
+FLAGS_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+FLAGS_tsan := -fsanitize=thread
+FLAGS_gcc := -Werror
+FLAGS_clang := -Werror
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wswitch-enum -Wvla -Wmissing-prototypes -Wstrict-prototypes
+IMPORTS := $(OUT)/obj/engine/cpu/runtime/imports.o
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iengine/include -Ioracle/include '-DWRP_IMPORTS_OBJECT="$(IMPORTS)"'
+# Results must not depend on whether a compiler fuses a multiply with an add.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -ffp-contract=off -pthread -MMD -MP $(CPPFLAGS)
+LINK = $(CC) $(CFLAGS) $(FLAGS_$(CONFIG)) $(LDFLAGS) -pthread
+
+ENGINE_SOURCES := $(wildcard engine/*/*.c)
+ORACLE_SOURCES := $(wildcard oracle/*.c oracle/*/*.c)
+UNIT_SOURCES := $(wildcard conformance/unit/*.c)
+WORKLOADS := $(sort $(wildcard conformance/workloads/*.c))
+KERNEL_SOURCES := $(WORKLOADS) $(wildcard conformance/workloads/*/*.c conformance/unit/*/*.c)
+C_SOURCES := $(ENGINE_SOURCES) engine/cpu/runtime/imports.c $(ORACLE_SOURCES) $(UNIT_SOURCES) $(KERNEL_SOURCES)
+HEADERS := $(wildcard engine/*/*.h engine/*/*/*.h oracle/*.h oracle/*/*.h conformance/*/*.h conformance/*/*/*.h)
+objects = $(1:%.c=$(OUT)/obj/%.o)
+
+SONAME := libwrp.so.0
+VENV := build/venv
+SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: all conformance test lint format help clean run-unit run-threads run-conformance everything tidy
+.DELETE_ON_ERROR:
+
+all: $(OUT)/bin/wrp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/wrp and build/lib/libwrp.{a,so}
+
+conformance: ## set up, build, and run every workload in every mode, and the corpus
+	@ci/setup build
+	@$(SUBMAKE) all
+	@$(SUBMAKE) run-conformance
+
+test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
+	@ci/setup build test
+	@$(SUBMAKE) all
+	@$(SUBMAKE) CONFIG=asan run-unit
+	@$(SUBMAKE) CONFIG=asan run-conformance
+	@$(SUBMAKE) CONFIG=tsan run-threads
+
+lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
+	@ci/setup build test lint
+	clang-format --dry-run --Werror $(filter %.c %.h,$(C_SOURCES) $(HEADERS))
+	ci/check-layers
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	@$(SUBMAKE) CONFIG=gcc CC=gcc everything
+	@$(SUBMAKE) CONFIG=clang CC=clang everything tidy
+
+format: ## rewrite the sources in the project's format
+	@ci/setup lint
+	clang-format -i $(C_SOURCES) $(HEADERS)
+	$(VENV)/bin/ruff format
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+clean: ## remove build/
+	rm -rf build
+
+run-conformance: $(OUT)/bin/wrp
+	@mkdir -p $(OUT)/reports
+	@rm -f $(OUT)/reports/conformance.json
+	WRP_CACHE_DIR=$(OUT)/cache $< check $(WORKLOADS) --corpus corpus --json $(OUT)/reports/conformance.json
+
+run-unit run-threads: export WRP := $(OUT)/bin/wrp
+run-unit run-threads: export WRP_CACHE_DIR := $(OUT)/cache
+run-unit: $(OUT)/bin/unit $(OUT)/bin/wrp
+	$< --timeout 120 $(if $(FILTER),--filter '$(FILTER)')
+run-threads: $(OUT)/bin/unit
+	TSAN_OPTIONS=halt_on_error=1 $< --timeout 120 --filter 'threads/*'
+
+everything: all $(OUT)/bin/unit $(call objects,$(KERNEL_SOURCES))
+tidy: $(C_SOURCES:%.c=$(OUT)/obj/%.tidy)
+
+$(OUT)/obj/%.tidy: $(OUT)/obj/%.o .clang-tidy
+	@echo "tidy $*.c"
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+$(OUT)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "  cc $<"
+	@$(COMPILE) -fvisibility=hidden $(CFLAGS) $(FLAGS_$(CONFIG)) -c $< -o $@
+
+# It is linked into users' modules, so it takes none of the flags that would need a run-time library.
+$(IMPORTS): engine/cpu/runtime/imports.c Makefile
+	@mkdir -p $(@D)
+	@echo "  cc $<"
+	@$(COMPILE) -O2 $(filter -Werror,$(FLAGS_$(CONFIG))) -c $< -o $@
+
+# These embed files.
+$(call objects,engine/cpu/link.c): $(IMPORTS)
+$(call objects,oracle/case/toolchain.c): $(wildcard engine/include/*.h oracle/include/*.h)
+
+$(OUT)/lib/libwrp.a: $(call objects,$(ENGINE_SOURCES))
+	@mkdir -p $(@D)
+	@echo "  ar $@"
+	@rm -f $@ && $(AR) qcs $@ $^
+
+$(OUT)/lib/libwrp.so: $(call objects,$(ENGINE_SOURCES))
+	@mkdir -p $(@D)
+	@echo "  ld $@"
+	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ -o $(@D)/$(SONAME) && ln -sf $(SONAME) $@
+
+# Workloads call back into the program, so it exports the public functions.
+$(OUT)/bin/wrp: $(call objects,$(ORACLE_SOURCES) $(ENGINE_SOURCES))
+	@mkdir -p $(@D)
+	@echo "  ld $@"
+	@$(LINK) -rdynamic $^ -ljansson -lm -o $@
+
+$(OUT)/bin/unit: $(call objects,$(UNIT_SOURCES) $(wildcard oracle/support/*.c) $(ENGINE_SOURCES))
+	@mkdir -p $(@D)
+	@echo "  ld $@"
+	@$(LINK) $^ -lcriterion -ljansson -lm -o $@
+
+-include $(C_SOURCES:%.c=$(OUT)/obj/%.d)

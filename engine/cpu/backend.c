@@ -1,0 +1,76 @@
+#include "engine/cpu/exec.h"
+#include "engine/cpu/library.h"
+
+enum {
+    BUFFER_ALIGNMENT = 64
+};
+
+static wrp_status allocate(wrp_device *device, uint64_t size, bool zeroed, void **out, wrp_error *err) {
+    *out = wrp_block_create(wrp_device_allocator(device), size, BUFFER_ALIGNMENT);
+    if (!*out) return WRP_FAIL(err, WRP_NO_MEMORY, "out of memory for a buffer of %" PRIu64 " bytes", size);
+    if (zeroed) memset(*out, 0, size);
+    return WRP_OK;
+}
+
+static void free_memory(wrp_device *device, void *memory, uint64_t size) {
+    wrp_block_destroy(wrp_device_allocator(device), memory, size);
+}
+
+static wrp_status transfer(wrp_device *device, void *dst, const void *src, size_t size, wrp_error *err) {
+    (void)device, (void)err;
+    memmove(dst, src, size);
+    return WRP_OK;
+}
+
+static wrp_status synchronize(wrp_stream *stream, wrp_error *err) {
+    (void)stream, (void)err;
+    return WRP_OK;
+}
+
+static wrp_status run(const wrp_plan *plan, wrp_stream *stream, wrp_error *err) {
+    (void)stream;
+    wrp_exec *exec;
+    WRP_TRY(wrp_cpu_prepare(plan, true, &exec, err));
+    /* An eager plan has one launch at most. */
+    wrp_module *module = plan->modules.count ? plan->modules.items[0] : NULL;
+    pthread_mutex_t *lock = module && module->elf.has_state ? &((wrp_cpu_module *)module->loaded)->lock : NULL;
+    if (lock) pthread_mutex_lock(lock);
+    wrp_status status = wrp_cpu_replay(exec, err);
+    if (lock) pthread_mutex_unlock(lock);
+    wrp_cpu_destroy(exec);
+    return status;
+}
+
+static wrp_status prepare(const wrp_plan *plan, wrp_exec **out, wrp_error *err) {
+    return wrp_cpu_prepare(plan, false, out, err);
+}
+
+static wrp_status launch(wrp_exec *exec, wrp_stream *stream, wrp_error *err) {
+    (void)stream;
+    return wrp_cpu_replay(exec, err);
+}
+
+static wrp_status rebind(wrp_exec *exec, size_t region, wrp_error *err) {
+    (void)err;
+    wrp_cpu_follow_region(exec, region);
+    return WRP_OK;
+}
+
+const wrp_backend wrp_cpu_backend = {
+    .name = "cpu",
+    .target = WRP_TARGET_CPU,
+    .forward_suffix = "_cpu_forward",
+    .backward_suffix = "_cpu_backward",
+    .allocate = allocate,
+    .free = free_memory,
+    .upload = transfer,
+    .download = transfer,
+    .synchronize = synchronize,
+    .load_module = wrp_cpu_load_module,
+    .unload_module = wrp_cpu_unload_module,
+    .run = run,
+    .prepare = prepare,
+    .launch = launch,
+    .rebind = rebind,
+    .destroy = wrp_cpu_destroy,
+};

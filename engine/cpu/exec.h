@@ -1,0 +1,61 @@
+/* CPU replay: one interpreter over the operation stream, and a side table with all that can be resolved beforehand. */
+#ifndef WRP_CPU_EXEC_H
+#define WRP_CPU_EXEC_H
+
+#include "engine/graph/plan.h"
+
+#include <setjmp.h>
+
+typedef void (*wrp_forward_entry)(const void *bounds, const void *args);
+typedef void (*wrp_backward_entry)(const void *bounds, const void *args, const void *adjoints);
+
+/* One for each operation; all NULL unless that is a launch with threads. */
+typedef struct wrp_cpu_call {
+    union {
+        wrp_forward_entry forward;
+        wrp_backward_entry backward; /* if there are adjoints */
+    };
+    const void *bounds, *args, *adjoints;
+} wrp_cpu_call;
+
+/* A pointer in an argument block, which must follow its region when that is rebound. */
+typedef struct wrp_cpu_pointer {
+    struct wrp_cpu_pointer *next;
+    uint8_t *slot;
+    uint64_t offset;
+} wrp_cpu_pointer;
+
+struct wrp_exec {
+    const wrp_plan *plan;
+    bool eager;
+    wrp_arena arena;
+    wrp_cpu_call *calls;
+    wrp_cpu_pointer **pointers_into; /* a list for each region */
+    void **own_libraries;            /* for each module; NULL where the module's own copy is used */
+
+    /* During a launch: */
+    const wrp_cpu_call *running;
+    wrp_error *err;
+    jmp_buf on_failed_assertion;
+};
+
+/* `eager` runs kernels in the modules' own copies, whose locks the caller then holds. */
+WRP_MUST_USE wrp_status wrp_cpu_prepare(const wrp_plan *plan, bool eager, wrp_exec **out, wrp_error *err);
+void wrp_cpu_follow_region(wrp_exec *exec, size_t region);
+void wrp_cpu_destroy(wrp_exec *exec);
+
+WRP_MUST_USE wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err);
+/* Called by a kernel. It ends the calling thread's replay with an error, where Warp would end the process. */
+void wrp_cpu_fail_assertion(const char *message, const char *file, unsigned line);
+
+static inline uint8_t *wrp_cpu_at(const wrp_exec *exec, wrp_ref ref) {
+    return wrp_plan_address(exec->plan, ref);
+}
+
+/* The one function of each plain operation. Its spans have been checked. */
+#define WRP_CPU_RUNNER(code, NAME, name) \
+    wrp_status wrp_cpu_run_##name(const wrp_exec *exec, const wrp_##name##_op *op, wrp_error *err);
+WRP_PLAIN_OPS(WRP_CPU_RUNNER)
+#undef WRP_CPU_RUNNER
+
+#endif

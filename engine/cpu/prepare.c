@@ -1,0 +1,123 @@
+/* Builds the side table: each launch's entry point, bounds block and argument blocks. */
+#include "engine/cpu/exec.h"
+#include "engine/cpu/library.h"
+
+#include <dlfcn.h>
+
+enum {
+    ARENA_ALIGNMENT = 16
+};
+
+/* The extents, padded to 8 bytes, then thread_count and repeat. */
+static void *pack_bounds(wrp_exec *exec, const wrp_launch_op *launch) {
+    size_t counts_at = wrp_align_up(launch->rank * sizeof(int32_t), sizeof(uint64_t));
+    uint64_t counts[2] = {launch->thread_count, launch->thread_count};
+    uint8_t *bounds = wrp_arena_take(&exec->arena, counts_at + sizeof counts, 1);
+    if (!bounds) return NULL;
+    for (uint64_t axis = 0; axis < launch->rank; axis++) {
+        memcpy(bounds + axis * sizeof(int32_t), &launch->extents[axis], sizeof(int32_t));
+        counts[1] /= launch->extents[axis];
+    }
+    memcpy(bounds + counts_at, counts, sizeof counts);
+    return bounds;
+}
+
+static void point(const wrp_exec *exec, size_t region, const wrp_cpu_pointer *pointer) {
+    uint8_t *address = wrp_cpu_at(exec, (wrp_ref){(int32_t)region, pointer->offset});
+    memcpy(pointer->slot, &address, sizeof address);
+}
+
+void wrp_cpu_follow_region(wrp_exec *exec, size_t region) {
+    for (const wrp_cpu_pointer *pointer = exec->pointers_into[region]; pointer; pointer = pointer->next)
+        point(exec, region, pointer);
+}
+
+static bool apply_patch(wrp_exec *exec, uint8_t *value, const wrp_patch *patch) {
+    memset(value + patch->at, 0, sizeof(uint64_t));
+    if (patch->kind != WRP_PATCH_ADDRESS) return true;
+    wrp_cpu_pointer *pointer = wrp_arena_take(&exec->arena, 1, sizeof *pointer);
+    if (!pointer) return false;
+    size_t region = (size_t)patch->target.region;
+    *pointer = (wrp_cpu_pointer){exec->pointers_into[region], value + patch->at, patch->target.offset};
+    exec->pointers_into[region] = pointer;
+    point(exec, region, pointer);
+    return true;
+}
+
+/* Lays `values` out as a C struct of the launch's parameters. Adjoints take their arguments' places too: that of an
+ * indexed array is shorter than its argument, and the kernel still steps over the longer size. */
+static void *pack_block(wrp_exec *exec, const wrp_launch_op *launch, const wrp_argument *values) {
+    uint64_t size = 0, alignment = ARENA_ALIGNMENT;
+    for (uint32_t i = 0; i < launch->param_count; i++) {
+        size = wrp_align_up(size, launch->arguments[i].alignment) + launch->arguments[i].size;
+        alignment = WRP_MAX(alignment, launch->arguments[i].alignment);
+    }
+    uint8_t *room = wrp_arena_take(&exec->arena, wrp_align_up(size, alignment) + alignment - ARENA_ALIGNMENT, 1);
+    if (!room) return NULL;
+    uint8_t *block = room + (-(uintptr_t)room & (alignment - 1));
+    uint64_t at = 0;
+    for (uint32_t i = 0; i < launch->param_count; at += launch->arguments[i++].size) {
+        at = wrp_align_up(at, launch->arguments[i].alignment);
+        memcpy(block + at, values[i].value, values[i].size);
+        for (uint32_t k = 0; k < values[i].patch_count; k++)
+            if (!apply_patch(exec, block + at, &values[i].patches[k])) return NULL;
+    }
+    return block;
+}
+
+static wrp_status prepare_call(wrp_exec *exec, const wrp_launch_op *launch, wrp_cpu_call *call, wrp_error *err) {
+    const wrp_kernel_entry *kernel = &exec->plan->program.kernels.items[launch->kernel];
+    const wrp_module *module = exec->plan->modules.items[kernel->module];
+    const char *symbol = launch->forward ? kernel->forward_symbol : kernel->backward_symbol;
+    void *own = exec->own_libraries[kernel->module];
+    void *entry = dlsym(own ? own : ((const wrp_cpu_module *)module->loaded)->library, symbol);
+    if (!entry)
+        return WRP_FAIL(err, WRP_MALFORMED, "module '%s' does not export the symbol '%s'; recapture", module->name,
+                        symbol);
+    memcpy(&call->forward, &entry, sizeof entry);
+    call->bounds = pack_bounds(exec, launch);
+    call->args = pack_block(exec, launch, launch->arguments);
+    if (!launch->forward) call->adjoints = pack_block(exec, launch, launch->arguments + launch->param_count);
+    if (call->bounds && call->args && (launch->forward || call->adjoints)) return WRP_OK;
+    return WRP_FAIL_NO_MEMORY(err, "a launch's arguments");
+}
+
+static wrp_status fill_table(wrp_exec *exec, wrp_error *err) {
+    const wrp_plan *plan = exec->plan;
+    exec->calls = wrp_arena_take(&exec->arena, plan->program.ops.count, sizeof *exec->calls);
+    exec->pointers_into = wrp_arena_take(&exec->arena, plan->placements.count, sizeof(wrp_cpu_pointer *));
+    exec->own_libraries = wrp_arena_take(&exec->arena, plan->modules.count, sizeof *exec->own_libraries);
+    if (!exec->calls || !exec->pointers_into || !exec->own_libraries) return WRP_FAIL_NO_MEMORY(err, "the side table");
+    for (size_t i = 0; !exec->eager && !plan->owns_modules && i < plan->modules.count; i++)
+        if (plan->modules.items[i]->elf.has_state)
+            WRP_TRY_AT(wrp_cpu_open_copy(plan->modules.items[i], &exec->own_libraries[i], err), err, "module '%s'",
+                       plan->modules.items[i]->name);
+    for (size_t i = 0; i < plan->program.ops.count; i++) {
+        const wrp_op *op = &plan->program.ops.items[i];
+        if (op->opcode == WRP_OP_LAUNCH && ((const wrp_launch_op *)op->fields)->thread_count)
+            WRP_TRY(prepare_call(exec, op->fields, &exec->calls[i], err));
+    }
+    return WRP_OK;
+}
+
+wrp_status wrp_cpu_prepare(const wrp_plan *plan, bool eager, wrp_exec **out, wrp_error *err) {
+    *out = NULL;
+    wrp_exec *exec = wrp_block_create_zero(wrp_plan_allocator(plan), sizeof *exec);
+    if (!exec) return WRP_FAIL_NO_MEMORY(err, "the side table");
+    exec->plan = plan;
+    exec->eager = eager;
+    exec->arena.allocator = *wrp_plan_allocator(plan);
+    wrp_status status = fill_table(exec, err);
+    if (status == WRP_OK)
+        *out = exec;
+    else
+        wrp_cpu_destroy(exec);
+    return status;
+}
+
+void wrp_cpu_destroy(wrp_exec *exec) {
+    for (size_t i = 0; exec->own_libraries && i < exec->plan->modules.count; i++)
+        if (exec->own_libraries[i]) dlclose(exec->own_libraries[i]);
+    wrp_arena_deinit(&exec->arena);
+    wrp_block_destroy(wrp_plan_allocator(exec->plan), exec, sizeof *exec);
+}

@@ -1,0 +1,82 @@
+#include "engine/cpu/exec.h"
+
+/* For a failed assertion, which arrives from a kernel with no context. */
+static _Thread_local wrp_exec *replaying;
+
+static wrp_status run_range(wrp_exec *exec, size_t first, size_t count);
+
+static bool holds(const wrp_exec *exec, const wrp_op *op) {
+    int32_t value;
+    memcpy(&value, wrp_cpu_at(exec, ((const wrp_control_op *)op->fields)->condition), sizeof value);
+    return value != 0;
+}
+
+static wrp_status located(const wrp_exec *exec, const wrp_op *op, wrp_status status) {
+    if (status != WRP_OK && !exec->eager) wrp_op_locate_error(&exec->plan->program, op, exec->err);
+    return status;
+}
+
+static wrp_status run_while(wrp_exec *exec, const wrp_op *op, size_t body) {
+    uint64_t limit = exec->plan->program.limits.loop_turns;
+    for (uint64_t turns = 0; op->body_ops[0] && holds(exec, op); turns++) {
+        if (turns == limit) return located(exec, op, wrp_fail_runaway_loop(turns, exec->err));
+        WRP_TRY(run_range(exec, body, op->body_ops[0]));
+    }
+    return WRP_OK;
+}
+
+static wrp_status run_op(wrp_exec *exec, const wrp_op *op, size_t index) {
+    switch (op->opcode) {
+#define RUN(code, NAME, name) \
+    case WRP_OP_##NAME: return located(exec, op, wrp_cpu_run_##name(exec, op->fields, exec->err));
+        WRP_PLAIN_OPS(RUN)
+#undef RUN
+    case WRP_OP_IF:
+        if (holds(exec, op)) return run_range(exec, index + 1, op->body_ops[0]);
+        return run_range(exec, index + 1 + op->body_ops[0], op->body_ops[1]);
+    case WRP_OP_WHILE: return run_while(exec, op, index + 1);
+    case WRP_OP_LAUNCH: break; /* one with no threads */
+    }
+    return WRP_OK;
+}
+
+static wrp_status run_range(wrp_exec *exec, size_t first, size_t count) {
+    const wrp_cpu_call *calls = exec->calls;
+    for (size_t index = first; index < first + count; index++) {
+        const wrp_cpu_call *call = &calls[index];
+        if (call->forward) {
+            exec->running = call;
+            if (call->adjoints)
+                call->backward(call->bounds, call->args, call->adjoints);
+            else
+                call->forward(call->bounds, call->args);
+        } else {
+            const wrp_op *op = &exec->plan->program.ops.items[index];
+            WRP_TRY(run_op(exec, op, index));
+            index += op->body_ops[0] + op->body_ops[1];
+        }
+    }
+    return WRP_OK;
+}
+
+void wrp_cpu_fail_assertion(const char *message, const char *file, unsigned line) {
+    wrp_exec *exec = replaying;
+    wrp_error_set(exec->err, WRP_RUN_FAILED, "the kernel failed the assertion '%.400s' at %.300s:%u", message, file,
+                  line);
+    located(exec, &exec->plan->program.ops.items[exec->running - exec->calls], WRP_RUN_FAILED);
+    longjmp(exec->on_failed_assertion, 1);
+}
+
+static wrp_status run_all(wrp_exec *exec) {
+    if (setjmp(exec->on_failed_assertion)) return WRP_RUN_FAILED;
+    return run_range(exec, 0, exec->plan->program.ops.count);
+}
+
+wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err) {
+    wrp_exec *outer = replaying;
+    replaying = exec;
+    exec->err = err;
+    wrp_status status = run_all(exec);
+    replaying = outer;
+    return status;
+}

@@ -1,0 +1,199 @@
+/* Presents a file as a tree of items. design/commands.md lists the keys. */
+#include "engine/base/digest.h"
+#include "engine/format/container.h"
+
+typedef struct outline {
+    const wrp_program *program;
+    void (*visit)(void *user, const wrp_item *item);
+    void *user;
+} outline;
+
+static void emit(const outline *out, wrp_item item) {
+    out->visit(out->user, &item);
+}
+
+static void open_record(const outline *out, const char *key) {
+    emit(out, (wrp_item){.kind = WRP_ITEM_RECORD, .key = key});
+}
+
+static void open_list(const outline *out, const char *key) {
+    emit(out, (wrp_item){.kind = WRP_ITEM_LIST, .key = key});
+}
+
+static void end(const outline *out) {
+    emit(out, (wrp_item){.kind = WRP_ITEM_END});
+}
+
+static void number(const outline *out, const char *key, uint64_t value) {
+    emit(out, (wrp_item){.kind = WRP_ITEM_NUMBER, .key = key, .number = (int64_t)value});
+}
+
+static void flag(const outline *out, const char *key, bool value) {
+    emit(out, (wrp_item){.kind = WRP_ITEM_FLAG, .key = key, .number = value});
+}
+
+static void text(const outline *out, const char *key, const char *value) {
+    emit(out, (wrp_item){.kind = WRP_ITEM_TEXT, .key = key, .bytes = wrp_text_bytes(value)});
+}
+
+static void bytes(const outline *out, const char *key, wrp_bytes value) {
+    emit(out, (wrp_item){.kind = WRP_ITEM_BYTES, .key = key, .bytes = value});
+}
+
+static void place(const outline *out, wrp_ref ref) {
+    number(out, "region", wrp_program_region_id(out->program, ref));
+    number(out, "offset", ref.offset);
+}
+
+static void describe_arguments(const outline *out, const char *key, const wrp_argument *arguments, uint32_t count) {
+    static const char *const kinds[] = {
+        [WRP_PATCH_ADDRESS] = "address", [WRP_PATCH_HANDLE] = "handle", [WRP_PATCH_NULL] = "null"};
+    open_list(out, key);
+    for (const wrp_argument *argument = arguments; argument < arguments + count; argument++) {
+        open_record(out, NULL);
+        number(out, "size", argument->size);
+        number(out, "alignment", argument->alignment);
+        bytes(out, "value", (wrp_bytes){argument->value, argument->size});
+        open_list(out, "relocations");
+        for (const wrp_patch *patch = argument->patches; patch < argument->patches + argument->patch_count; patch++) {
+            open_record(out, NULL);
+            number(out, "at", patch->at);
+            text(out, "kind", kinds[patch->kind]);
+            if (patch->kind == WRP_PATCH_ADDRESS) place(out, patch->target);
+            end(out);
+        }
+        end(out);
+        end(out);
+    }
+    end(out);
+}
+
+static void describe_launch(const outline *out, const wrp_launch_op *launch) {
+    const wrp_kernel_entry *kernel = &out->program->kernels.items[launch->kernel];
+    text(out, "kernel", kernel->key);
+    text(out, "module", out->program->modules.items[kernel->module].id);
+    open_list(out, "extents");
+    for (uint64_t axis = 0; axis < launch->rank; axis++) number(out, NULL, launch->extents[axis]);
+    end(out);
+    describe_arguments(out, "arguments", launch->arguments, launch->param_count);
+    if (!launch->forward)
+        describe_arguments(out, "adjoints", launch->arguments + launch->param_count, launch->param_count);
+}
+
+static void describe_field(const outline *out, const wrp_field *field, const void *fields) {
+    /* The entries of an array are shown as one list, by the operation that has it. */
+    if (strchr(field->name, '[')) return;
+    switch (field->wire) {
+    case WRP_WIRE_END: break;
+    case WRP_WIRE_FLAG: flag(out, field->name, *WRP_MEMBER(const uint64_t, fields, field)); break;
+    case WRP_WIRE_U8:
+    case WRP_WIRE_I32:
+    case WRP_WIRE_U32:
+    case WRP_WIRE_U64: number(out, field->name, *WRP_MEMBER(const uint64_t, fields, field)); break;
+    case WRP_WIRE_TAIL: bytes(out, field->name, *WRP_MEMBER(const wrp_bytes, fields, field)); break;
+    case WRP_WIRE_REF:
+        if (!wrp_ref_present(*WRP_MEMBER(const wrp_ref, fields, field))) break;
+        open_record(out, field->name);
+        place(out, *WRP_MEMBER(const wrp_ref, fields, field));
+        end(out);
+        break;
+    }
+}
+
+static void describe_spans(const outline *out, const wrp_op *op) {
+    wrp_footprint footprint;
+    if (wrp_op_check(out->program, op, &footprint, NULL) != WRP_OK) return;
+    open_list(out, "spans");
+    for (const wrp_span *span = footprint.spans; span < footprint.spans + footprint.span_count; span++) {
+        open_record(out, NULL);
+        text(out, "name", span->name);
+        place(out, span->start);
+        number(out, "size", span->size);
+        flag(out, "reads", span->access & WRP_READS);
+        flag(out, "writes", span->access & WRP_WRITES);
+        end(out);
+    }
+    end(out);
+}
+
+static void describe_ops(const outline *out, const char *key, const wrp_op *first, size_t count) {
+    open_list(out, key);
+    for (const wrp_op *op = first; count && op < first + count; op = wrp_op_next(op)) {
+        const wrp_op_desc *desc = wrp_op_desc_of(op->opcode);
+        open_record(out, NULL);
+        number(out, "index", (uint64_t)(op - out->program->ops.items));
+        text(out, "op", desc->name);
+        number(out, "byte", op->position);
+        for (const wrp_field *field = desc->fields; field->name; field++) describe_field(out, field, op->fields);
+        if (op->opcode == WRP_OP_LAUNCH)
+            describe_launch(out, op->fields);
+        else
+            describe_spans(out, op);
+        if (op->opcode == WRP_OP_WHILE) describe_ops(out, "body", op + 1, op->body_ops[0]);
+        if (op->opcode == WRP_OP_IF) {
+            describe_ops(out, "then", op + 1, op->body_ops[0]);
+            describe_ops(out, "else", op + 1 + op->body_ops[0], op->body_ops[1]);
+        }
+        end(out);
+    }
+    end(out);
+}
+
+static void describe_memory(const outline *out) {
+    open_list(out, "regions");
+    WRP_EACH (region, out->program->regions) {
+        open_record(out, NULL);
+        number(out, "id", region->id);
+        number(out, "size", region->size);
+        flag(out, "size_only", region->size_only);
+        end(out);
+    }
+    end(out);
+    open_list(out, "bindings");
+    WRP_EACH (binding, out->program->bindings) {
+        open_record(out, NULL);
+        text(out, "name", binding->name);
+        if (wrp_ref_present(binding->start)) number(out, "region", wrp_program_region_id(out->program, binding->start));
+        number(out, "size", binding->size);
+        end(out);
+    }
+    end(out);
+}
+
+static void describe_code(const outline *out) {
+    open_list(out, "modules");
+    WRP_EACH (module, out->program->modules) {
+        open_record(out, NULL);
+        text(out, "id", module->id);
+        text(out, "name", module->name);
+        text(out, "file", module->file_name);
+        number(out, "size", module->code.size);
+        text(out, "digest", wrp_digest_hex(wrp_digest_of(module->code, 0)).digits);
+        end(out);
+    }
+    end(out);
+    open_list(out, "kernels");
+    WRP_EACH (kernel, out->program->kernels) {
+        open_record(out, NULL);
+        text(out, "key", kernel->key);
+        text(out, "module", out->program->modules.items[kernel->module].id);
+        text(out, "forward", kernel->forward_symbol);
+        if (*kernel->backward_symbol) text(out, "backward", kernel->backward_symbol);
+        end(out);
+    }
+    end(out);
+}
+
+void wrp_file_describe(const wrp_file *file, void (*visit)(void *user, const wrp_item *item), void *user) {
+    const outline *out = &(outline){&file->program, visit, user};
+    open_record(out, NULL);
+    text(out, "magic", wrp_format_magic(file->format));
+    number(out, "version", file->format.version);
+    text(out, "device", wrp_target_name(file->program.target));
+    number(out, "arch", file->program.arch);
+    number(out, "size", file->source.size);
+    describe_memory(out);
+    describe_code(out);
+    describe_ops(out, "operations", file->program.ops.items, file->program.ops.count);
+    end(out);
+}

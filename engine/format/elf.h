@@ -1,0 +1,33 @@
+/* Reads a CPU module as data: what kind of object it is, and which symbols it defines. */
+#ifndef WRP_FORMAT_ELF_H
+#define WRP_FORMAT_ELF_H
+
+#include "engine/base/map.h"
+
+typedef struct wrp_elf_symbol {
+    size_t entry_at; /* where its table entry is in the object */
+    bool is_data;
+    wrp_bytes data; /* its bytes, if it is data and the object holds them */
+} wrp_elf_symbol;
+
+/* It borrows the object's bytes. */
+typedef struct wrp_elf {
+    uint16_t machine;
+    bool shared_library;
+    bool has_state; /* it has variables, so that two users of one loaded copy would disturb each other */
+    WRP_LIST(wrp_elf_symbol) symbols; /* those that it defines for others to use */
+    wrp_map symbol_by_name;
+} wrp_elf;
+
+/* Call wrp_elf_deinit whether or not it succeeds. */
+WRP_MUST_USE wrp_status wrp_elf_read(wrp_elf *elf, wrp_bytes object, const wrp_allocator *allocator, wrp_error *err);
+void wrp_elf_deinit(wrp_elf *elf, const wrp_allocator *allocator);
+
+const wrp_elf_symbol *wrp_elf_find(const wrp_elf *elf, const char *name);
+bool wrp_elf_has_function(const wrp_elf *elf, const char *name);
+
+const char *wrp_elf_machine_name(uint16_t machine);
+/* WRP_MISMATCH unless this processor can run it. */
+WRP_MUST_USE wrp_status wrp_elf_check_machine(const wrp_elf *elf, wrp_error *err);
+
+#endif

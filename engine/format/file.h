@@ -1,0 +1,37 @@
+/* A capture that has been read and validated, and the steps that do so. design/file-format.md has the layout. */
+#ifndef WRP_FORMAT_FILE_H
+#define WRP_FORMAT_FILE_H
+
+#include "engine/base/files.h"
+#include "engine/base/reader.h"
+#include "engine/base/refcount.h"
+#include "engine/ops/descriptor.h"
+
+typedef struct wrp_format {
+    bool extended; /* WRPX, whose versions count from 1 */
+    uint32_t version;
+} wrp_format;
+
+struct wrp_file {
+    wrp_refcount references;
+    wrp_arena arena; /* what the program does not need: the path, the modules' code, the warnings */
+    wrp_source source;
+    wrp_format format;
+    wrp_program program;
+    WRP_LIST(const char *) warnings;
+};
+
+WRP_PRINTF(3) WRP_MUST_USE wrp_status wrp_file_warn(wrp_file *file, wrp_error *err, const char *format, ...);
+
+/* Turns a region id from the file into an index; -1 is WRP_NO_REGION. */
+WRP_MUST_USE wrp_status wrp_file_region(const wrp_file *file, uint32_t id, const char *what, int32_t *index,
+                                        wrp_error *err);
+
+/* NAME.wrp and NAME_modules, from a path with or without ".wrp". */
+typedef struct wrp_capture_paths {
+    wrp_path file, modules;
+} wrp_capture_paths;
+
+WRP_MUST_USE wrp_status wrp_capture_paths_from(wrp_capture_paths *paths, const char *path, wrp_error *err);
+
+#endif

@@ -1,0 +1,131 @@
+#include "engine/format/metadata.h"
+
+#include "engine/base/options.h"
+#include "engine/format/modules.h"
+
+static wrp_status read_text(wrp_file *file, wrp_reader *in, const char *what, const char **out, wrp_error *err) {
+    wrp_bytes text = wrp_read_bytes(in, wrp_read_u32(in));
+    WRP_TRY(wrp_reader_check(in, what, err));
+    WRP_TRY(wrp_name_check(text, &file->program.limits, what, WRP_MALFORMED, err));
+    *out = wrp_arena_copy(&file->program.arena, text.data, text.size);
+    return *out ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "a name");
+}
+
+static wrp_status read_module(wrp_file *file, wrp_reader *in, wrp_error *err) {
+    wrp_module_entry module = {0};
+    WRP_TRY(read_text(file, in, "the id", &module.id, err));
+    WRP_TRY(read_text(file, in, "the name", &module.name, err));
+    WRP_TRY(read_text(file, in, "the file name", &module.file_name, err));
+    module.arch = wrp_read_u32(in);
+    WRP_TRY(wrp_reader_check(in, "the entry", err));
+    return wrp_program_add_module(&file->program, module, err);
+}
+
+static wrp_status read_kernel(wrp_file *file, wrp_reader *in, wrp_error *err) {
+    wrp_kernel_entry kernel = {0};
+    const char *module_id;
+    WRP_TRY(read_text(file, in, "the key", &kernel.key, err));
+    WRP_TRY(read_text(file, in, "the module id", &module_id, err));
+    WRP_TRY(read_text(file, in, "the forward symbol", &kernel.forward_symbol, err));
+    WRP_TRY(read_text(file, in, "the backward symbol", &kernel.backward_symbol, err));
+    kernel.forward_shared_size = wrp_read_u32(in);
+    kernel.backward_shared_size = wrp_read_u32(in);
+    kernel.block_size = wrp_read_u32(in);
+    WRP_TRY(wrp_reader_check(in, "the entry", err));
+    kernel.module = wrp_program_find_module(&file->program, wrp_text_bytes(module_id));
+    if (kernel.module == WRP_MAP_ABSENT)
+        return WRP_FAIL(err, WRP_MALFORMED, "kernel '%s' is in module '%s', which is not listed; recapture", kernel.key,
+                        module_id);
+    return wrp_program_add_kernel(&file->program, kernel, err);
+}
+
+static wrp_status read_binding(wrp_file *file, wrp_reader *in, wrp_error *err) {
+    wrp_binding binding = {0};
+    WRP_TRY(read_text(file, in, "the name", &binding.name, err));
+    uint32_t id = wrp_read_u32(in);
+    WRP_TRY(wrp_reader_check(in, "the entry", err));
+    WRP_TRY(wrp_file_region(file, id, binding.name, &binding.start.region, err));
+    if (wrp_ref_present(binding.start)) binding.size = file->program.regions.items[binding.start.region].size;
+    return wrp_program_add_binding(&file->program, binding, err);
+}
+
+static wrp_status refuse_object(wrp_file *file, wrp_reader *in, wrp_error *err) {
+    (void)file, (void)in;
+    return WRP_FAIL(err, WRP_UNSUPPORTED,
+                    "this release cannot rebuild meshes; use a newer wrp, with no need to recapture");
+}
+
+static const struct {
+    const char *name, *plural;
+    uint64_t least_size;
+    wrp_status (*read)(wrp_file *file, wrp_reader *in, wrp_error *err);
+} lists[] = {
+    {"module", "modules", 16, read_module},
+    {"kernel", "kernels", 28, read_kernel},
+    {"binding", "bindings", 8, read_binding},
+    {"mesh", "meshes", 32, refuse_object},
+    {"handle slot", "handle slots", 20, refuse_object},
+};
+
+wrp_status wrp_metadata_read(wrp_file *file, wrp_reader *section, wrp_error *err) {
+    if (!section->size) return WRP_OK;
+    wrp_read_u32(section); /* the version again, which no release of Warp reads */
+    uint32_t arch = wrp_read_u32(section), counts[WRP_COUNT_OF(lists)];
+    for (size_t list = 0; list < WRP_COUNT_OF(lists); list++) counts[list] = wrp_read_u32(section);
+    WRP_TRY(wrp_reader_check(section, "the metadata section", err));
+    /* Warp goes by this copy and ignores the header's device, so a file that has both must agree with itself. */
+    if (arch != file->program.arch || (arch == 0) != (file->program.target == WRP_TARGET_CPU))
+        return WRP_FAIL(err, WRP_MALFORMED,
+                        "the header says device %s with architecture %" PRIu32 ", and byte %" PRIu64
+                        " says architecture %" PRIu32 " (0 is the CPU, any other is CUDA); recapture",
+                        wrp_target_name(file->program.target), file->program.arch, section->origin + 4, arch);
+
+    for (size_t list = 0; list < WRP_COUNT_OF(lists); list++) {
+        WRP_TRY(wrp_reader_expect(section, counts[list], lists[list].least_size, lists[list].plural, err));
+        for (uint32_t i = 0; i < counts[list]; i++) {
+            uint64_t at = wrp_reader_position(section);
+            WRP_TRY_AT(lists[list].read(file, section, err), err, "%s %" PRIu32 " at byte %" PRIu64, lists[list].name,
+                       i, at);
+        }
+    }
+    const char *ambiguous = wrp_program_sort_bindings(&file->program);
+    if (ambiguous) WRP_TRY(wrp_file_warn(file, err, "binding '%s' names two regions; the later is used", ambiguous));
+    if (!wrp_reader_left(section)) return WRP_OK;
+    return wrp_file_warn(file, err, "%zu bytes follow the metadata, at byte %" PRIu64, wrp_reader_left(section),
+                         wrp_reader_position(section));
+}
+
+static void put_text(wrp_writer *out, const char *text) {
+    wrp_put_integer(out, strlen(text), 4);
+    wrp_put_bytes(out, text, strlen(text));
+}
+
+void wrp_metadata_write(wrp_writer *out, const wrp_program *program) {
+    uint64_t front[] = {wrp_format_for(program).version,
+                        program->arch,
+                        program->modules.count,
+                        program->kernels.count,
+                        program->bindings.count,
+                        0,
+                        0};
+    for (size_t i = 0; i < WRP_COUNT_OF(front); i++) wrp_put_integer(out, front[i], 4);
+    WRP_EACH (module, program->modules) {
+        put_text(out, module->id);
+        put_text(out, module->name);
+        put_text(out, wrp_module_saved_name(module).text);
+        wrp_put_integer(out, module->arch, 4);
+    }
+    WRP_EACH (kernel, program->kernels) {
+        put_text(out, kernel->key);
+        put_text(out, program->modules.items[kernel->module].id);
+        put_text(out, kernel->forward_symbol);
+        put_text(out, kernel->backward_symbol);
+        wrp_put_integer(out, kernel->forward_shared_size, 4);
+        wrp_put_integer(out, kernel->backward_shared_size, 4);
+        wrp_put_integer(out, kernel->block_size, 4);
+    }
+    WRP_EACH (binding, program->bindings) {
+        put_text(out, binding->name);
+        wrp_put_integer(out, wrp_program_region_id(program, binding->start), 4);
+    }
+}

@@ -1,0 +1,86 @@
+#include "engine/format/regions.h"
+
+enum {
+    COUNT_SIZE = 4,
+    ENTRY_SIZE = 24
+};
+
+/* Takes `size` bytes from the front of `rest`. */
+static wrp_status take(const wrp_file *file, wrp_section *rest, void *data, uint64_t size, wrp_error *err) {
+    if (size > rest->size)
+        return WRP_FAIL(err, WRP_MALFORMED,
+                        "%" PRIu64 " bytes at byte %" PRIu64 " run past the end of the memory section", size,
+                        rest->offset);
+    if (data) WRP_TRY(wrp_source_read(&file->source, rest->offset, data, size, err));
+    *rest = (wrp_section){rest->offset + size, rest->size - size};
+    return WRP_OK;
+}
+
+static wrp_status read_region(wrp_file *file, wrp_section *rest, uint64_t *total_size, wrp_error *err) {
+    uint8_t bytes[ENTRY_SIZE];
+    WRP_TRY(take(file, rest, bytes, sizeof bytes, err));
+    wrp_reader entry = {.data = bytes, .size = sizeof bytes};
+    wrp_region region = {.id = wrp_read_u32(&entry), .contents_at = rest->offset};
+    region.element_size = wrp_read_u32(&entry);
+    region.size = wrp_read_u64(&entry);
+    uint8_t has_contents = wrp_read_u8(&entry);
+    region.size_only = !has_contents;
+
+    if (region.id < 1 || region.id > INT32_MAX)
+        return WRP_FAIL(err, WRP_MALFORMED, "the id is %" PRIu32 ", outside 1 to %d", region.id, INT32_MAX);
+    if (has_contents > 1) return WRP_FAIL(err, WRP_MALFORMED, "has_contents is %u, neither 0 nor 1", has_contents);
+    if (has_contents) WRP_TRY(take(file, rest, NULL, region.size, err));
+    uint64_t limit = file->program.limits.region_bytes;
+    if (!wrp_fits(*total_size, region.size, limit))
+        return WRP_FAIL(err, WRP_OVER_LIMIT,
+                        "with its %" PRIu64 " bytes the regions are too large; the limit region_bytes is %" PRIu64,
+                        region.size, limit);
+    *total_size += region.size;
+    return wrp_program_add_region(&file->program, region, err);
+}
+
+wrp_status wrp_regions_read(wrp_file *file, wrp_section section, wrp_error *err) {
+    if (!section.size) return WRP_OK;
+    uint32_t count;
+    uint64_t total_size = 0;
+    WRP_TRY(take(file, &section, &count, COUNT_SIZE, err));
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t at = section.offset;
+        WRP_TRY_AT(read_region(file, &section, &total_size, err), err, "region entry %" PRIu32 " at byte %" PRIu64, i,
+                   at);
+    }
+    if (!section.size) return WRP_OK;
+    return wrp_file_warn(file, err, "%" PRIu64 " bytes follow the last region, at byte %" PRIu64, section.size,
+                         section.offset);
+}
+
+uint64_t wrp_regions_section_size(const wrp_program *program) {
+    uint64_t size = COUNT_SIZE;
+    WRP_EACH (region, program->regions) size += ENTRY_SIZE + (region->size_only ? 0 : region->size);
+    return size;
+}
+
+static wrp_status write_all(wrp_sink *sink, const wrp_program *program, wrp_contents contents, void *piece,
+                            wrp_error *err) {
+    uint32_t count = (uint32_t)program->regions.count;
+    WRP_TRY(wrp_sink_write(sink, &count, COUNT_SIZE, err));
+    for (uint32_t i = 0; i < count; i++) {
+        const wrp_region *region = &program->regions.items[i];
+        uint64_t entry[] = {region->id | (uint64_t)region->element_size << 32, region->size, !region->size_only};
+        WRP_TRY(wrp_sink_write(sink, entry, ENTRY_SIZE, err));
+        for (uint64_t at = 0; !region->size_only && at < region->size; at += WRP_PIECE_SIZE) {
+            size_t size = WRP_MIN(region->size - at, WRP_PIECE_SIZE);
+            WRP_TRY(contents.read(contents.user, (wrp_ref){(int32_t)i, at}, piece, size, err));
+            WRP_TRY(wrp_sink_write(sink, piece, size, err));
+        }
+    }
+    return WRP_OK;
+}
+
+wrp_status wrp_regions_write(wrp_sink *sink, const wrp_program *program, wrp_contents contents, wrp_error *err) {
+    void *piece = wrp_block_create(&program->arena.allocator, WRP_PIECE_SIZE, 1);
+    if (!piece) return WRP_FAIL_NO_MEMORY(err, "saving regions");
+    wrp_status status = write_all(sink, program, contents, piece, err);
+    wrp_block_destroy(&program->arena.allocator, piece, WRP_PIECE_SIZE);
+    return status;
+}

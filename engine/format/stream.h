@@ -1,0 +1,17 @@
+/* The operations section. */
+#ifndef WRP_FORMAT_STREAM_H
+#define WRP_FORMAT_STREAM_H
+
+#include "engine/format/container.h"
+
+/* The regions and the metadata must have been read. Each operation is checked as it is decoded. */
+WRP_MUST_USE wrp_status wrp_stream_read(wrp_file *file, wrp_reader *section, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_stream_write(wrp_writer *out, const wrp_program *program, wrp_error *err);
+
+/* What a launch has beyond its field table: the counts in its fixed part, and its tail. */
+WRP_MUST_USE wrp_status wrp_launch_record_read(wrp_file *file, wrp_reader fixed, wrp_reader *tail,
+                                               wrp_launch_op *launch, wrp_error *err);
+void wrp_launch_record_write(wrp_writer *out, size_t record_at, const wrp_program *program,
+                             const wrp_launch_op *launch);
+
+#endif

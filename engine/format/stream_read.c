@@ -1,0 +1,134 @@
+#include "engine/format/stream.h"
+
+enum {
+    RECORD_HEADER_SIZE = 8,
+    BODY_SIZES_AT = 24,
+    LAST_WARP_OPCODE = 19
+};
+
+static wrp_status read_records(wrp_file *file, wrp_reader *in, uint32_t count, uint64_t depth, wrp_error *err);
+
+static uint64_t number_at(wrp_reader fixed, size_t at, size_t size) {
+    fixed.at = at;
+    return size == 1 ? wrp_read_u8(&fixed) : size == 4 ? wrp_read_u32(&fixed) : wrp_read_u64(&fixed);
+}
+
+static wrp_status read_tail(wrp_file *file, wrp_reader *rest, uint64_t size, wrp_bytes *tail, wrp_error *err) {
+    wrp_bytes bytes = wrp_read_bytes(rest, size);
+    WRP_TRY(wrp_reader_check(rest, "the record", err));
+    *tail = (wrp_bytes){wrp_arena_copy(&file->program.arena, bytes.data, bytes.size), bytes.size};
+    return tail->data ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "an operation");
+}
+
+static wrp_status read_fields(wrp_file *file, const wrp_op_desc *desc, wrp_reader fixed, wrp_reader *rest, void *fields,
+                              wrp_error *err) {
+    for (const wrp_field *field = desc->fields; field->name; field++) {
+        if (field->wire == WRP_WIRE_REF) {
+            wrp_ref *ref = WRP_MEMBER(wrp_ref, fields, field);
+            WRP_TRY(wrp_file_region(file, (uint32_t)number_at(fixed, field->at, 4), field->name, &ref->region, err));
+            if (field->offset_at && wrp_ref_present(*ref)) ref->offset = number_at(fixed, field->offset_at, 8);
+        } else if (field->wire == WRP_WIRE_TAIL) {
+            uint64_t size = desc->tail_size(fields, wrp_reader_left(rest));
+            WRP_TRY(read_tail(file, rest, size, WRP_MEMBER(wrp_bytes, fields, field), err));
+        } else {
+            *WRP_MEMBER(uint64_t, fields, field) = number_at(fixed, field->at, wrp_wire_size(field->wire));
+        }
+    }
+    return WRP_OK;
+}
+
+/* Adds the operation itself, without its bodies. */
+static wrp_status read_op(wrp_file *file, wrp_op op, wrp_reader fixed, wrp_reader *rest, wrp_error *err) {
+    const wrp_op_desc *desc = wrp_op_desc_of(op.opcode);
+    WRP_TRY(wrp_reader_check(&fixed, "the record", err));
+    op.fields = wrp_arena_take(&file->program.arena, 1, desc->struct_size);
+    if (!op.fields) return WRP_FAIL_NO_MEMORY(err, "an operation");
+    WRP_TRY(read_fields(file, desc, fixed, rest, op.fields, err));
+    if (op.opcode == WRP_OP_LAUNCH) WRP_TRY(wrp_launch_record_read(file, fixed, rest, op.fields, err));
+    wrp_footprint footprint;
+    WRP_TRY(wrp_op_check(&file->program, &op, &footprint, err));
+    if (footprint.warning)
+        WRP_TRY(wrp_file_warn(file, err, "op %zu (%s) at byte %" PRIu64 ": %s", file->program.ops.count, desc->name,
+                              op.position, footprint.warning));
+    return wrp_program_add_op(&file->program, op, err);
+}
+
+static wrp_status fail_at(const wrp_program *program, size_t index, wrp_status status, wrp_error *err) {
+    wrp_op_locate_error(program, &program->ops.items[index], err);
+    return status;
+}
+
+static wrp_status read_bodies(wrp_file *file, wrp_reader fixed, wrp_reader *rest, uint64_t depth, wrp_error *err) {
+    wrp_program *program = &file->program;
+    size_t owner = program->ops.count - 1;
+    if (depth >= program->limits.nesting)
+        return fail_at(program, owner,
+                       WRP_FAIL(err, WRP_OVER_LIMIT, "bodies nest too deep; the limit nesting is %" PRIu64,
+                                program->limits.nesting),
+                       err);
+    fixed.at = BODY_SIZES_AT;
+    for (size_t which = 0; which < 2; which++) {
+        uint32_t size = wrp_read_u32(&fixed), count = wrp_read_u32(&fixed);
+        wrp_reader body = wrp_read_slice(rest, size);
+        const char *fault = body.overrun ? "a body runs past the record" : NULL;
+        if (which && (size || count) && program->ops.items[owner].opcode == WRP_OP_WHILE)
+            fault = "a while has a second body";
+        size_t first = program->ops.count;
+        if (!fault) WRP_TRY(read_records(file, &body, count, depth + 1, err));
+        if (!fault && wrp_reader_left(&body)) fault = "a body holds more than its count of records";
+        if (fault) return fail_at(program, owner, WRP_FAIL(err, WRP_MALFORMED, "%s", fault), err);
+        program->ops.items[owner].body_ops[which] = (uint32_t)(program->ops.count - first);
+    }
+    return WRP_OK;
+}
+
+static wrp_status refuse_opcode(uint32_t opcode, wrp_error *err) {
+    if (opcode > 8 && opcode <= LAST_WARP_OPCODE)
+        return WRP_FAIL(err, WRP_UNSUPPORTED,
+                        "this release cannot run opcode %" PRIu32 "; use a newer wrp, with no need to recapture",
+                        opcode);
+    return WRP_FAIL(err, WRP_UNSUPPORTED,
+                    "unknown opcode %" PRIu32 "; use a newer wrp, or if the file is damaged, recapture", opcode);
+}
+
+static wrp_status read_header(wrp_reader *in, uint32_t *opcode, wrp_reader *record, wrp_error *err) {
+    wrp_reader header = *in;
+    *opcode = wrp_read_u32(&header);
+    uint32_t size = wrp_read_u32(&header);
+    WRP_TRY(wrp_reader_check(&header, "the record's header", err));
+    if (!wrp_op_desc_of(*opcode)) return refuse_opcode(*opcode, err);
+    if (size > wrp_reader_left(in))
+        return WRP_FAIL(err, WRP_MALFORMED, "the record has %" PRIu32 " bytes, and only %zu are left", size,
+                        wrp_reader_left(in));
+    *record = wrp_read_slice(in, size);
+    return WRP_OK;
+}
+
+static wrp_status read_records(wrp_file *file, wrp_reader *in, uint32_t count, uint64_t depth, wrp_error *err) {
+    WRP_TRY(wrp_reader_expect(in, count, RECORD_HEADER_SIZE, "records", err));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t opcode;
+        wrp_reader record;
+        uint64_t position = wrp_reader_position(in);
+        size_t index = file->program.ops.count;
+        WRP_TRY_AT(read_header(in, &opcode, &record, err), err, "op %zu at byte %" PRIu64, index, position);
+        const wrp_op_desc *desc = wrp_op_desc_of(opcode);
+        /* Whatever the record has beyond its fixed part and tail is ignored, as in Warp. */
+        wrp_reader fixed = wrp_read_slice(&record, desc->fixed_size);
+        wrp_op op = {.opcode = (wrp_opcode)opcode, .position = position};
+        WRP_TRY_AT(read_op(file, op, fixed, &record, err), err, "op %zu (%s) at byte %" PRIu64, index, desc->name,
+                   position);
+        if (opcode == WRP_OP_IF || opcode == WRP_OP_WHILE) WRP_TRY(read_bodies(file, fixed, &record, depth, err));
+    }
+    return WRP_OK;
+}
+
+wrp_status wrp_stream_read(wrp_file *file, wrp_reader *section, wrp_error *err) {
+    if (!section->size) return WRP_OK;
+    uint32_t count = wrp_read_u32(section);
+    WRP_TRY(wrp_reader_check(section, "the operations section", err));
+    WRP_TRY(read_records(file, section, count, 0, err));
+    if (!wrp_reader_left(section)) return WRP_OK;
+    return wrp_file_warn(file, err, "%zu bytes follow the last operation, at byte %" PRIu64 ", and are not run",
+                         wrp_reader_left(section), wrp_reader_position(section));
+}

@@ -1,0 +1,63 @@
+#include "engine/graph/buffer.h"
+
+#include "engine/base/checked.h"
+
+static wrp_status create_empty(wrp_device *device, wrp_buffer **out, wrp_error *err) {
+    *out = wrp_block_create_zero(wrp_device_allocator(device), sizeof **out);
+    if (!*out) return WRP_FAIL_NO_MEMORY(err, "a buffer");
+    (*out)->references = 1;
+    (*out)->device = wrp_device_retain(device);
+    return WRP_OK;
+}
+
+wrp_status wrp_buffer_create(wrp_device *device, uint64_t size, bool zeroed, wrp_buffer **out, wrp_error *err) {
+    WRP_TRY(create_empty(device, out, err));
+    void *memory = NULL;
+    wrp_status status = size ? device->backend->allocate(device, size, zeroed, &memory, err) : WRP_OK;
+    if (status != WRP_OK) {
+        wrp_buffer_release(*out);
+        *out = NULL;
+        return status;
+    }
+    (*out)->memory = memory;
+    (*out)->size = size;
+    return WRP_OK;
+}
+
+wrp_status wrp_buffer_wrap(wrp_device *device, void *memory, uint64_t size, void (*on_release)(void *user), void *user,
+                           wrp_buffer **out, wrp_error *err) {
+    WRP_REQUIRE(out, err);
+    *out = NULL;
+    WRP_REQUIRE(device, err);
+    if (size > INT64_MAX || (size && !memory) || !wrp_fits((uintptr_t)memory, size, UINTPTR_MAX))
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%" PRIu64 " bytes at %p cannot be memory", size, memory);
+    WRP_TRY(create_empty(device, out, err));
+    (*out)->memory = size ? memory : NULL;
+    (*out)->size = size;
+    (*out)->wrapped = true;
+    (*out)->on_release = on_release;
+    (*out)->user = user;
+    return WRP_OK;
+}
+
+wrp_buffer *wrp_buffer_retain(wrp_buffer *buffer) {
+    if (buffer) wrp_refcount_raise(&buffer->references);
+    return buffer;
+}
+
+void wrp_buffer_release(wrp_buffer *buffer) {
+    if (!buffer || !wrp_refcount_drop(&buffer->references)) return;
+    wrp_device *device = buffer->device;
+    if (buffer->on_release) buffer->on_release(buffer->user);
+    if (buffer->memory && !buffer->wrapped) device->backend->free(device, buffer->memory, buffer->size);
+    wrp_block_destroy(wrp_device_allocator(device), buffer, sizeof *buffer);
+    wrp_device_release(device);
+}
+
+uint64_t wrp_buffer_size(const wrp_buffer *buffer) {
+    return buffer ? buffer->size : 0;
+}
+
+void *wrp_buffer_pointer(const wrp_buffer *buffer) {
+    return buffer ? buffer->memory : NULL;
+}

@@ -1,0 +1,20 @@
+#ifndef WRP_GRAPH_BUFFER_H
+#define WRP_GRAPH_BUFFER_H
+
+#include "engine/graph/device.h"
+
+struct wrp_buffer {
+    wrp_refcount references;
+    wrp_device *device;
+    uint8_t *memory; /* NULL if empty */
+    uint64_t size;
+    bool wrapped;
+    void (*on_release)(void *user);
+    void *user;
+};
+
+/* Allocates at once, whatever is being captured. */
+WRP_MUST_USE wrp_status wrp_buffer_create(wrp_device *device, uint64_t size, bool zeroed, wrp_buffer **out,
+                                          wrp_error *err);
+
+#endif

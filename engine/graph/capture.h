@@ -1,0 +1,40 @@
+/* One thread's capture on one device, and the single path by which work is either recorded or run. */
+#ifndef WRP_GRAPH_CAPTURE_H
+#define WRP_GRAPH_CAPTURE_H
+
+#include "engine/graph/plan.h"
+
+typedef struct wrp_recorder {
+    wrp_plan plan;
+    bool eager; /* the device has no capture support: the plan gathers bindings alone */
+    bool paused;
+    bool abandoned;      /* aborted from inside a body */
+    uint32_t open_calls; /* calls on this thread's stack that will use the recorder again once a body returns */
+    uint32_t nesting;    /* recorded bodies that are open */
+    wrp_error failure;   /* the first; its status is WRP_OK until then */
+} wrp_recorder;
+
+/* NULL if the calling thread is not capturing on the stream's device. */
+wrp_recorder *wrp_recorder_of(const wrp_stream *stream);
+
+static inline bool wrp_recorder_records(const wrp_recorder *recorder) {
+    return recorder && !recorder->paused && !recorder->eager;
+}
+
+/* Refuses to go on after a failure. `recorder` may be NULL, here and below. */
+WRP_MUST_USE wrp_status wrp_recorder_check(const wrp_recorder *recorder, wrp_error *err);
+/* Returns `status`. If that is the first failure, the capture keeps `err`, which is not NULL. */
+wrp_status wrp_recorder_note(wrp_recorder *recorder, wrp_status status, const wrp_error *err);
+
+/* Around a call that runs bodies, so that the recorder outlives them. It may be gone after leaving. */
+void wrp_recorder_enter(wrp_recorder *recorder);
+void wrp_recorder_leave(wrp_recorder *recorder);
+/* Runs a body, which must leave the thread's capture as it found it. `err` is not NULL. */
+WRP_MUST_USE wrp_status wrp_run_body(wrp_stream *stream, wrp_body body, void *user, wrp_error *err);
+
+/* Refuses what cannot be recorded, and fails the capture, unless there is none or it is paused. */
+WRP_MUST_USE wrp_status wrp_capture_forbid(wrp_stream *stream, const char *what, wrp_error *err);
+
+void wrp_capture_on_thread_exit(void *recorder);
+
+#endif

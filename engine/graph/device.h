@@ -1,0 +1,30 @@
+#ifndef WRP_GRAPH_DEVICE_H
+#define WRP_GRAPH_DEVICE_H
+
+#include "engine/base/refcount.h"
+#include "engine/graph/backend.h"
+
+#include <pthread.h>
+
+struct wrp_stream {
+    wrp_device *device;
+};
+
+/* Nothing here changes once the device is open. */
+struct wrp_device {
+    wrp_refcount references;
+    const wrp_backend *backend;
+    wrp_arena arena; /* its allocator is the device's */
+    wrp_limits limits;
+    bool supports_capture;
+    const char *cache_dir; /* NULL if the user has none */
+    const char *compiler;
+    pthread_key_t capture_of_thread;
+    wrp_stream stream;
+};
+
+static inline const wrp_allocator *wrp_device_allocator(const wrp_device *device) {
+    return &device->arena.allocator;
+}
+
+#endif

@@ -1,0 +1,95 @@
+#include "engine/base/options.h"
+#include "engine/format/regions.h"
+#include "engine/graph/graph.h"
+#include "engine/graph/module.h"
+
+enum {
+    WIDEST_SCALAR = 8
+};
+
+static wrp_status check_device(const wrp_program *program, const wrp_device *device, wrp_error *err) {
+    if (!device->supports_capture)
+        return WRP_FAIL(err, WRP_UNSUPPORTED, "the device was opened without capture support, so it replays no graph");
+    if (program->target == device->backend->target) return WRP_OK;
+    return WRP_FAIL(err, WRP_MISMATCH,
+                    "device mismatch: the graph was captured on %s (architecture %" PRIu32
+                    ") and cannot run on %s; recapture on that device",
+                    wrp_target_name(program->target), program->arch, device->backend->name);
+}
+
+static wrp_status load_modules(wrp_plan *plan, wrp_error *err) {
+    if (!WRP_LIST_RESERVE(wrp_plan_allocator(plan), plan->modules, plan->program.modules.count))
+        return WRP_FAIL_NO_MEMORY(err, "the modules");
+    plan->owns_modules = true;
+    WRP_EACH (entry, plan->program.modules) {
+        wrp_module_desc desc = WRP_SIZED(wrp_module_desc, .code = entry->code, .name = entry->file_name);
+        wrp_module *module;
+        WRP_TRY(wrp_module_load(plan->device, &desc, &module, err));
+        plan->modules.items[plan->modules.count++] = module;
+        entry->code = module->code;
+    }
+    return WRP_OK;
+}
+
+static wrp_status load_region(wrp_plan *plan, const wrp_source *source, size_t index, void *piece, wrp_error *err) {
+    const wrp_region *region = &plan->program.regions.items[index];
+    wrp_buffer *buffer;
+    /* An empty region gets an address too, since a pointer may refer to it. */
+    WRP_TRY(wrp_buffer_create(plan->device, WRP_MAX(region->size, 1), region->size_only, &buffer, err));
+    wrp_status status = wrp_plan_place(plan, buffer, err);
+    wrp_buffer_release(buffer);
+    WRP_TRY(status);
+    /* A file does not give types, so go by the widest scalar that could fill the region. */
+    uint64_t size_bits = region->size | WIDEST_SCALAR;
+    plan->placements.items[index].alignment = size_bits & -size_bits;
+
+    for (uint64_t at = 0; !region->size_only && at < region->size; at += WRP_PIECE_SIZE) {
+        size_t size = WRP_MIN(region->size - at, WRP_PIECE_SIZE);
+        WRP_TRY(wrp_source_read(source, region->contents_at + at, piece, size, err));
+        WRP_TRY(wrp_plan_write(plan, (wrp_ref){(int32_t)index, at}, piece, size, err));
+    }
+    return WRP_OK;
+}
+
+static wrp_status load_regions(wrp_plan *plan, const wrp_source *source, wrp_error *err) {
+    void *piece = wrp_block_create(wrp_plan_allocator(plan), WRP_PIECE_SIZE, 1);
+    wrp_status status = piece ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "loading regions");
+    for (size_t i = 0; status == WRP_OK && i < plan->program.regions.count; i++)
+        status = load_region(plan, source, i, piece, err);
+    wrp_block_destroy(wrp_plan_allocator(plan), piece, WRP_PIECE_SIZE);
+    return status;
+}
+
+static wrp_status instantiate(wrp_plan *plan, wrp_file *file, wrp_graph **out, wrp_error *err) {
+    WRP_TRY(check_device(&file->program, plan->device, err));
+    wrp_program empty = plan->program;
+    plan->program = file->program;
+    file->program = empty;
+    WRP_TRY(load_modules(plan, err));
+    WRP_TRY(load_regions(plan, &file->source, err));
+    return wrp_graph_create(plan, out, err);
+}
+
+wrp_status wrp_graph_load_from(wrp_device *device, const wrp_file_desc *given, wrp_graph **out, wrp_error *err) {
+    WRP_REQUIRE(out, err);
+    *out = NULL;
+    WRP_REQUIRE(device, err);
+    wrp_file_desc desc;
+    WRP_TRY(WRP_SIZED_READ(wrp_file_desc, &desc, given, err));
+    desc.struct_size = sizeof desc;
+    if (!desc.allocator) desc.allocator = wrp_device_allocator(device);
+    if (!desc.limits) desc.limits = &device->limits;
+
+    wrp_file *file;
+    WRP_TRY(wrp_file_open(&desc, &file, err));
+    wrp_plan plan;
+    wrp_plan_init(&plan, device);
+    wrp_status status = instantiate(&plan, file, out, err);
+    wrp_plan_deinit(&plan);
+    wrp_file_release(file);
+    return status;
+}
+
+wrp_status wrp_graph_load(wrp_device *device, const char *path, wrp_graph **out, wrp_error *err) {
+    return wrp_graph_load_from(device, &WRP_SIZED(wrp_file_desc, .path = path), out, err);
+}

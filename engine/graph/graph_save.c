@@ -1,0 +1,45 @@
+#include "engine/base/options.h"
+#include "engine/format/save.h"
+#include "engine/graph/graph.h"
+
+static const char *name_of_region(const wrp_program *program, size_t region) {
+    WRP_EACH (binding, program->bindings)
+        if (binding->start.region == (int32_t)region) return binding->name;
+    return "";
+}
+
+/* A file keeps regions apart, so it cannot hold an alias that rebinding made. */
+static wrp_status check_no_alias(const wrp_plan *plan, wrp_error *err) {
+    const wrp_placement *placements = plan->placements.items;
+    const wrp_region *regions = plan->program.regions.items;
+    for (size_t moved = 0; moved < plan->placements.count; moved++)
+        for (size_t other = 0; placements[moved].rebound && other < plan->placements.count; other++)
+            if (other != moved && wrp_overlap((uintptr_t)placements[moved].address, regions[moved].size,
+                                              (uintptr_t)placements[other].address + placements[other].lead,
+                                              regions[other].size - placements[other].lead))
+                return WRP_FAIL(err, WRP_UNSUPPORTED,
+                                "binding '%.300s' was pointed at memory of region %" PRIu32
+                                ", and a file cannot hold that alias",
+                                name_of_region(&plan->program, moved), regions[other].id);
+    return WRP_OK;
+}
+
+static wrp_status read_contents(void *plan, wrp_ref start, void *data, size_t size, wrp_error *err) {
+    return wrp_plan_read(plan, start, data, size, err);
+}
+
+wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_options *given, wrp_error *err) {
+    WRP_REQUIRE(graph, err);
+    WRP_REQUIRE(path, err);
+    wrp_save_options options;
+    WRP_TRY(WRP_SIZED_READ(wrp_save_options, &options, given, err));
+    WRP_TRY(wrp_flags_check(options.flags, 0, "save", err));
+    if (!wrp_graph_replays(graph))
+        return WRP_FAIL(err, WRP_UNSUPPORTED, "nothing was recorded: the device was opened without capture support");
+    pthread_mutex_lock(&graph->lock);
+    wrp_status status = check_no_alias(&graph->plan, err);
+    if (status == WRP_OK)
+        status = wrp_program_save(&graph->plan.program, (wrp_contents){read_contents, &graph->plan}, path, err);
+    pthread_mutex_unlock(&graph->lock);
+    return status;
+}

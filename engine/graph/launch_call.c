@@ -1,0 +1,146 @@
+/* wrp_launch: finds the kernel, packs its arguments and checks them against what the kernel declares. */
+#include "engine/base/options.h"
+#include "engine/graph/arguments.h"
+#include "engine/graph/issue.h"
+#include "engine/graph/module.h"
+#include "wrp_kernel.h"
+
+#include <stdio.h>
+
+enum {
+    LONGEST_KERNEL_NAME = 1000,
+    MOST_PARAMETERS = UINT16_MAX / 2
+};
+
+static wrp_status use_module(wrp_plan *plan, wrp_module *module, uint32_t *index, wrp_error *err) {
+    *index = wrp_program_find_module(&plan->program, wrp_text_bytes(module->id.digits));
+    if (*index != WRP_MAP_ABSENT) return WRP_OK;
+    *index = (uint32_t)plan->modules.count;
+    if (!WRP_LIST_PUSH(wrp_plan_allocator(plan), plan->modules, module)) return WRP_FAIL_NO_MEMORY(err, "a module");
+    wrp_module_retain(module);
+    wrp_module_entry entry = {.id = module->id.digits,
+                              .name = module->name,
+                              .code = module->code,
+                              .shared_library = module->elf.shared_library};
+    return wrp_program_add_module(&plan->program, entry, err);
+}
+
+static wrp_status use_kernel(wrp_plan *plan, wrp_module *module, const char *name, uint32_t *index, wrp_error *err) {
+    wrp_program *program = &plan->program;
+    wrp_kernel_entry kernel = {.block_size = 1};
+    WRP_TRY(use_module(plan, module, &kernel.module, err));
+    *index = wrp_program_find_kernel(program, kernel.module, wrp_text_bytes(name));
+    if (*index != WRP_MAP_ABSENT) return WRP_OK;
+
+    const wrp_backend *backend = plan->device->backend;
+    WRP_TRY(wrp_name_check(wrp_text_bytes(name), &program->limits, "its name", WRP_INVALID_ARGUMENT, err));
+    kernel.key = wrp_arena_format(&program->arena, "%s", name);
+    kernel.forward_symbol = wrp_arena_format(&program->arena, "%s%s", name, backend->forward_suffix);
+    kernel.backward_symbol = wrp_arena_format(&program->arena, "%s%s", name, backend->backward_suffix);
+    if (!kernel.key || !kernel.forward_symbol || !kernel.backward_symbol) return WRP_FAIL_NO_MEMORY(err, "a name");
+    if (!wrp_elf_has_function(&module->elf, kernel.forward_symbol))
+        return WRP_FAIL(err, WRP_NOT_FOUND, "module '%s' does not define the symbol '%s'", module->name,
+                        kernel.forward_symbol);
+    if (!wrp_elf_has_function(&module->elf, kernel.backward_symbol)) kernel.backward_symbol = "";
+    *index = (uint32_t)program->kernels.count;
+    return wrp_program_add_kernel(program, kernel, err);
+}
+
+static wrp_status set_bounds(wrp_launch_op *op, const wrp_launch_desc *desc, wrp_error *err) {
+    if (desc->rank < 0 || desc->rank > WRP_MAX_RANK)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the rank is %" PRId64 ", outside 1 to %d", desc->rank,
+                        WRP_MAX_RANK);
+    op->rank = desc->rank ? (uint64_t)desc->rank : 1;
+    op->thread_count = desc->repeat ? desc->repeat : 1;
+    for (uint64_t axis = 0; axis < WRP_MAX_RANK; axis++) {
+        int64_t extent = desc->extents[axis];
+        if (axis >= op->rank && extent)
+            return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "extents[%" PRIu64 "] is set, but the rank is %" PRIu64, axis,
+                            op->rank);
+        if (extent < 0 || extent > INT32_MAX)
+            return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "extents[%" PRIu64 "] is %" PRId64 ", outside 0 to %d", axis,
+                            extent, INT32_MAX);
+        op->extents[axis] = (uint64_t)extent;
+        if (axis < op->rank && !wrp_mul(op->thread_count, op->extents[axis], &op->thread_count))
+            return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the number of threads overflows");
+    }
+    op->grid_threads = op->thread_count;
+    return WRP_OK;
+}
+
+static wrp_status pack_arguments(wrp_plan *plan, wrp_launch_op *op, const wrp_launch_desc *desc, wrp_error *err) {
+    if (desc->arg_count > MOST_PARAMETERS)
+        return WRP_FAIL(err, WRP_OVER_LIMIT, "a kernel may have at most %d parameters", MOST_PARAMETERS);
+    if (desc->arg_count && (!desc->args || (!op->forward && !desc->adjoints)))
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its %s are NULL", desc->args ? "adjoints" : "args");
+    if (op->forward && desc->adjoints)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it has adjoints, but not the flag WRP_LAUNCH_BACKWARD");
+    op->param_count = (uint32_t)desc->arg_count;
+    op->arguments = wrp_arena_take(&plan->program.arena, wrp_launch_argument_count(op), sizeof *op->arguments);
+    if (!op->arguments) return WRP_FAIL_NO_MEMORY(err, "the arguments");
+    for (size_t i = 0; i < desc->arg_count; i++)
+        WRP_TRY_AT(wrp_argument_pack(plan, &desc->args[i], &op->arguments[i], err), err, "argument %zu", i);
+    for (size_t i = 0; !op->forward && i < desc->arg_count; i++) {
+        wrp_argument *adjoint = &op->arguments[desc->arg_count + i];
+        WRP_TRY_AT(wrp_argument_pack(plan, &desc->adjoints[i], adjoint, err), err, "adjoint %zu", i);
+        size_t wanted = desc->args[i].kind == WRP_ARG_INDEXED ? sizeof(wrp_array) : op->arguments[i].size;
+        if (adjoint->size != wanted)
+            return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "adjoint %zu has %" PRIu32 " bytes, where %zu are needed", i,
+                            adjoint->size, wanted);
+    }
+    return WRP_OK;
+}
+
+/* wrp_kernel.h leaves each kernel's rank, sizes and alignments in the module. */
+static wrp_status check_signature(const wrp_module *module, const char *name, const wrp_launch_op *op, wrp_error *err) {
+    char symbol_name[LONGEST_KERNEL_NAME + 32];
+    snprintf(symbol_name, sizeof symbol_name, "%s_wrp_signature", name);
+    const wrp_elf_symbol *symbol = wrp_elf_find(&module->elf, symbol_name);
+    uint32_t rank, parameter[2];
+    if (!symbol || symbol->data.size < sizeof rank) return WRP_OK;
+    const uint8_t *words = symbol->data.data;
+    size_t count = (symbol->data.size - sizeof rank) / sizeof parameter;
+    memcpy(&rank, words, sizeof rank);
+    if (rank != op->rank)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it has rank %" PRIu32 ", not %" PRIu64, rank, op->rank);
+    if (count != op->param_count)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it takes %zu arguments, not %" PRIu32, count, op->param_count);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(parameter, words + sizeof rank + i * sizeof parameter, sizeof parameter);
+        const wrp_argument *given = &op->arguments[i];
+        if (parameter[0] != given->size || parameter[1] != given->alignment)
+            return WRP_FAIL(err, WRP_INVALID_ARGUMENT,
+                            "argument %zu has %" PRIu32 " bytes aligned to %" PRIu32 ", and the kernel takes %" PRIu32
+                            " aligned to %" PRIu32,
+                            i, given->size, given->alignment, parameter[0], parameter[1]);
+    }
+    return WRP_OK;
+}
+
+static wrp_status add_launch(wrp_plan *plan, const wrp_launch_desc *desc, wrp_error *err) {
+    wrp_launch_op op = {.forward = !(desc->flags & WRP_LAUNCH_BACKWARD), .cluster_size = 1};
+    if (desc->module->device != plan->device)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its module belongs to another device");
+    if (strlen(desc->kernel) > LONGEST_KERNEL_NAME)
+        return WRP_FAIL(err, WRP_OVER_LIMIT, "its name has over %d bytes", LONGEST_KERNEL_NAME);
+    WRP_TRY(use_kernel(plan, desc->module, desc->kernel, &op.kernel, err));
+    if (!op.forward && !*plan->program.kernels.items[op.kernel].backward_symbol)
+        return WRP_FAIL(err, WRP_NOT_FOUND, "it has no backward entry point");
+    WRP_TRY(set_bounds(&op, desc, err));
+    WRP_TRY(pack_arguments(plan, &op, desc, err));
+    WRP_TRY(check_signature(desc->module, desc->kernel, &op, err));
+    return op.thread_count ? wrp_plan_add(plan, WRP_OP_LAUNCH, &op, err) : WRP_OK;
+}
+
+static wrp_status build_launch(wrp_plan *plan, const void *given, wrp_error *err) {
+    wrp_launch_desc desc;
+    WRP_TRY(WRP_SIZED_READ(wrp_launch_desc, &desc, given, err));
+    WRP_TRY(wrp_flags_check(desc.flags, WRP_LAUNCH_BACKWARD, "launch", err));
+    if (!desc.module || !desc.kernel) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it needs a module and a kernel");
+    WRP_TRY_AT(add_launch(plan, &desc, err), err, "kernel '%.300s'", desc.kernel);
+    return WRP_OK;
+}
+
+wrp_status wrp_launch(wrp_stream *stream, const wrp_launch_desc *desc, wrp_error *err) {
+    return wrp_issue(stream, "launch", build_launch, desc, err);
+}

@@ -1,0 +1,62 @@
+#include "engine/graph/module.h"
+
+#include "engine/base/files.h"
+#include "engine/base/options.h"
+
+static wrp_bytes name_for(const wrp_module_desc *desc) {
+    if (desc->name || !desc->path) return wrp_text_bytes(desc->name ? desc->name : "module");
+    const char *slash = strrchr(desc->path, '/'), *file = slash ? slash + 1 : desc->path;
+    return (wrp_bytes){file, strcspn(file, ".")};
+}
+
+static wrp_status load(wrp_module *module, const wrp_module_desc *desc, wrp_error *err) {
+    wrp_device *device = module->device;
+    wrp_bytes name = name_for(desc);
+    WRP_TRY(wrp_name_check(name, &device->limits, "its name", WRP_INVALID_ARGUMENT, err));
+    if (desc->path)
+        WRP_TRY(wrp_read_file(desc->path, &module->arena, &module->code, err));
+    else
+        module->code = (wrp_bytes){wrp_arena_copy(&module->arena, desc->code.data, desc->code.size), desc->code.size};
+    module->name = wrp_arena_copy(&module->arena, name.data, name.size);
+    if (!module->name || !module->code.data) return WRP_FAIL_NO_MEMORY(err, "a module");
+    module->id = wrp_digest_hex(wrp_digest_of(module->code, 0));
+    return device->backend->load_module(module, err);
+}
+
+wrp_status wrp_module_load(wrp_device *device, const wrp_module_desc *given, wrp_module **out, wrp_error *err) {
+    WRP_REQUIRE(out, err);
+    *out = NULL;
+    WRP_REQUIRE(device, err);
+    wrp_module_desc desc;
+    WRP_TRY(WRP_SIZED_READ(wrp_module_desc, &desc, given, err));
+    if (!desc.path == !desc.code.data) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "give a module's path or its code");
+
+    wrp_module *module = wrp_block_create_zero(wrp_device_allocator(device), sizeof *module);
+    if (!module) return WRP_FAIL_NO_MEMORY(err, "a module");
+    module->references = 1;
+    module->device = wrp_device_retain(device);
+    module->arena.allocator = *wrp_device_allocator(device);
+    wrp_status status = load(module, &desc, err);
+    if (status == WRP_OK) {
+        *out = module;
+        return WRP_OK;
+    }
+    wrp_error_prefix(err, "module '%.300s'", desc.path ? desc.path : (const char *)name_for(&desc).data);
+    wrp_module_release(module);
+    return status;
+}
+
+wrp_module *wrp_module_retain(wrp_module *module) {
+    if (module) wrp_refcount_raise(&module->references);
+    return module;
+}
+
+void wrp_module_release(wrp_module *module) {
+    if (!module || !wrp_refcount_drop(&module->references)) return;
+    wrp_device *device = module->device;
+    device->backend->unload_module(module);
+    wrp_elf_deinit(&module->elf, wrp_device_allocator(device));
+    wrp_arena_deinit(&module->arena);
+    wrp_block_destroy(wrp_device_allocator(device), module, sizeof *module);
+    wrp_device_release(device);
+}

@@ -1,0 +1,18 @@
+/* Checking the views that callers pass. */
+#ifndef WRP_GRAPH_VIEW_H
+#define WRP_GRAPH_VIEW_H
+
+#include "engine/graph/device.h"
+
+/* Every element, and every element of the gradient, must lie inside a buffer of this device. */
+WRP_MUST_USE wrp_status wrp_view_check(const wrp_view *view, const wrp_device *device, wrp_error *err);
+/* The same, and it must be contiguous. */
+WRP_MUST_USE wrp_status wrp_view_check_contiguous(const wrp_view *view, const wrp_device *device, uint64_t *size,
+                                                  wrp_error *err);
+/* Its scalars are where the processor can load them. The view has been checked. */
+WRP_MUST_USE wrp_status wrp_view_check_aligned(const wrp_view *view, wrp_error *err);
+
+bool wrp_view_is_null(const wrp_view *view);
+bool wrp_view_is_empty(const wrp_view *view);
+
+#endif

@@ -1,0 +1,481 @@
+/* libwrp: capture, replay, save and load compute graphs, in NVIDIA Warp's .wrp format.
+ *
+ * Conventions
+ * - A fallible function returns a wrp_status and, on failure, fills `err`, which may be NULL. Its output handle is then
+ *   NULL. The library never prints, exits or aborts.
+ * - Handles are opaque and reference-counted. Whoever creates one holds one reference. `release` accepts NULL.
+ * - A struct that starts with `struct_size` may grow in later releases. Build it with WRP_SIZED. Zero in any other
+ *   member selects the default, and so does a NULL pointer to an options struct.
+ * - What a call is given by pointer (names, values, patterns, descriptions) is copied, unless it says otherwise.
+ * - Every handle may be used from several threads at once. Ordering work on shared memory is the caller's job.
+ */
+#ifndef WRP_H
+#define WRP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define WRP_API __attribute__((visibility("default")))
+#define WRP_MUST_USE __attribute__((warn_unused_result))
+
+#define WRP_VERSION "0.1.0"
+#define WRP_MAX_RANK 4
+
+/* In C: wrp_device_options options = WRP_SIZED(wrp_device_options, .name = "cpu"); */
+#define WRP_SIZED(type, ...) ((type){.struct_size = sizeof(type), __VA_ARGS__})
+
+typedef struct wrp_device wrp_device;
+typedef struct wrp_stream wrp_stream;
+typedef struct wrp_buffer wrp_buffer;
+typedef struct wrp_module wrp_module;
+typedef struct wrp_object wrp_object;
+typedef struct wrp_graph wrp_graph;
+typedef struct wrp_file wrp_file;
+
+typedef struct wrp_bytes {
+    const void *data;
+    size_t size;
+} wrp_bytes;
+
+/* The version of the library that is linked, as in WRP_VERSION. */
+WRP_API const char *wrp_version(void);
+
+/* ---- Errors ---------------------------------------------------------------------------------------------------- */
+
+typedef enum wrp_status {
+    WRP_OK = 0,
+    WRP_INVALID_ARGUMENT = 1, /* the call is wrong in itself */
+    WRP_BAD_STATE = 2,        /* the call is wrong at this point of a capture */
+    WRP_NO_MEMORY = 3,
+    WRP_NOT_FOUND = 4,     /* a path, kernel or binding that the caller named */
+    WRP_IO_FAILED = 5,     /* the system refused a read or a write */
+    WRP_MALFORMED = 6,     /* a capture or module is damaged or incomplete */
+    WRP_UNSUPPORTED = 7,   /* well formed, but beyond this release, this device or the file format */
+    WRP_MISMATCH = 8,      /* made for another kind of device or processor */
+    WRP_OVER_LIMIT = 9,    /* see wrp_limits */
+    WRP_UNAVAILABLE = 10,  /* this machine has no such device, or no linker */
+    WRP_RUNAWAY_LOOP = 11, /* a loop wanted more turns than wrp_limits allows */
+    WRP_RUN_FAILED = 12,   /* an operation met data that it cannot work on, or a kernel failed an assertion */
+    WRP_ABORTED = 13       /* the caller gave up; also for callbacks to return */
+} wrp_status;
+
+typedef struct wrp_error {
+    wrp_status status;
+    char message[1020]; /* one line, with no control characters */
+} wrp_error;
+
+/* "ok", "malformed" and so on. */
+WRP_API const char *wrp_status_name(wrp_status status);
+
+/* ---- Devices and streams --------------------------------------------------------------------------------------- */
+
+/* The source of all host memory, CPU buffers included. It must be thread-safe and outlive all that it allocated. */
+typedef struct wrp_allocator {
+    void *(*allocate)(void *user, size_t size, size_t alignment); /* NULL on failure; size is never 0 */
+    void (*free)(void *user, void *block, size_t size);
+    void *user;
+} wrp_allocator;
+
+typedef struct wrp_limits {
+    size_t struct_size;
+    uint64_t loop_turns;   /* turns of one loop, each time it is entered; default 2^24 */
+    uint64_t nesting;      /* depth of bodies; default, and at most, 1024 */
+    uint64_t operations;   /* in one graph, bodies included; default 2^24 */
+    uint64_t region_bytes; /* all regions of one file; default 256 GiB */
+    uint64_t name_bytes;   /* one name or symbol; default, and at most, 65535 */
+} wrp_limits;
+
+/* Open the device without capture support. See wrp_capture. */
+#define WRP_DEVICE_NO_CAPTURE 1U
+
+typedef struct wrp_device_options {
+    size_t struct_size;
+    const char *name; /* "cpu", the default */
+    uint64_t flags;   /* WRP_DEVICE_* */
+    const wrp_allocator *allocator;
+    const wrp_limits *limits;
+    const char *cache_dir; /* for linked modules; default $WRP_CACHE_DIR, $XDG_CACHE_HOME/wrp or ~/.cache/wrp */
+    const char *compiler;  /* the program that links modules; default $WRP_CC or "cc" */
+} wrp_device_options;
+
+/* Each call makes a separate device, with capture state of its own. Buffers, modules and graphs belong to the device
+ * that made them, and keep it alive. */
+WRP_API WRP_MUST_USE wrp_status wrp_device_open(const wrp_device_options *options, wrp_device **out, wrp_error *err);
+WRP_API wrp_device *wrp_device_retain(wrp_device *device);
+WRP_API void wrp_device_release(wrp_device *device);
+WRP_API const char *wrp_device_name(const wrp_device *device);
+WRP_API bool wrp_device_supports_capture(const wrp_device *device);
+
+/* The device's default stream, valid as long as the device. Work on a stream runs in the order it was issued. */
+WRP_API wrp_stream *wrp_device_stream(wrp_device *device);
+WRP_API wrp_device *wrp_stream_device(const wrp_stream *stream);
+/* Waits for all work issued so far. The CPU finishes work before the call that issued it returns; other devices need
+ * not, and may report its failure here. Refused while recording. */
+WRP_API WRP_MUST_USE wrp_status wrp_stream_synchronize(wrp_stream *stream, wrp_error *err);
+
+/* ---- Buffers and views ----------------------------------------------------------------------------------------- */
+
+/* Leave the contents unspecified, which saves a fill at each launch of a graph. */
+#define WRP_ALLOC_UNINITIALIZED 1U
+
+/* Allocates `size` zero bytes, aligned to 64. This is an operation: inside a capture the buffer gets its address at
+ * once, but its contents at each launch. A file then holds its size alone, and work done while that capture is paused
+ * may not use it. */
+WRP_API WRP_MUST_USE wrp_status wrp_alloc(wrp_stream *stream, uint64_t size, uint64_t flags, wrp_buffer **out,
+                                          wrp_error *err);
+
+/* Describes device memory that the engine did not allocate. Spans may overlap each other and any buffer.
+ *
+ * A graph retains the wrp_buffer, but cannot keep the memory alive: THE CALLER MUST KEEP IT until the last reference
+ * is gone. `on_release`, if not NULL, is called at that moment, on whichever thread releases; not if this call fails.
+ */
+WRP_API WRP_MUST_USE wrp_status wrp_buffer_wrap(wrp_device *device, void *memory, uint64_t size,
+                                                void (*on_release)(void *user), void *user, wrp_buffer **out,
+                                                wrp_error *err);
+WRP_API wrp_buffer *wrp_buffer_retain(wrp_buffer *buffer);
+WRP_API void wrp_buffer_release(wrp_buffer *buffer);
+WRP_API uint64_t wrp_buffer_size(const wrp_buffer *buffer);
+/* The address on the device; NULL for an empty buffer. What the host does through it is never recorded. */
+WRP_API void *wrp_buffer_pointer(const wrp_buffer *buffer);
+
+typedef enum wrp_type {
+    WRP_NO_TYPE = 0,
+    WRP_I32 = 1,
+    WRP_U32 = 2,
+    WRP_I64 = 3,
+    WRP_U64 = 4,
+    WRP_F32 = 5,
+    WRP_F64 = 6,
+    WRP_I8 = 7,
+    WRP_U8 = 8,
+    WRP_I16 = 9,
+    WRP_U16 = 10,
+    WRP_F16 = 11,
+    WRP_BF16 = 12,
+    WRP_BOOL = 13
+} wrp_type;
+
+/* 0 and "none" for what is not a type. */
+WRP_API size_t wrp_type_size(wrp_type type);
+WRP_API const char *wrp_type_name(wrp_type type);
+
+/* Asks a backward kernel to keep the array's gradient, where it would clear it once used. */
+#define WRP_VIEW_RETAIN_GRAD 1U
+
+/* An array inside a buffer. It is a plain value and holds no reference. All zero is the null array. */
+typedef struct wrp_view {
+    wrp_buffer *buffer;
+    uint64_t offset;  /* in bytes, of the element whose indices are all 0 */
+    wrp_buffer *grad; /* NULL, or the gradient, which has the same shape and strides */
+    uint64_t grad_offset;
+    int64_t shape[WRP_MAX_RANK];
+    int64_t strides[WRP_MAX_RANK]; /* in bytes; may be 0 or negative */
+    int32_t rank;
+    wrp_type type;  /* of one scalar */
+    uint32_t lanes; /* scalars in an element: 3 for a vec3 */
+    uint32_t flags; /* WRP_VIEW_* */
+} wrp_view;
+
+/* These cannot fail. Given something impossible, they return a view that every call refuses, with the reason. */
+
+/* The whole buffer, at rank 1. */
+WRP_API wrp_view wrp_view_of(wrp_buffer *buffer, wrp_type type);
+WRP_API wrp_view wrp_view_bytes(wrp_buffer *buffer, uint64_t offset, uint64_t size);
+/* `count` entries along `axis`: first, first + step, and so on. `step` may be 0 or negative. */
+WRP_API wrp_view wrp_view_slice(wrp_view view, int axis, int64_t first, int64_t count, int64_t step);
+/* One entry along `axis`, which is dropped. The rank must be 2 or more. */
+WRP_API wrp_view wrp_view_select(wrp_view view, int axis, int64_t index);
+WRP_API wrp_view wrp_view_transpose(wrp_view view, int axis_a, int axis_b);
+/* A contiguous view with another shape, or at rank 1 with another element, over the same bytes. */
+WRP_API wrp_view wrp_view_reshape(wrp_view view, int rank, const int64_t *shape);
+WRP_API wrp_view wrp_view_retype(wrp_view view, wrp_type type, uint32_t lanes);
+/* `grad` must have the element, shape and strides of `view`. */
+WRP_API wrp_view wrp_view_with_grad(wrp_view view, wrp_view grad);
+
+/* ---- Modules --------------------------------------------------------------------------------------------------- */
+
+/* For the CPU, a module is a position-independent ELF object (.o) or a shared library (.so), told apart by contents.
+ * It is native code, and runs with all the rights of the process. Give `path` or `code`. */
+typedef struct wrp_module_desc {
+    size_t struct_size;
+    const char *path;
+    wrp_bytes code;
+    const char *name; /* for display and in file names; default: the stem of `path`, or "module" */
+} wrp_module_desc;
+
+WRP_API WRP_MUST_USE wrp_status wrp_module_load(wrp_device *device, const wrp_module_desc *desc, wrp_module **out,
+                                                wrp_error *err);
+WRP_API wrp_module *wrp_module_retain(wrp_module *module);
+WRP_API void wrp_module_release(wrp_module *module);
+
+/* ---- Kernel arguments ------------------------------------------------------------------------------------------ */
+
+typedef enum wrp_arg_kind {
+    WRP_ARG_SCALAR = 1,
+    WRP_ARG_VALUE = 2,
+    WRP_ARG_ARRAY = 3,
+    WRP_ARG_INDEXED = 4,
+    WRP_ARG_HANDLE = 5,
+    WRP_ARG_STRUCT = 6
+} wrp_arg_kind;
+
+/* Made by the functions below. What it points to must last until the launch call returns, and no longer. */
+typedef struct wrp_arg {
+    wrp_arg_kind kind;
+    uint32_t alignment; /* scalar, value */
+    size_t size;        /* scalar, value */
+    uint64_t scalar;    /* its low `size` bytes */
+    const void *value;
+    wrp_view view; /* array, indexed */
+    const wrp_view *indices;
+    wrp_object *object;
+    const struct wrp_arg *members;
+    size_t member_count;
+    uint64_t reserved[4]; /* zero */
+} wrp_arg;
+
+WRP_API wrp_arg wrp_arg_i32(int32_t value);
+WRP_API wrp_arg wrp_arg_u32(uint32_t value);
+WRP_API wrp_arg wrp_arg_i64(int64_t value);
+WRP_API wrp_arg wrp_arg_u64(uint64_t value);
+WRP_API wrp_arg wrp_arg_f32(float value);
+WRP_API wrp_arg wrp_arg_f64(double value);
+/* Any other value with no address in it. Every byte is saved, so zero its padding, or use wrp_arg_struct. */
+WRP_API wrp_arg wrp_arg_value(const void *value, size_t size, uint32_t alignment);
+#define WRP_ARG_OF(lvalue) wrp_arg_value(&(lvalue), sizeof(lvalue), __alignof__(__typeof__(lvalue)))
+/* A wrp_array. Its extents and strides must fit in 32 bits. */
+WRP_API wrp_arg wrp_arg_array(wrp_view view);
+/* A wrp_indexed_array. `indices` has one view for each axis: a contiguous list of WRP_I32, or the null view. */
+WRP_API wrp_arg wrp_arg_indexed(wrp_view view, const wrp_view *indices);
+/* A wrp_handle. NULL gives the handle 0. */
+WRP_API wrp_arg wrp_arg_handle(wrp_object *object);
+/* A struct laid out as in C, with zero padding. Members may be of any kind, other structs included. */
+WRP_API wrp_arg wrp_arg_struct(const wrp_arg *members, size_t member_count);
+
+/* ---- Operations -------------------------------------------------------------------------------------------------
+ * Each runs at once outside a capture, and is recorded, not run, inside one. One with nothing to do (no threads, no
+ * bytes) is checked and then has no effect, in either case. */
+
+/* Run the kernel's backward entry point. */
+#define WRP_LAUNCH_BACKWARD 1U
+
+typedef struct wrp_launch_desc {
+    size_t struct_size;
+    wrp_module *module;
+    const char *kernel; /* its name, without "_cpu_forward" */
+    uint64_t flags;     /* WRP_LAUNCH_* */
+    int64_t rank;       /* the rank that the kernel was compiled for; default 1 */
+    int64_t extents[WRP_MAX_RANK];
+    uint64_t repeat; /* consecutive threads that share their coordinates; default 1 */
+    const wrp_arg *args;
+    size_t arg_count;
+    const wrp_arg *adjoints; /* backward only: one for each argument; an indexed array's is a plain array */
+} wrp_launch_desc;
+
+/* Rank and argument layout are checked against kernels written with wrp_kernel.h; other kernels do not declare them.
+ * On the CPU a kernel runs on the caller's stack, and one compiled by Warp needs more than 256 KiB of it. */
+WRP_API WRP_MUST_USE wrp_status wrp_launch(wrp_stream *stream, const wrp_launch_desc *desc, wrp_error *err);
+
+/* Copies and fills take contiguous views, and refuse others with WRP_UNSUPPORTED. */
+
+/* The views have the same size in bytes, and are either the same memory or disjoint. */
+WRP_API WRP_MUST_USE wrp_status wrp_copy(wrp_stream *stream, wrp_view dst, wrp_view src, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_fill_byte(wrp_stream *stream, wrp_view dst, uint8_t value, wrp_error *err);
+/* Lays the pattern end to end. Its size divides that of `dst`. */
+WRP_API WRP_MUST_USE wrp_status wrp_fill(wrp_stream *stream, wrp_view dst, const void *pattern, size_t pattern_size,
+                                         wrp_error *err);
+/* Writes host bytes, as they are during this call. `size` is that of `dst`. */
+WRP_API WRP_MUST_USE wrp_status wrp_write(wrp_stream *stream, wrp_view dst, const void *data, size_t size,
+                                          wrp_error *err);
+/* Waits for the stream, then copies to the host. It cannot be recorded, so it fails a capture that is not paused. */
+WRP_API WRP_MUST_USE wrp_status wrp_read(wrp_stream *stream, wrp_view src, void *data, size_t size, wrp_error *err);
+
+/* Issues work on `stream`. `err` is never NULL. Any status but WRP_OK fails the call that ran the body. */
+typedef wrp_status (*wrp_body)(wrp_stream *stream, void *user, wrp_error *err);
+
+/* A condition is a view of one WRP_I32, true unless 0, read when the operation runs. Inside a capture each body is
+ * called exactly once, to record it; outside, as often as the condition says. A NULL body is empty.
+ *
+ * A loop that wants more than `loop_turns` turns fails the call, or the launch, with WRP_RUNAWAY_LOOP; work done until
+ * then stays done. A loop whose body issues no work ends at once. A do-while is its body and then a while. */
+WRP_API WRP_MUST_USE wrp_status wrp_if(wrp_stream *stream, wrp_view condition, wrp_body on_true, wrp_body on_false,
+                                       void *user, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_while(wrp_stream *stream, wrp_view condition, wrp_body body, void *user,
+                                          wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_do_while(wrp_stream *stream, wrp_view condition, wrp_body body, void *user,
+                                             wrp_error *err);
+
+/* ---- Capture ----------------------------------------------------------------------------------------------------
+ * A capture belongs to one thread and one device. Work from other threads, or for other devices, runs at once. A
+ * thread that exits aborts its captures.
+ *
+ * The first operation, body or binding that fails also fails the capture: what follows is refused, and wrp_capture_end
+ * returns that first error and no graph. So it is enough to check the end. Work that fails while paused is no part of
+ * the graph, and leaves the capture as it was. */
+
+typedef struct wrp_capture_options {
+    size_t struct_size;
+    uint64_t flags; /* zero */
+} wrp_capture_options;
+
+typedef enum wrp_capture_state {
+    WRP_CAPTURE_NONE = 0,
+    WRP_CAPTURE_RECORDING = 1,
+    WRP_CAPTURE_PAUSED = 2,
+    WRP_CAPTURE_FAILED = 3, /* waiting for end or abort */
+    WRP_CAPTURE_EAGER = 4   /* inside wrp_capture, on a device without capture support */
+} wrp_capture_state;
+
+/* Captures do not nest: a second begin is refused, paused or not, and the first capture goes on. */
+WRP_API WRP_MUST_USE wrp_status wrp_capture_begin(wrp_stream *stream, const wrp_capture_options *options,
+                                                  wrp_error *err);
+/* Closes the capture, paused or not, whether or not it succeeds. Inside a body it closes nothing and is a failure. */
+WRP_API WRP_MUST_USE wrp_status wrp_capture_end(wrp_stream *stream, wrp_graph **out, wrp_error *err);
+/* Discards the capture, if there is one. Inside a body, that happens as the outermost body returns. */
+WRP_API void wrp_capture_abort(wrp_stream *stream);
+/* Work issued while paused runs at once and is not recorded. A body must resume before it returns. */
+WRP_API WRP_MUST_USE wrp_status wrp_capture_pause(wrp_stream *stream, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_capture_resume(wrp_stream *stream, wrp_error *err);
+/* The state of the calling thread's capture. */
+WRP_API wrp_capture_state wrp_capture_query(wrp_stream *stream);
+
+/* Names memory of the graph being captured, whether or not an operation uses it. A binding covers a whole region: a
+ * whole buffer, or for wrapped memory all the spans that overlap it. The end refuses one that covers less. */
+WRP_API WRP_MUST_USE wrp_status wrp_capture_bind(wrp_stream *stream, const char *name, wrp_view view, wrp_error *err);
+
+/* Begin, `body`, end. On a device without capture support, where wrp_capture_begin is refused, the body's work runs at
+ * once, and the graph has its bindings but does not replay: launching it does nothing, and saving it is refused. */
+WRP_API WRP_MUST_USE wrp_status wrp_capture(wrp_stream *stream, const wrp_capture_options *options, wrp_body body,
+                                            void *user, wrp_graph **out, wrp_error *err);
+
+/* ---- Graphs -----------------------------------------------------------------------------------------------------
+ * A captured graph works on the very memory that it was captured with. It retains its device and every buffer, module
+ * and object that it uses, so the caller may release them all. The caller must keep only wrapped memory (see
+ * wrp_buffer_wrap) and the allocator. A loaded graph owns all its memory, and needs its file no longer.
+ *
+ * Memory keeps its contents from one launch to the next. Calls on one graph take turns; different graphs run at once,
+ * even with a module in common. Only wrp_graph_launch is an operation: the other calls always act at once. */
+
+WRP_API wrp_graph *wrp_graph_retain(wrp_graph *graph);
+WRP_API void wrp_graph_release(wrp_graph *graph);
+/* Equal to wrp_device_supports_capture of its device. */
+WRP_API bool wrp_graph_replays(const wrp_graph *graph);
+/* How many times the graph has been prepared or instantiated for its device. */
+WRP_API uint64_t wrp_graph_builds(wrp_graph *graph);
+
+/* NULL is the default stream. The first operation that fails ends the launch, with the earlier ones done, and the
+ * graph can be launched again. A launch cannot be recorded, so it fails a capture that is not paused. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err);
+
+/* Names come in byte order, and last as long as the graph. NULL past the last. */
+WRP_API size_t wrp_graph_binding_count(const wrp_graph *graph);
+WRP_API const char *wrp_graph_binding_name(const wrp_graph *graph, size_t index);
+
+/* `size` is exactly the binding's. Both wait for earlier launches. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_set(wrp_graph *graph, const char *name, const void *data, size_t size,
+                                              wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name, void *data, size_t size,
+                                              wrp_error *err);
+/* The binding's present address on the device, and its size. Either output may be NULL. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_pointer(wrp_graph *graph, const char *name, void **pointer, uint64_t *size,
+                                                  wrp_error *err);
+/* Points the binding, and every use of its region, at a contiguous view of the same size. Nothing is copied and
+ * nothing is rebuilt. The graph retains that buffer until the next rebinding, and its first memory for good. While two
+ * regions share memory, the graph runs but cannot be saved. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_rebind(wrp_graph *graph, const char *name, wrp_view view, wrp_error *err);
+
+/* A region is one block of a graph's memory, named or not. Its id is the same after saving and loading. */
+typedef struct wrp_region_info {
+    size_t struct_size;
+    uint64_t id;
+    uint64_t size;
+    uint64_t size_only; /* 1 if a file holds no contents for it */
+} wrp_region_info;
+
+WRP_API size_t wrp_graph_region_count(const wrp_graph *graph);
+WRP_API WRP_MUST_USE wrp_status wrp_graph_region(const wrp_graph *graph, size_t index, wrp_region_info *info,
+                                                 wrp_error *err);
+/* Finds the region that holds all of a buffer; WRP_NOT_FOUND if there is none. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_locate(wrp_graph *graph, const wrp_buffer *buffer, uint64_t *region_id,
+                                                 uint64_t *offset, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_graph_read(wrp_graph *graph, uint64_t region_id, uint64_t offset, void *data,
+                                               size_t size, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_graph_write(wrp_graph *graph, uint64_t region_id, uint64_t offset, const void *data,
+                                                size_t size, wrp_error *err);
+
+/* ---- Files ------------------------------------------------------------------------------------------------------
+ * A capture is NAME.wrp and the folder NAME_modules beside it. A path may leave out ".wrp". */
+
+typedef struct wrp_save_options {
+    size_t struct_size;
+    uint64_t flags; /* zero */
+} wrp_save_options;
+
+/* Saves the graph with the present contents of its memory: as Warp's format 15 if that can hold it, otherwise as WRPX.
+ * The same program gives the same bytes. Whatever happens, the path holds either the old capture or the new, whole. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_options *options,
+                                               wrp_error *err);
+
+/* A file of the modules folder. */
+typedef struct wrp_named_bytes {
+    const char *name;
+    wrp_bytes contents;
+} wrp_named_bytes;
+
+/* Give `path`, or `bytes` and `modules`, which must stay as they are until the file is released. */
+typedef struct wrp_file_desc {
+    size_t struct_size;
+    const char *path;
+    wrp_bytes bytes;
+    const wrp_named_bytes *modules;
+    size_t module_count;
+    const wrp_allocator *allocator;
+    const wrp_limits *limits;
+} wrp_file_desc;
+
+/* Validates a capture and its modules, as data: it needs no device, allocates no region and loads no code. */
+WRP_API WRP_MUST_USE wrp_status wrp_file_open(const wrp_file_desc *desc, wrp_file **out, wrp_error *err);
+WRP_API wrp_file *wrp_file_retain(wrp_file *file);
+WRP_API void wrp_file_release(wrp_file *file);
+
+/* What is valid but suspect. The text lasts as long as the file. NULL past the last. */
+WRP_API size_t wrp_file_warning_count(const wrp_file *file);
+WRP_API const char *wrp_file_warning(const wrp_file *file, size_t index);
+
+typedef enum wrp_item_kind {
+    WRP_ITEM_RECORD = 1, /* opens items with keys */
+    WRP_ITEM_LIST = 2,   /* opens items without */
+    WRP_ITEM_END = 3,    /* closes the innermost of the two */
+    WRP_ITEM_NUMBER = 4,
+    WRP_ITEM_FLAG = 5, /* `number` is 0 or 1 */
+    WRP_ITEM_TEXT = 6, /* `bytes` is UTF-8 */
+    WRP_ITEM_BYTES = 7
+} wrp_item_kind;
+
+typedef struct wrp_item {
+    wrp_item_kind kind;
+    const char *key;
+    int64_t number;
+    wrp_bytes bytes;
+} wrp_item;
+
+/* Walks all that the file says, but for the contents of regions, as one record: the tree that `wrp inspect --json`
+ * prints. An item lasts for its call only. Later releases add keys. */
+WRP_API void wrp_file_describe(const wrp_file *file, void (*visit)(void *user, const wrp_item *item), void *user);
+
+/* Validates everything, and only then allocates regions and loads modules. With NULL in the description's allocator or
+ * limits, the device's apply. Loading is not an operation, and acts at once. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_load_from(wrp_device *device, const wrp_file_desc *desc, wrp_graph **out,
+                                                    wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_graph_load(wrp_device *device, const char *path, wrp_graph **out, wrp_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

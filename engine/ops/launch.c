@@ -1,0 +1,66 @@
+/* Calls a kernel, forward or backward. */
+#include "engine/ops/descriptor.h"
+
+typedef wrp_launch_op op_fields;
+
+enum {
+    LARGEST_ALIGNMENT = 256
+};
+
+static const wrp_field fields[] = {WRP_FIELD(8, I32, extents[0]),    WRP_FIELD(12, I32, extents[1]),
+                                   WRP_FIELD(16, I32, extents[2]),   WRP_FIELD(20, I32, extents[3]),
+                                   WRP_FIELD(24, I32, rank),         WRP_FIELD(28, U64, thread_count),
+                                   WRP_FIELD(36, U64, grid_threads), WRP_FIELD(44, U32, max_blocks),
+                                   WRP_FIELD(48, U32, block_size),   WRP_FIELD(52, U32, shared_size),
+                                   WRP_FIELD(56, U32, looping),      WRP_FIELD(60, FLAG, forward),
+                                   WRP_FIELD(61, U8, cluster_size),  WRP_END};
+
+static wrp_status check_bounds(const op_fields *op, wrp_error *err) {
+    if (op->rank < 1 || op->rank > WRP_MAX_RANK)
+        return WRP_FAIL(err, WRP_MALFORMED, "the rank is %" PRIu64 ", outside 1 to %d", op->rank, WRP_MAX_RANK);
+    if (!op->thread_count) return WRP_OK;
+    uint64_t cells = 1;
+    for (uint64_t axis = 0; axis < op->rank; axis++)
+        if (!wrp_mul(cells, op->extents[axis], &cells))
+            return WRP_FAIL(err, WRP_MALFORMED, "the product of the extents overflows");
+    /* Otherwise a kernel divides by zero, or is given coordinates past its extents. */
+    if (!cells || op->thread_count % cells)
+        return WRP_FAIL(err, WRP_MALFORMED, "thread_count %" PRIu64 " is no multiple of the extents' product, %" PRIu64,
+                        op->thread_count, cells);
+    return WRP_OK;
+}
+
+static wrp_status check_argument(const wrp_program *program, const wrp_argument *argument, wrp_error *err) {
+    if (!wrp_is_power_of_two(argument->alignment) || argument->alignment > LARGEST_ALIGNMENT)
+        return WRP_FAIL(err, WRP_MALFORMED, "the alignment is %" PRIu32 ", not a power of two up to %d",
+                        argument->alignment, LARGEST_ALIGNMENT);
+    for (uint32_t i = 0; i < argument->patch_count; i++) {
+        const wrp_patch *patch = &argument->patches[i];
+        if (!wrp_fits(patch->at, sizeof(uint64_t), argument->size))
+            return WRP_FAIL(err, WRP_MALFORMED, "a relocation at %" PRIu32 " runs past its %" PRIu32 " bytes",
+                            patch->at, argument->size);
+        if (patch->kind == WRP_PATCH_ADDRESS) WRP_TRY(wrp_span_check(program, "a pointer", patch->target, 0, err));
+    }
+    return WRP_OK;
+}
+
+static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error *err) {
+    const op_fields *op = decoded;
+    WRP_TRY(check_bounds(op, err));
+    const wrp_kernel_entry *kernel = &footprint->program->kernels.items[op->kernel];
+    if (!op->forward && !*kernel->backward_symbol)
+        return WRP_FAIL(err, WRP_MALFORMED, "kernel '%s' has no backward entry point", kernel->key);
+    for (uint32_t i = 0; i < wrp_launch_argument_count(op); i++) {
+        bool adjoint = i >= op->param_count;
+        uint32_t number = adjoint ? i - op->param_count : i;
+        WRP_TRY_AT(check_argument(footprint->program, &op->arguments[i], err), err, "%s %" PRIu32,
+                   adjoint ? "adjoint" : "argument", number);
+        /* An adjoint takes the place that its argument has in the argument block. */
+        if (op->arguments[i].size > op->arguments[number].size)
+            return WRP_FAIL(err, WRP_MALFORMED, "adjoint %" PRIu32 " is larger than its argument", number);
+    }
+    return WRP_OK;
+}
+
+const wrp_op_desc wrp_op_launch = {
+    .name = "launch", .fixed_size = 80, .struct_size = sizeof(op_fields), .fields = fields, .check = check};

@@ -1,0 +1,95 @@
+/* What a graph is, apart from any device or file: regions, kernels, bindings and one stream of operations. */
+#ifndef WRP_OPS_PROGRAM_H
+#define WRP_OPS_PROGRAM_H
+
+#include "engine/base/map.h"
+#include "engine/ops/ops.h"
+
+/* As in a file's header. */
+typedef enum wrp_target {
+    WRP_TARGET_CUDA = 0,
+    WRP_TARGET_CPU = 1
+} wrp_target;
+
+typedef struct wrp_region {
+    uint32_t id, element_size;
+    uint64_t size;
+    bool size_only;
+    uint64_t contents_at; /* in the file that it was read from */
+} wrp_region;
+
+typedef struct wrp_module_entry {
+    const char *id, *name, *file_name;
+    uint32_t arch;
+    wrp_bytes code; /* borrowed */
+    bool shared_library;
+} wrp_module_entry;
+
+typedef struct wrp_kernel_entry {
+    uint32_t module;
+    const char *key, *forward_symbol, *backward_symbol; /* the last is "" if there is none */
+    uint32_t forward_shared_size, backward_shared_size, block_size;
+} wrp_kernel_entry;
+
+typedef struct wrp_binding {
+    const char *name;
+    wrp_ref start; /* absent for an empty array */
+    uint64_t size;
+    size_t order;
+} wrp_binding;
+
+/* The stream is flat: the operations of an if's or while's bodies follow it, nested ones included. */
+typedef struct wrp_op {
+    wrp_opcode opcode;
+    uint32_t body_ops[2];
+    bool repeated; /* `fields` belongs to an earlier operation: this is the second copy of a do-while's body */
+    void *fields;
+    uint64_t position; /* in the file that it was read from, or 0 */
+} wrp_op;
+
+/* The next operation at the same level. */
+static inline const wrp_op *wrp_op_next(const wrp_op *op) {
+    return op + 1 + op->body_ops[0] + op->body_ops[1];
+}
+
+typedef struct wrp_program {
+    wrp_arena arena; /* names and fields; its allocator serves the lists too */
+    wrp_limits limits;
+    wrp_target target;
+    uint32_t arch;
+    WRP_LIST(wrp_region) regions;
+    WRP_LIST(wrp_module_entry) modules;
+    WRP_LIST(wrp_kernel_entry) kernels;
+    WRP_LIST(wrp_binding) bindings;
+    WRP_LIST(wrp_op) ops;
+    wrp_map region_by_id, module_by_id, kernel_by_key;
+} wrp_program;
+
+void wrp_program_init(wrp_program *program, const wrp_allocator *allocator, const wrp_limits *limits);
+void wrp_program_deinit(wrp_program *program);
+
+const char *wrp_target_name(wrp_target target);
+
+/* Each appends to its list, and borrows the entry's text. An id or key that is already there is WRP_MALFORMED. */
+WRP_MUST_USE wrp_status wrp_program_add_region(wrp_program *program, wrp_region region, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_program_add_module(wrp_program *program, wrp_module_entry module, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_program_add_kernel(wrp_program *program, wrp_kernel_entry kernel, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_program_add_binding(wrp_program *program, wrp_binding binding, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_program_add_op(wrp_program *program, wrp_op op, wrp_error *err);
+
+/* Indices, or WRP_MAP_ABSENT. */
+uint32_t wrp_program_find_region(const wrp_program *program, uint64_t id);
+uint32_t wrp_program_find_module(const wrp_program *program, wrp_bytes id);
+uint32_t wrp_program_find_kernel(const wrp_program *program, uint32_t module, wrp_bytes key);
+
+/* As a file holds it: -1 for an absent reference. */
+static inline uint32_t wrp_program_region_id(const wrp_program *program, wrp_ref ref) {
+    return wrp_ref_present(ref) ? program->regions.items[ref.region].id : UINT32_MAX;
+}
+
+/* Sorts by name and keeps the last of each. Returns a name that stood for two places, if any did. */
+const char *wrp_program_sort_bindings(wrp_program *program);
+/* Once sorted. NULL if there is none. */
+const wrp_binding *wrp_program_find_binding(const wrp_program *program, const char *name);
+
+#endif
