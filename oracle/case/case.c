@@ -1,0 +1,121 @@
+#include "oracle/case/case.h"
+
+#include "oracle/support/isolate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FEWEST_ROUNDS = 4
+};
+
+wrp_case *case_describe(const workload *subject) {
+    pool memory = {0};
+    wrp_case *t = pool_take(&memory, 1, sizeof *t);
+    *t = (wrp_case){.memory = memory, .source = subject->source};
+    *APPEND(&t->memory, t->modules) = subject->source;
+    APPEND(&t->memory, t->open)->statements = &t->step;
+    subject->describe(t);
+    if (t->open.count != 1) job_fail("workload: it left a block by break, return or goto");
+    bool has_memory = false;
+    EACH (block, t->blocks) has_memory |= block->size != 0;
+    if (!has_memory) job_fail("workload: it declares no memory, so there is nothing to compare");
+    return t;
+}
+
+wrp_case *case_describe_again(const workload *subject, const wrp_case *first) {
+    wrp_case *t = case_describe(subject);
+    bool same = t->blocks.count == first->blocks.count && t->buffers.count == first->buffers.count &&
+                t->modules.count == first->modules.count;
+    for (size_t i = 0; same && i < t->buffers.count; i++) {
+        const case_buffer *now = t->buffers.items[i], *before = first->buffers.items[i];
+        same = now->block == before->block && now->offset == before->offset && now->size == before->size &&
+               t->blocks.items[now->block].role == first->blocks.items[now->block].role;
+    }
+    for (size_t i = 0; same && i < t->modules.count; i++) same = !strcmp(t->modules.items[i], first->modules.items[i]);
+    if (!same) job_fail("workload: it declares other memory or modules each time it is called");
+    return t;
+}
+
+unsigned case_round_count(const wrp_case *t) {
+    uint64_t rounds = FEWEST_ROUNDS;
+    EACH (block, t->blocks)
+        if (block->role == ROLE_INPUT && block->size && block->images.size / block->size > rounds)
+            rounds = block->images.size / block->size;
+    /* No known answer may go unchecked. */
+    EACH (answer, t->answers)
+        if (answer->round >= rounds) rounds = answer->round + 1ULL;
+    return (unsigned)rounds;
+}
+
+uint64_t span_size(const wrp_view *view) {
+    uint64_t size = wrp_type_size(view->type) * view->lanes;
+    for (int axis = 0; axis < view->rank; axis++) size *= (uint64_t)view->shape[axis];
+    return size;
+}
+
+static void check_inside(const wrp_case *t, const wrp_view *view, const case_buffer *buffer, uint64_t offset,
+                         const char *what) {
+    bool known = false;
+    EACH (candidate, t->buffers) known |= *candidate == buffer;
+    if (!known) job_fail("workload: %s is not a view of the workload's memory", what);
+    const case_block *block = &t->blocks.items[buffer->block];
+    if (block->released) job_fail("workload: %s uses '%s' after its release", what, block->name);
+    __extension__ __int128 low = offset, high = low + (__int128)(wrp_type_size(view->type) * view->lanes);
+    for (int axis = 0; axis < view->rank; axis++) {
+        if (!view->shape[axis]) return;
+        *(view->strides[axis] < 0 ? &low : &high) +=
+            __extension__(__int128)(view->shape[axis] - 1) * view->strides[axis];
+    }
+    if (low < 0 || high > buffer->size) job_fail("workload: %s reaches outside '%s'", what, block->name);
+}
+
+void case_check_view(const wrp_case *t, const wrp_view *view, const char *what) {
+    if (view->rank == 0 && !view->buffer) return;
+    if (view->rank < 1 || view->rank > WRP_MAX_RANK)
+        job_fail("workload: %s comes from a slice, reshape or retype that does not fit its source", what);
+    check_inside(t, view, buffer_of(view->buffer), view->offset, what);
+    if (view->grad) check_inside(t, view, buffer_of(view->grad), view->grad_offset, what);
+}
+
+uint64_t case_check_span(const wrp_case *t, const wrp_view *view, const char *what) {
+    case_check_view(t, view, what);
+    if (!view->buffer) job_fail("workload: %s is the null array", what);
+    int64_t dense = (int64_t)(wrp_type_size(view->type) * view->lanes);
+    for (int axis = view->rank - 1; axis >= 0 && span_size(view); dense *= view->shape[axis--])
+        if (view->shape[axis] > 1 && view->strides[axis] != dense) job_fail("workload: %s is not contiguous", what);
+    return span_size(view);
+}
+
+statement *case_add_statement(wrp_case *t, statement_kind kind) {
+    statement *added = pool_take(&t->memory, 1, sizeof *added);
+    added->kind = kind;
+    *APPEND(&t->memory, *t->open.items[t->open.count - 1].statements) = added;
+    return added;
+}
+
+void each_paused_body(const statement_list *statements, void (*visit)(void *user, const statement_list *body),
+                      void *user) {
+    EACH (item, *statements) {
+        if ((*item)->kind == DO_PAUSED) visit(user, &(*item)->bodies[0]);
+        for (size_t which = 0; which < 2; which++) each_paused_body(&(*item)->bodies[which], visit, user);
+    }
+}
+
+void wrp_case_expect(wrp_case *t, unsigned round, wrp_view span, const void *bytes, size_t size) {
+    if (case_check_span(t, &span, "an expected span") != size)
+        job_fail("workload: an answer of %zu bytes does not match its span", size);
+    *APPEND(&t->memory, t->answers) = (case_answer){round, WRP_OK, span, {pool_copy(&t->memory, bytes, size), size}};
+}
+
+void wrp_case_expect_failure(wrp_case *t, unsigned round, wrp_status status) {
+    *APPEND(&t->memory, t->answers) = (case_answer){.round = round, .status = status};
+}
+
+void wrp_case_options(wrp_case *t, uint64_t options) {
+    t->options |= options;
+}
+
+void wrp_case_loop_turns(wrp_case *t, uint64_t limit) {
+    t->loop_turns = limit;
+}

@@ -1,0 +1,126 @@
+/* A workload as data: its memory, the statements of one step, and what is known of its answers. Every mode interprets
+ * this one description. A view's `buffer` points to a case_buffer here, and each mode maps that to its own memory. */
+#ifndef ORACLE_CASE_CASE_H
+#define ORACLE_CASE_CASE_H
+
+#include "oracle/support/pool.h"
+#include "wrp_workload.h"
+
+typedef enum block_role {
+    ROLE_INPUT,
+    ROLE_OUTPUT,
+    ROLE_STATE,
+    ROLE_TEMPORARY
+} block_role;
+
+/* A wrp_buffer: a whole block, or a wrapped span of one. */
+typedef struct case_buffer {
+    size_t index, block;
+    uint64_t offset, size;
+    bool wrapped;
+} case_buffer;
+
+typedef struct case_block {
+    const char *name;
+    block_role role;
+    wrp_type type;
+    uint64_t size;
+    const case_buffer *whole;
+    bool bound, foreign, rebound, released;
+    double low, high;
+    wrp_bytes images;
+} case_block;
+
+typedef enum statement_kind {
+    DO_LAUNCH,
+    DO_COPY,
+    DO_FILL_BYTE,
+    DO_FILL,
+    DO_WRITE,
+    DO_ALLOC,
+    DO_RELEASE,
+    DO_IF,
+    DO_WHILE,
+    DO_DO_WHILE,
+    DO_PAUSED
+} statement_kind;
+
+typedef struct statement statement;
+typedef LIST(statement *) statement_list;
+
+struct statement {
+    statement_kind kind;
+    wrp_view target; /* dst, the temporary or the condition */
+    wrp_view source;
+    wrp_bytes bytes;
+    uint64_t flags;
+    wrp_launch_desc launch; /* with its defaults filled in */
+    size_t module;
+    statement_list bodies[2];
+    bool has_else;
+};
+
+typedef struct case_binding {
+    const char *name;
+    wrp_view view;
+} case_binding;
+
+typedef struct case_answer {
+    unsigned round;
+    wrp_status status;
+    wrp_view span;
+    wrp_bytes bytes;
+} case_answer;
+
+typedef struct open_body {
+    statement_list *statements;
+    bool entered, paused;
+} open_body;
+
+struct wrp_case {
+    pool memory;
+    const char *source;
+    LIST(case_block) blocks;
+    LIST(case_buffer *) buffers;
+    LIST(case_binding) bindings; /* besides those of whole blocks */
+    LIST(const char *) modules;  /* source files */
+    LIST(case_answer) answers;
+    statement_list step;
+    uint64_t options, loop_turns;
+
+    /* While it is being described: */
+    LIST(open_body) open;
+    size_t module;
+    uint64_t random_state;
+};
+
+typedef struct workload {
+    const char *source, *name;
+    void (*describe)(wrp_case *t);
+} workload;
+
+/* Calls the workload's function. For use inside a job, which a mistake in the workload fails. */
+wrp_case *case_describe(const workload *subject);
+/* The same again, for a later round of an eager mode. */
+wrp_case *case_describe_again(const workload *subject, const wrp_case *first);
+unsigned case_round_count(const wrp_case *t);
+
+static inline const case_buffer *buffer_of(const wrp_buffer *buffer) {
+    return (const case_buffer *)(const void *)buffer;
+}
+
+/* Fails the job unless the view, and its gradient, lie inside buffers of this case that have not been released. */
+void case_check_view(const wrp_case *t, const wrp_view *view, const char *what);
+/* The same, and it must be contiguous. Returns its size. */
+uint64_t case_check_span(const wrp_case *t, const wrp_view *view, const char *what);
+/* Of a contiguous view. */
+uint64_t span_size(const wrp_view *view);
+
+/* Appends to the body that is open. */
+statement *case_add_statement(wrp_case *t, statement_kind kind);
+
+/* Calls `visit` for the body of each WRP_PAUSED, at any depth, in order. */
+void each_paused_body(const statement_list *statements, void (*visit)(void *user, const statement_list *body),
+                      void *user);
+
+#endif

@@ -1,0 +1,125 @@
+/* The calls with which a workload declares its memory. */
+#include "oracle/case/case.h"
+#include "oracle/case/contents.h"
+#include "oracle/support/isolate.h"
+
+#include <string.h>
+
+static wrp_buffer *add_buffer(wrp_case *t, case_buffer buffer) {
+    buffer.index = t->buffers.count;
+    return (wrp_buffer *)(void *)(*APPEND(&t->memory, t->buffers) = pool_copy(&t->memory, &buffer, sizeof buffer));
+}
+
+static wrp_view add_block(wrp_case *t, const char *name, wrp_type type, int64_t count, block_role role, bool bound) {
+    int64_t width = (int64_t)wrp_type_size(type);
+    if (!name || !width || count < 0 || count > INT64_MAX / width)
+        job_fail("workload: a block needs a name, a type and a count of 0 or more");
+    EACH (block, t->blocks)
+        if (strcmp(block->name, name) == 0) job_fail("workload: two blocks are named '%s'", name);
+    wrp_buffer *whole = add_buffer(t, (case_buffer){.block = t->blocks.count, .size = (uint64_t)(count * width)});
+    bool real = type == WRP_F32 || type == WRP_F64;
+    *APPEND(&t->memory, t->blocks) = (case_block){.name = pool_format(&t->memory, "%s", name),
+                                                  .role = role,
+                                                  .type = type,
+                                                  .size = buffer_of(whole)->size,
+                                                  .whole = buffer_of(whole),
+                                                  .bound = bound,
+                                                  .low = real ? -2 : -1000,
+                                                  .high = real ? 2 : 1000};
+    return (wrp_view){.buffer = whole, .shape = {count}, .strides = {width}, .rank = 1, .type = type, .lanes = 1};
+}
+
+wrp_view wrp_case_input(wrp_case *t, const char *name, wrp_type type, int64_t count) {
+    return add_block(t, name, type, count, ROLE_INPUT, true);
+}
+
+wrp_view wrp_case_output(wrp_case *t, const char *name, wrp_type type, int64_t count) {
+    return add_block(t, name, type, count, ROLE_OUTPUT, true);
+}
+
+wrp_view wrp_case_state(wrp_case *t, const char *name, wrp_type type, int64_t count) {
+    return add_block(t, name, type, count, ROLE_STATE, true);
+}
+
+wrp_view wrp_case_table(wrp_case *t, const char *name, wrp_type type, int64_t count) {
+    return add_block(t, name, type, count, ROLE_STATE, false);
+}
+
+wrp_view wrp_case_alloc(wrp_case *t, const char *name, wrp_type type, int64_t count, uint64_t flags) {
+    if (t->open.items[t->open.count - 1].paused) job_fail("workload: '%s' is allocated while paused", name);
+    wrp_view view = add_block(t, name, type, count, ROLE_TEMPORARY, false);
+    statement *alloc = case_add_statement(t, DO_ALLOC);
+    alloc->target = view;
+    alloc->flags = flags;
+    return view;
+}
+
+static case_block *block_of(wrp_case *t, const wrp_view *view, const char *what) {
+    case_check_view(t, view, what);
+    if (!view->buffer) job_fail("workload: %s is the null array", what);
+    return &t->blocks.items[buffer_of(view->buffer)->block];
+}
+
+void wrp_case_release(wrp_case *t, wrp_view temporary) {
+    case_block *block = block_of(t, &temporary, "what is released");
+    if (block->role != ROLE_TEMPORARY) job_fail("workload: '%s' is released, but is no temporary", block->name);
+    case_add_statement(t, DO_RELEASE)->target = temporary;
+    block->released = true;
+}
+
+static case_block *block_with_values(wrp_case *t, const wrp_view *view) {
+    case_block *block = block_of(t, view, "what is given values");
+    if (block->role != ROLE_INPUT && block->role != ROLE_STATE)
+        job_fail("workload: '%s' is given values, but is neither input nor state", block->name);
+    return block;
+}
+
+wrp_view wrp_case_range(wrp_case *t, wrp_view view, double low, double high) {
+    case_block *block = block_with_values(t, &view);
+    if (!(low <= high)) job_fail("workload: the range of '%s' is empty", block->name);
+    block->low = low;
+    block->high = high;
+    return view;
+}
+
+wrp_view wrp_case_values(wrp_case *t, wrp_view view, const void *images, size_t size) {
+    case_block *block = block_with_values(t, &view);
+    if (block->size && (!size || size % block->size))
+        job_fail("workload: %zu bytes of values are no whole number of images of '%s'", size, block->name);
+    block->images = (wrp_bytes){pool_copy(&t->memory, images, size), size};
+    return view;
+}
+
+wrp_view wrp_case_foreign(wrp_case *t, wrp_view view) {
+    case_block *block = block_of(t, &view, "what is made foreign");
+    if (block->role == ROLE_TEMPORARY || block->rebound) job_fail("workload: '%s' cannot be foreign", block->name);
+    block->foreign = true;
+    block->bound = false;
+    return view;
+}
+
+wrp_view wrp_case_rebind(wrp_case *t, wrp_view view) {
+    case_block *block = block_of(t, &view, "what is rebound");
+    if (!block->bound) job_fail("workload: '%s' has no binding to point elsewhere", block->name);
+    block->rebound = block->size != 0;
+    return view;
+}
+
+wrp_view wrp_case_wrap(wrp_case *t, wrp_view span) {
+    uint64_t size = case_check_span(t, &span, "what is wrapped");
+    const case_buffer *outer = buffer_of(span.buffer);
+    if (t->blocks.items[outer->block].role == ROLE_TEMPORARY) job_fail("workload: a temporary cannot be wrapped");
+    span.buffer = add_buffer(
+        t, (case_buffer){.block = outer->block, .offset = outer->offset + span.offset, .size = size, .wrapped = true});
+    span.offset = 0;
+    return span;
+}
+
+void wrp_case_bind(wrp_case *t, const char *name, wrp_view view) {
+    case_check_span(t, &view, "what is bound");
+    *APPEND(&t->memory, t->bindings) = (case_binding){pool_format(&t->memory, "%s", name), view};
+}
+
+uint64_t wrp_case_random(wrp_case *t) {
+    return next_random(&t->random_state);
+}

@@ -1,0 +1,130 @@
+/* The calls with which a workload lists its work. What they are given is copied, since it is often on the stack. */
+#include "oracle/case/case.h"
+#include "oracle/support/disk.h"
+#include "oracle/support/isolate.h"
+
+#include <string.h>
+
+static const wrp_arg *keep_args(wrp_case *t, const wrp_arg *given, size_t count) {
+    wrp_arg *kept = pool_copy(&t->memory, given, count * sizeof *given);
+    for (wrp_arg *arg = kept; arg < kept + count; arg++) {
+        case_check_view(t, &arg->view, "an argument");
+        if (arg->value) arg->value = pool_copy(&t->memory, arg->value, arg->size);
+        if (arg->members) arg->members = keep_args(t, arg->members, arg->member_count);
+        if (!arg->indices) continue;
+        arg->indices = pool_copy(&t->memory, arg->indices, (size_t)arg->view.rank * sizeof *arg->indices);
+        for (int axis = 0; axis < arg->view.rank; axis++) case_check_view(t, &arg->indices[axis], "an index list");
+    }
+    return kept;
+}
+
+void wrp_case_module(wrp_case *t, const char *source) {
+    const char *path = !source ? t->source : pool_format(&t->memory, "%s/%s", folder_of(&t->memory, t->source), source);
+    for (t->module = 0; t->module < t->modules.count; t->module++)
+        if (strcmp(t->modules.items[t->module], path) == 0) return;
+    *APPEND(&t->memory, t->modules) = path;
+}
+
+void wrp_case_launch(wrp_case *t, const wrp_launch_desc *desc) {
+    statement *launch = case_add_statement(t, DO_LAUNCH);
+    wrp_launch_desc *kept = &launch->launch;
+    memcpy(kept, desc, desc->struct_size < sizeof *kept ? desc->struct_size : sizeof *kept);
+    if (!kept->kernel || kept->rank < 0 || kept->rank > WRP_MAX_RANK)
+        job_fail("workload: a launch needs its struct_size, a kernel and a rank of 1 to 4");
+    launch->module = t->module;
+    kept->struct_size = sizeof *kept;
+    kept->kernel = pool_format(&t->memory, "%s", kept->kernel);
+    kept->rank = kept->rank ? kept->rank : 1;
+    kept->repeat = kept->repeat ? kept->repeat : 1;
+    kept->args = keep_args(t, kept->args, kept->arg_count);
+    if (kept->flags & WRP_LAUNCH_BACKWARD) kept->adjoints = keep_args(t, kept->adjoints, kept->arg_count);
+}
+
+void wrp_case_run_(wrp_case *t, const char *kernel, bool backward, int rank, const int64_t *extents,
+                   const wrp_arg *args, size_t count) {
+    if (backward && count % 2)
+        job_fail("workload: the backward launch of '%s' needs an adjoint for each argument", kernel);
+    wrp_launch_desc desc = WRP_SIZED(wrp_launch_desc, .kernel = kernel, .rank = rank, .args = args, .arg_count = count);
+    for (int axis = 0; axis < rank && axis < WRP_MAX_RANK; axis++) desc.extents[axis] = extents[axis];
+    if (backward) {
+        desc.flags = WRP_LAUNCH_BACKWARD;
+        desc.arg_count = count / 2;
+        desc.adjoints = args + count / 2;
+    }
+    wrp_case_launch(t, &desc);
+}
+
+void wrp_case_copy(wrp_case *t, wrp_view dst, wrp_view src) {
+    if (case_check_span(t, &dst, "a copy's dst") != case_check_span(t, &src, "a copy's src"))
+        job_fail("workload: a copy's dst and src differ in size");
+    statement *copy = case_add_statement(t, DO_COPY);
+    copy->target = dst;
+    copy->source = src;
+}
+
+static void add_fill(wrp_case *t, statement_kind kind, const wrp_view *dst, const void *bytes, size_t size) {
+    uint64_t dst_size = case_check_span(t, dst, "a fill's or write's dst");
+    if (kind == DO_WRITE ? dst_size != size : !size || dst_size % size)
+        job_fail("workload: a fill or write of %zu bytes does not match its dst", size);
+    statement *fill = case_add_statement(t, kind);
+    fill->target = *dst;
+    fill->bytes = (wrp_bytes){pool_copy(&t->memory, bytes, size), size};
+}
+
+void wrp_case_fill_byte(wrp_case *t, wrp_view dst, uint8_t value) {
+    add_fill(t, DO_FILL_BYTE, &dst, &value, 1);
+}
+
+void wrp_case_fill(wrp_case *t, wrp_view dst, const void *pattern, size_t pattern_size) {
+    add_fill(t, DO_FILL, &dst, pattern, pattern_size);
+}
+
+void wrp_case_write(wrp_case *t, wrp_view dst, const void *data, size_t size) {
+    add_fill(t, DO_WRITE, &dst, data, size);
+}
+
+static void open_block(wrp_case *t, statement *owner, size_t which) {
+    bool paused = owner->kind == DO_PAUSED || t->open.items[t->open.count - 1].paused;
+    *APPEND(&t->memory, t->open) = (open_body){.statements = &owner->bodies[which], .paused = paused};
+}
+
+static void open_control(wrp_case *t, statement_kind kind, const wrp_view *condition) {
+    if (case_check_span(t, condition, "a condition") != sizeof(int32_t) || condition->type != WRP_I32)
+        job_fail("workload: a condition must be one i32");
+    statement *control = case_add_statement(t, kind);
+    control->target = *condition;
+    open_block(t, control, 0);
+}
+
+void wrp_case_if_(wrp_case *t, wrp_view condition) {
+    open_control(t, DO_IF, &condition);
+}
+
+void wrp_case_else_(wrp_case *t) {
+    const statement_list *body = t->open.items[t->open.count - 1].statements;
+    statement *last = body->count ? body->items[body->count - 1] : NULL;
+    if (!last || last->kind != DO_IF || last->has_else) job_fail("workload: WRP_ELSE does not follow a WRP_IF");
+    last->has_else = true;
+    open_block(t, last, 1);
+}
+
+void wrp_case_while_(wrp_case *t, wrp_view condition) {
+    open_control(t, DO_WHILE, &condition);
+}
+
+void wrp_case_do_while_(wrp_case *t, wrp_view condition) {
+    open_control(t, DO_DO_WHILE, &condition);
+}
+
+void wrp_case_paused_(wrp_case *t) {
+    if (t->open.items[t->open.count - 1].paused) job_fail("workload: WRP_PAUSED is inside another");
+    open_block(t, case_add_statement(t, DO_PAUSED), 0);
+}
+
+/* The test of the macros' `for`: true once, and then it closes the block. */
+bool wrp_case_inside_(wrp_case *t) {
+    open_body *innermost = &t->open.items[t->open.count - 1];
+    if (!innermost->entered) return innermost->entered = true;
+    t->open.count--;
+    return false;
+}

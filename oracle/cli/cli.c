@@ -1,0 +1,80 @@
+#include "oracle/cli/cli.h"
+
+#include "oracle/support/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_complaint(const char *format, va_list args) {
+    char text[4096];
+    pool memory = {0};
+    vsnprintf(text, sizeof text, format, args);
+    fflush(stdout);
+    fprintf(stderr, "wrp: %s\n", printable(&memory, text));
+    pool_free(&memory);
+}
+
+int complain(int exit_status, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    print_complaint(format, args);
+    va_end(args);
+    return exit_status;
+}
+
+void usage_error(const verb *current, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    print_complaint(format, args);
+    va_end(args);
+    fprintf(stderr, "Try 'wrp %s --help'.\n", current->name);
+    exit(EXIT_COULD_NOT_RUN);
+}
+
+int next_option(const verb *current, int argc, char **argv, const struct option *options) {
+    static bool options_ended;
+    opterr = 0;
+    int at = optind, option = options_ended ? -1 : getopt_long(argc, argv, "-:", options, NULL);
+    if (option == -1 && optind < argc) {
+        options_ended = true; /* by "--" */
+        optarg = argv[optind++];
+        return OPERAND;
+    }
+    if (option == '?' && (strcmp(argv[at], "--help") == 0 || strcmp(argv[at], "-h") == 0)) {
+        fputs(current->help, stdout);
+        exit(EXIT_HELD);
+    }
+    if (option == '?') usage_error(current, "unknown option '%s'", argv[at]);
+    if (option == ':') usage_error(current, "'%s' needs a value", argv[at]);
+    return option;
+}
+
+uint64_t count_argument(const verb *current, const char *option, const char *text, uint64_t least, uint64_t most) {
+    char *end;
+    errno = 0;
+    uint64_t value = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || value < least || value > most)
+        usage_error(current, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, least, most,
+                    text);
+    return value;
+}
+
+int exit_status_of(wrp_status status) {
+    if (status == WRP_OK) return EXIT_HELD;
+    bool could_not_run = status == WRP_NOT_FOUND || status == WRP_UNAVAILABLE || status == WRP_IO_FAILED ||
+                         status == WRP_NO_MEMORY || status == WRP_INVALID_ARGUMENT;
+    return could_not_run ? EXIT_COULD_NOT_RUN : EXIT_CHECK_FAILED;
+}
+
+int finish_results(results *all, const char *json_path) {
+    results_print_summary(all);
+    if (json_path && !results_write_json(all, json_path))
+        return complain(EXIT_COULD_NOT_RUN, "cannot write '%s': %s", json_path, strerror(errno));
+    if (all->could_not_run) return EXIT_COULD_NOT_RUN;
+    if (results_count(all, VERDICT_FAIL)) return EXIT_CHECK_FAILED;
+    return results_count(all, VERDICT_PASS) ? EXIT_HELD : complain(EXIT_COULD_NOT_RUN, "nothing was checked");
+}

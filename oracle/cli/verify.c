@@ -1,0 +1,53 @@
+#include "oracle/verify.h"
+#include "oracle/cli/cli.h"
+
+#include <limits.h>
+
+static int verify(pool *memory, int argc, char **argv) {
+    enum {
+        JSON = 'j',
+        TIMEOUT = 't',
+        LOOP_TURNS = 'l'
+    };
+    static const struct option options[] = {{"json", required_argument, NULL, JSON},
+                                            {"timeout", required_argument, NULL, TIMEOUT},
+                                            {"loop-turns", required_argument, NULL, LOOP_TURNS},
+                                            {0}};
+    verify_settings settings = {.timeout_seconds = DEFAULT_TIMEOUT_SECONDS};
+    const char *json_path = NULL;
+    folder_list roots = {0}, cases = {0};
+    for (int option; (option = next_option(&verify_verb, argc, argv, options)) != -1;) {
+        if (option == OPERAND) *APPEND(memory, roots) = optarg;
+        if (option == JSON) json_path = optarg;
+        if (option == TIMEOUT)
+            settings.timeout_seconds = (unsigned)count_argument(&verify_verb, "--timeout", optarg, 0, INT_MAX);
+        if (option == LOOP_TURNS)
+            settings.loop_turns = count_argument(&verify_verb, "--loop-turns", optarg, 1, UINT64_MAX);
+    }
+    if (!roots.count) usage_error(&verify_verb, "verify needs the folder of a case");
+    EACH (root, roots) {
+        folder_list found = find_cases(memory, *root);
+        if (!found.count)
+            return complain(EXIT_COULD_NOT_RUN, "'%s' is not a folder with a case.json in or below it", *root);
+        EACH (folder, found) *APPEND(memory, cases) = *folder;
+    }
+
+    results all = {0};
+    *APPEND(&all.memory, all.modes) = VERIFY_MODE;
+    EACH (folder, cases) verify_case(&settings, *folder, *folder, &all);
+    /* Each case was asked for by name, so one that cannot run here must not look like success. */
+    all.could_not_run = results_count(&all, VERDICT_SKIP) && !results_count(&all, VERDICT_FAIL);
+    int status = finish_results(&all, json_path);
+    pool_free(&all.memory);
+    return status;
+}
+
+const verb verify_verb = {
+    "verify", "replay captures against their known answers",
+    "Usage: wrp verify CASE_DIR... [--json PATH] [--timeout SECONDS] [--loop-turns N]\n\n"
+    "Replays every case in or below the folders, and compares its outputs bit for bit. A case is a\n"
+    "folder with graph.wrp and case.json. It exits 1 if one fails, and 2 if one cannot run here.\n\n"
+    "  --json PATH        also write the results as JSON\n"
+    "  --timeout SECONDS  for each case (default 120; 0 for none)\n"
+    "  --loop-turns N     the most turns that a loop may take (default 16777216)\n",
+    verify};

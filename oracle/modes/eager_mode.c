@@ -1,0 +1,54 @@
+/* The mode `eager`: the engine with no capture. */
+#include "oracle/modes/rig.h"
+#include "oracle/support/heap.h"
+#include "oracle/support/isolate.h"
+
+typedef struct eager_mode {
+    rig rig; /* first, so that this is a rig to rig_put and rig_get */
+    workload workload;
+    const wrp_case *now;
+} eager_mode;
+
+static wrp_status issue_step(wrp_stream *stream, void *state, wrp_error *err) {
+    (void)stream;
+    eager_mode *mode = state;
+    return rig_issue(&mode->rig, &mode->now->step, err);
+}
+
+/* The work happens inside wrp_capture, and the launch must add nothing to it. */
+static wrp_status capture_without_support(eager_mode *mode, wrp_error *err) {
+    wrp_graph *graph;
+    wrp_status status = wrp_capture(mode->rig.stream, NULL, issue_step, mode, &graph, err);
+    if (status != WRP_OK) return status;
+    if (wrp_device_supports_capture(mode->rig.device) || wrp_graph_replays(graph))
+        job_fail("a device opened without capture support, or its graph, claims to replay");
+    status = wrp_graph_launch(graph, NULL, err);
+    wrp_graph_release(graph);
+    return status;
+}
+
+static wrp_status step(void *state, int round, wrp_error *err) {
+    eager_mode *mode = state;
+    if (round) mode->now = case_describe_again(&mode->workload, mode->rig.t);
+    mode->rig.round = round;
+    if (mode->rig.t->options & WRP_CASE_NO_CAPTURE) return capture_without_support(mode, err);
+    return issue_step(mode->rig.stream, mode, err);
+}
+
+static void run_paused(void *r, const statement_list *body) {
+    wrp_error err;
+    job_require(rig_issue(r, body, &err), "work done while paused", &err);
+}
+
+void run_eager(const void *input) {
+    const mode_job *job = input;
+    pool memory = {0};
+    eager_mode mode = {.workload = find_workload(&memory, job)};
+    const wrp_case *t = mode.now = case_describe(&mode.workload);
+    rig_open(&mode.rig, job, t, t->options & WRP_CASE_NO_CAPTURE ? WRP_DEVICE_NO_CAPTURE : 0);
+    each_paused_body(&t->step, run_paused, &mode.rig);
+    run_rounds(t, &(subject){.state = &mode, .put = rig_put, .get = rig_get, .step = step}, "before the first round",
+               job->trace_path);
+    rig_close(&mode.rig);
+    heap_check_empty();
+}

@@ -1,0 +1,204 @@
+#include "oracle/modes/graph_rounds.h"
+
+#include "oracle/case/contents.h"
+#include "oracle/support/isolate.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <string.h>
+
+enum {
+    MOST_PADDING = 7
+};
+
+/* The two buffers that a rebound block alternates between. */
+typedef struct alternates {
+    wrp_buffer *buffers[2];
+    wrp_buffer *bound; /* NULL before the first round */
+} alternates;
+
+typedef struct graph_run {
+    pool memory;
+    const wrp_case *t;
+    wrp_stream *stream;
+    wrp_graph *graph;
+    const chart *chart;
+    rig *live;
+    alternates *rebound;
+    int round;
+} graph_run;
+
+/* A region may hold nothing that the comparison would miss, and what aliased before must alias still. */
+static void check_regions(graph_run *run) {
+    for (size_t i = 0; i < wrp_graph_region_count(run->graph); i++) {
+        wrp_region_info region = WRP_SIZED(wrp_region_info, .id = 0);
+        wrp_error err;
+        job_require(wrp_graph_region(run->graph, i, &region, &err), "listing regions", &err);
+        uint8_t *covered = pool_take(&run->memory, region.size + 1, 1);
+        const case_buffer *first = NULL;
+        EACH (item, run->t->buffers) {
+            const case_buffer *buffer = *item;
+            place at = run->chart->places[buffer->index];
+            if (at.region_id != region.id) continue;
+            if (!first) first = buffer;
+            const case_block *block = &run->t->blocks.items[buffer->block];
+            if (buffer->block != first->block || at.offset + buffer->size > region.size ||
+                at.offset - buffer->offset != run->chart->places[first->index].offset - first->offset)
+                job_fail("region %" PRIu64 " does not hold '%s' as it lies in memory", region.id, block->name);
+            if (region.size_only != (block->role == ROLE_TEMPORARY))
+                job_fail("the region of '%s' is %ssize-only", block->name, region.size_only ? "" : "not ");
+            memset(covered + at.offset, 1, buffer->size);
+        }
+        size_t padding = 0;
+        while (padding < region.size && !covered[padding]) padding++;
+        if (!first || padding > MOST_PADDING || memchr(covered + padding, 0, region.size - padding))
+            job_fail("region %" PRIu64 " (%" PRIu64 " bytes) holds memory that is not the workload's", region.id,
+                     region.size);
+    }
+}
+
+typedef enum direction {
+    INTO_GRAPH,
+    OUT_OF_GRAPH
+} direction;
+
+static wrp_status move_pieces(const graph_run *run, size_t block, uint8_t *bytes, direction way, wrp_error *err) {
+    uint8_t *outside = run->chart->contents[block];
+    memmove(way == INTO_GRAPH ? outside : bytes, way == INTO_GRAPH ? bytes : outside, run->t->blocks.items[block].size);
+    wrp_status status = WRP_OK;
+    EACH (item, run->t->buffers) {
+        const case_buffer *piece = *item;
+        place at = run->chart->places[piece->index];
+        if (piece->block != block || !at.region_id || status != WRP_OK) continue;
+        status = way == INTO_GRAPH
+                     ? wrp_graph_write(run->graph, at.region_id, at.offset, bytes + piece->offset, piece->size, err)
+                     : wrp_graph_read(run->graph, at.region_id, at.offset, bytes + piece->offset, piece->size, err);
+    }
+    return status;
+}
+
+/* Reaches a block as its user would: through the caller's own memory if there is any, else by name, else by region. */
+static void move_block(const graph_run *run, size_t index, uint8_t *bytes, direction way) {
+    const case_block *block = &run->t->blocks.items[index];
+    wrp_buffer *buffer = run->rebound[index].bound;
+    if (!buffer && run->live) buffer = run->live->buffers[block->whole->index];
+    wrp_error err;
+    wrp_status status = WRP_OK;
+    if (run->live && block->foreign && way == INTO_GRAPH)
+        rig_put(run->live, index, bytes);
+    else if (run->live && block->foreign)
+        rig_get(run->live, index, bytes);
+    else if (buffer)
+        status = way == INTO_GRAPH ? wrp_write(run->stream, wrp_view_of(buffer, WRP_U8), bytes, block->size, &err)
+                                   : wrp_read(run->stream, wrp_view_of(buffer, WRP_U8), bytes, block->size, &err);
+    else if (block->bound)
+        status = way == INTO_GRAPH ? wrp_graph_set(run->graph, block->name, bytes, block->size, &err)
+                                   : wrp_graph_get(run->graph, block->name, bytes, block->size, &err);
+    else
+        status = move_pieces(run, index, bytes, way, &err);
+    job_require(status, block->name, &err);
+}
+
+static void put(void *run, size_t block, const uint8_t *bytes) {
+    move_block(run, block, (uint8_t *)bytes, INTO_GRAPH);
+}
+
+static void get(void *run, size_t block, uint8_t *bytes) {
+    move_block(run, block, bytes, OUT_OF_GRAPH);
+}
+
+/* The contents move to the other buffer, and the one left behind is poisoned. */
+static void rebind(graph_run *run, size_t index) {
+    const case_block *block = &run->t->blocks.items[index];
+    alternates *pair = &run->rebound[index];
+    uint8_t *contents = pool_take(&run->memory, block->size, 1), *spoilt = pool_take(&run->memory, block->size, 1);
+    wrp_error err;
+    get(run, index, contents);
+    poison(spoilt, block->size, run->round);
+    put(run, index, spoilt);
+    wrp_buffer **next = &pair->buffers[run->round % 2];
+    if (!*next) job_require(wrp_alloc(run->stream, block->size, 0, next, &err), "making a buffer", &err);
+    job_require(wrp_graph_rebind(run->graph, block->name, wrp_view_of(*next, block->type), &err), "rebinding", &err);
+    pair->bound = *next;
+    put(run, index, contents);
+}
+
+typedef struct launch_call {
+    wrp_graph *graph;
+    wrp_error *err;
+    wrp_status status;
+} launch_call;
+
+static void *launch_and_release(void *user) {
+    launch_call *call = user;
+    call->status = wrp_graph_launch(call->graph, NULL, call->err);
+    wrp_graph_release(call->graph);
+    return NULL;
+}
+
+static wrp_status step(void *state, int round, wrp_error *err) {
+    graph_run *run = state;
+    run->round = round;
+    for (size_t i = 0; i < run->t->blocks.count; i++)
+        if (run->t->blocks.items[i].rebound) rebind(run, i);
+    launch_call call = {wrp_graph_retain(run->graph), err, WRP_OK};
+    pthread_t thread;
+    if (!(run->t->options & WRP_CASE_BUSY_PROCESS))
+        launch_and_release(&call);
+    else if (pthread_create(&thread, NULL, launch_and_release, &call) != 0 || pthread_join(thread, NULL) != 0)
+        job_fail("cannot run a thread");
+    uint64_t builds = wrp_graph_builds(run->graph);
+    if (builds != 1) job_fail("round %d: the graph has been built %" PRIu64 " times", round, builds);
+    return call.status;
+}
+
+static void check_binding(graph_run *run, const char *stage, const char *name, const uint8_t *wanted, size_t size) {
+    pool memory = {0};
+    uint8_t *got = pool_take(&memory, size, 1);
+    wrp_error err;
+    job_require(wrp_graph_get(run->graph, name, got, size, &err), "getting a binding", &err);
+    if (memcmp(got, wanted, size) != 0)
+        job_fail("%s: binding '%s' does not show the memory that it names", stage, name);
+    pool_free(&memory);
+}
+
+static void check_left_behind(graph_run *run, const char *stage, const case_block *block, const alternates *pair) {
+    wrp_buffer *left = pair->buffers[(run->round + 1) % 2];
+    uint8_t *wanted = pool_take(&run->memory, block->size, 1), *got = pool_take(&run->memory, block->size, 1);
+    void *pointer;
+    wrp_error err;
+    job_require(wrp_graph_pointer(run->graph, block->name, &pointer, NULL, &err), "asking for a pointer", &err);
+    if (pointer != wrp_buffer_pointer(pair->bound))
+        job_fail("%s: '%s' does not point at its new buffer", stage, block->name);
+    if (!left) return;
+    poison(wanted, block->size, run->round);
+    job_require(wrp_read(run->stream, wrp_view_of(left, WRP_U8), got, block->size, &err), "reading a buffer", &err);
+    if (memcmp(wanted, got, block->size) != 0)
+        job_fail("%s: the buffer that '%s' had before was written", stage, block->name);
+}
+
+static void inspect(void *state, const char *stage, uint8_t *const *contents) {
+    graph_run *run = state;
+    for (size_t i = 0; i < run->t->blocks.count; i++) {
+        const case_block *block = &run->t->blocks.items[i];
+        if (block->bound) check_binding(run, stage, block->name, contents[i], block->size);
+        if (run->rebound[i].bound) check_left_behind(run, stage, block, &run->rebound[i]);
+    }
+    EACH (binding, run->t->bindings) {
+        const case_buffer *buffer = buffer_of(binding->view.buffer);
+        check_binding(run, stage, binding->name, contents[buffer->block] + buffer->offset + binding->view.offset,
+                      span_size(&binding->view));
+    }
+}
+
+void run_graph_rounds(const wrp_case *t, wrp_device *device, wrp_graph *graph, const chart *memory, rig *live,
+                      const char *trace_path) {
+    graph_run run = {.t = t, .stream = wrp_device_stream(device), .graph = graph, .chart = memory, .live = live};
+    run.rebound = pool_take(&run.memory, t->blocks.count, sizeof *run.rebound);
+    check_regions(&run);
+    run_rounds(t, &(subject){.state = &run, .put = put, .get = get, .step = step, .inspect = inspect},
+               live ? "after the capture" : "after the load", trace_path);
+    for (size_t i = 0; i < t->blocks.count; i++)
+        for (size_t which = 0; which < 2; which++) wrp_buffer_release(run.rebound[i].buffers[which]);
+    pool_free(&run.memory);
+}

@@ -1,0 +1,128 @@
+/* The mode `cpu-loaded`: one process saves the graph, and a fresh one loads and runs it. That one also saves the loaded
+ * graph, and a capture of its own, and both must equal the first file byte for byte. */
+#include "oracle/modes/graph_rounds.h"
+#include "oracle/support/disk.h"
+#include "oracle/support/heap.h"
+#include "oracle/support/isolate.h"
+#include "oracle/support/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Moves the heap even where addresses are not randomised. */
+enum {
+    HEAP_SHIFT = 70000
+};
+
+static void save(pool *memory, const mode_job *job, wrp_graph *graph, const char *name) {
+    wrp_error err;
+    job_require(wrp_graph_save(graph, pool_format(memory, "%s/%s.wrp", job->folder, name), NULL, &err), "saving", &err);
+}
+
+static void capture_and_save(pool *memory, const mode_job *job, const wrp_case *t, const chart *places,
+                             const char *name) {
+    rig r;
+    rig_open(&r, job, t, 0);
+    wrp_graph *graph = capture_workload(&r, job, places);
+    save(memory, job, graph, name);
+    wrp_graph_release(graph);
+    rig_close(&r);
+    heap_check_empty();
+}
+
+static void move_chart(pool *memory, const mode_job *job, const wrp_case *t, const chart *places, bool writing) {
+    FILE *file = fopen(pool_format(memory, "%s/chart", job->folder), writing ? "wbe" : "rbe");
+    bool whole = file != NULL;
+    for (size_t i = 0; whole && i <= t->blocks.count; i++) {
+        void *data = i ? (void *)places->contents[i - 1] : places->places;
+        size_t size = i ? t->blocks.items[i - 1].size : t->buffers.count * sizeof(place);
+        whole = (writing ? fwrite(data, 1, size, file) : fread(data, 1, size, file)) == size;
+    }
+    if (!whole || fclose(file) != 0)
+        job_fail("cannot hand the chart of memory to the fresh process: %s", strerror(errno));
+}
+
+void run_loaded(const void *input) {
+    const mode_job *job = input;
+    pool memory = {0};
+    workload found = find_workload(&memory, job);
+    const wrp_case *t = case_describe(&found);
+    chart places = chart_create(&memory, t);
+    capture_and_save(&memory, job, t, &places, "graph");
+    move_chart(&memory, job, t, &places, true);
+    job_restart((const char *[]){job->scratch, job->folder, job->source, job->name, job->trace_path, NULL});
+}
+
+static wrp_bytes contents_of(pool *memory, const char *folder, const char *name) {
+    wrp_bytes contents;
+    if (!read_file(memory, pool_format(memory, "%s/%s", folder, name), &contents))
+        job_fail("cannot read the saved '%s': %s", name, strerror(errno));
+    return contents;
+}
+
+/* A module's file name holds its digest, so equal .wrp files have equal modules. */
+static void expect_same_file(pool *memory, const mode_job *job, const char *name, const char *what) {
+    wrp_bytes first = contents_of(memory, job->folder, "graph.wrp"), second = contents_of(memory, job->folder, name);
+    if (first.size != second.size) job_fail("%s has %zu bytes, and the first file %zu", what, second.size, first.size);
+    const char *difference = describe_difference(memory, WRP_U8, first.data, second.data, NULL, first.size);
+    if (difference) job_fail("%s differs from the first file, %s", what, difference);
+}
+
+static wrp_status load_from_memory(const mode_job *job, wrp_device *device, wrp_graph **graph, wrp_error *err) {
+    pool memory = {0};
+    LIST(wrp_named_bytes) modules = {0};
+    const char *folder = pool_format(&memory, "%s/graph_modules", job->folder);
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (entry->d_name[0] != '.')
+            *APPEND(&memory, modules) = (wrp_named_bytes){pool_format(&memory, "%s", entry->d_name),
+                                                          contents_of(&memory, folder, entry->d_name)};
+    if (listing) closedir(listing);
+    wrp_file_desc desc = WRP_SIZED(wrp_file_desc, .bytes = contents_of(&memory, job->folder, "graph.wrp"),
+                                   .modules = modules.items, .module_count = modules.count);
+    remove_folder(folder);
+    wrp_status status = wrp_graph_load_from(device, &desc, graph, err);
+    memset((void *)desc.bytes.data, 0xdd, desc.bytes.size);
+    EACH (module, modules) memset((void *)module->contents.data, 0xdd, module->contents.size);
+    pool_free(&memory);
+    return status;
+}
+
+static void check_format(pool *memory, const mode_job *job, const wrp_case *t) {
+    wrp_bytes file = contents_of(memory, job->folder, "graph.wrp");
+    bool shared =
+        (t->options & WRP_CASE_SHARED_LIBRARY) && file_exists(pool_format(memory, "%s/graph_modules", job->folder));
+    if (file.size < 8 || memcmp(file.data, shared ? "WRPX\1\0\0" : "WRP1\17\0\0", 8) != 0)
+        job_fail("the file is not in the format %s", shared ? "WRPX 1" : "WRP1 15");
+}
+
+void resume_loaded(int argc, char **argv) {
+    if (argc != 5) job_fail("the fresh process got %d arguments", argc);
+    const mode_job *job = &(mode_job){argv[0], argv[1], argv[2], argv[3], argv[4]};
+    pool memory = {0};
+    pool_take(&memory, HEAP_SHIFT, 1);
+    workload found = find_workload(&memory, job);
+    const wrp_case *t = case_describe(&found);
+    chart places = chart_create(&memory, t);
+    move_chart(&memory, job, t, &places, false);
+    check_format(&memory, job, t);
+
+    wrp_device *device = open_device(job, t, 0);
+    wrp_graph *graph;
+    wrp_error err;
+    job_require(t->options & WRP_CASE_FROM_MEMORY
+                    ? load_from_memory(job, device, &graph, &err)
+                    : wrp_graph_load(device, pool_format(&memory, "%s/graph.wrp", job->folder), &graph, &err),
+                "loading", &err);
+    save(&memory, job, graph, "saved_again");
+    run_graph_rounds(t, device, graph, &places, NULL, job->trace_path);
+    wrp_graph_release(graph);
+    wrp_device_release(device);
+    heap_check_empty();
+
+    expect_same_file(&memory, job, "saved_again.wrp", "the loaded graph, saved again,");
+    capture_and_save(&memory, job, t, &places, "captured_again");
+    expect_same_file(&memory, job, "captured_again.wrp", "the same program, saved by another process,");
+}

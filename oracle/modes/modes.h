@@ -1,0 +1,40 @@
+/* The ways to run a workload. Each is a job that writes a trace, by way of run_rounds. */
+#ifndef ORACLE_MODES_MODES_H
+#define ORACLE_MODES_MODES_H
+
+#include "oracle/case/case.h"
+
+typedef struct mode_job {
+    const char *scratch; /* shared by all workloads */
+    const char *folder;  /* this workload's own */
+    const char *source, *name;
+    const char *trace_path;
+} mode_job;
+
+/* Each takes a mode_job. */
+void run_reference(const void *job);
+void run_eager(const void *job);
+void run_replay(const void *job);
+void run_loaded(const void *job);
+/* The half of run_loaded that is a fresh process. */
+void resume_loaded(int argc, char **argv);
+
+/* Compiles and loads the job's workload. */
+workload find_workload(pool *memory, const mode_job *job);
+
+/* A mode's memory and its step. */
+typedef struct subject {
+    void *state;
+    void (*put)(void *state, size_t block, const uint8_t *bytes);
+    void (*get)(void *state, size_t block, uint8_t *bytes);
+    wrp_status (*step)(void *state, int round, wrp_error *err);
+    /* Optional: a further look after each stage, given every block's contents. */
+    void (*inspect)(void *state, const char *stage, uint8_t *const *contents);
+} subject;
+
+/* Gives each block but the temporaries the contents that it has before the capture. */
+void put_first_contents(const wrp_case *t, const subject *mode);
+/* Traces memory as it is, under the name `first_stage`, and then after each round. */
+void run_rounds(const wrp_case *t, const subject *mode, const char *first_stage, const char *trace_path);
+
+#endif

@@ -1,0 +1,77 @@
+/* The mode `reference`. It passes if it stays inside its memory and gives the workload's known answers. */
+#include "oracle/case/contents.h"
+#include "oracle/case/toolchain.h"
+#include "oracle/modes/modes.h"
+#include "oracle/reference/model.h"
+#include "oracle/support/heap.h"
+#include "oracle/support/isolate.h"
+#include "oracle/support/text.h"
+
+#include <string.h>
+
+typedef struct reference_mode {
+    pool memory;
+    workload workload;
+    const wrp_case *first;
+    model model;
+} reference_mode;
+
+static void put(void *state, size_t block, const uint8_t *bytes) {
+    reference_mode *mode = state;
+    memcpy(mode->model.blocks[block], bytes, mode->first->blocks.items[block].size);
+}
+
+static void get(void *state, size_t block, uint8_t *bytes) {
+    reference_mode *mode = state;
+    memcpy(bytes, mode->model.blocks[block], mode->first->blocks.items[block].size);
+}
+
+static void check_answers(reference_mode *mode, unsigned round, wrp_status status) {
+    wrp_status wanted = WRP_OK;
+    EACH (answer, mode->first->answers) {
+        if (answer->round != round) continue;
+        if (answer->status != WRP_OK) wanted = answer->status;
+        const char *difference = describe_difference(&mode->memory, answer->span.type, answer->bytes.data,
+                                                     model_at(&mode->model, &answer->span), NULL, answer->bytes.size);
+        if (difference)
+            job_fail("round %u: a known answer in '%s' is not met, %s", round,
+                     mode->first->blocks.items[buffer_of(answer->span.buffer)->block].name, difference);
+    }
+    if (status != wanted)
+        job_fail("round %u: want status '%s', got '%s'", round, wrp_status_name(wanted), wrp_status_name(status));
+}
+
+static wrp_status step(void *state, int round, wrp_error *err) {
+    (void)err;
+    reference_mode *mode = state;
+    if (round) mode->model.t = case_describe_again(&mode->workload, mode->first);
+    mode->model.round = round;
+    wrp_status status = model_run(&mode->model, &mode->model.t->step);
+    check_answers(mode, (unsigned)round, status);
+    return status;
+}
+
+static void run_paused(void *m, const statement_list *body) {
+    if (model_run(m, body) != WRP_OK) job_fail("workload: work done while paused fails");
+}
+
+void run_reference(const void *input) {
+    const mode_job *job = input;
+    reference_mode mode = {0};
+    mode.workload = find_workload(&mode.memory, job);
+    const wrp_case *t = mode.first = case_describe(&mode.workload);
+    mode.model = (model){.t = t, .round = BEFORE_CAPTURE};
+    mode.model.blocks = pool_take(&mode.memory, t->blocks.count, sizeof *mode.model.blocks);
+    mode.model.libraries = pool_take(&mode.memory, t->modules.count, sizeof *mode.model.libraries);
+    for (size_t i = 0; i < t->blocks.count; i++) {
+        mode.model.blocks[i] = heap_allocate(t->blocks.items[i].size);
+        heap_label(mode.model.blocks[i], t->blocks.items[i].name);
+    }
+    for (size_t i = 0; i < t->modules.count; i++)
+        mode.model.libraries[i] = open_library(&mode.memory, job->scratch, t->modules.items[i]);
+
+    subject reference = {.state = &mode, .put = put, .get = get, .step = step};
+    put_first_contents(t, &reference);
+    each_paused_body(&t->step, run_paused, &mode.model);
+    run_rounds(t, &reference, "before the first round", job->trace_path);
+}

@@ -1,0 +1,111 @@
+#include "oracle/modes/rig.h"
+
+#include "oracle/case/contents.h"
+#include "oracle/case/toolchain.h"
+#include "oracle/support/heap.h"
+#include "oracle/support/isolate.h"
+
+#include <string.h>
+
+wrp_device *open_device(const mode_job *job, const wrp_case *t, uint64_t flags) {
+    wrp_limits limits = WRP_SIZED(wrp_limits, .loop_turns = t->loop_turns);
+    wrp_device_options options = WRP_SIZED(wrp_device_options, .flags = flags, .allocator = &guarded_allocator,
+                                           .limits = &limits, .cache_dir = job->scratch);
+    wrp_device *device;
+    wrp_error err;
+    job_require(wrp_device_open(&options, &device, &err), "opening the device", &err);
+    return device;
+}
+
+static void release_outer_buffer(void *buffer) {
+    wrp_buffer_release(buffer);
+}
+
+static void create_buffer(rig *r, const case_buffer *wanted) {
+    const case_block *block = &r->t->blocks.items[wanted->block];
+    wrp_buffer **buffer = &r->buffers[wanted->index];
+    wrp_error err;
+    wrp_status status;
+    if (block->foreign) {
+        status =
+            wrp_buffer_wrap(r->device, r->host[wanted->block] + wanted->offset, wanted->size, NULL, NULL, buffer, &err);
+    } else if (wanted->wrapped) {
+        /* Whoever wraps memory must keep it alive. */
+        wrp_buffer *outer = wrp_buffer_retain(r->buffers[block->whole->index]);
+        uint8_t *start = wanted->size ? (uint8_t *)wrp_buffer_pointer(outer) + wanted->offset : NULL;
+        status = wrp_buffer_wrap(r->device, start, wanted->size, release_outer_buffer, outer, buffer, &err);
+    } else {
+        status = wrp_alloc(r->stream, wanted->size, 0, buffer, &err);
+    }
+    job_require(status, "making a buffer", &err);
+    r->addresses[wanted->index] = wrp_buffer_pointer(*buffer);
+    heap_label(r->addresses[wanted->index], block->name);
+}
+
+void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_flags) {
+    *r = (rig){.t = t, .device = open_device(job, t, device_flags), .round = BEFORE_CAPTURE};
+    r->stream = wrp_device_stream(r->device);
+    r->modules = pool_take(&r->memory, t->modules.count, sizeof(wrp_module *));
+    r->buffers = pool_take(&r->memory, t->buffers.count, sizeof(wrp_buffer *));
+    r->addresses = pool_take(&r->memory, t->buffers.count, sizeof *r->addresses);
+    r->host = pool_take(&r->memory, t->blocks.count, sizeof *r->host);
+    for (size_t i = 0; i < t->modules.count; i++) {
+        product kind = t->options & WRP_CASE_SHARED_LIBRARY ? MODULE_LIBRARY : MODULE_OBJECT;
+        wrp_module_desc desc =
+            WRP_SIZED(wrp_module_desc, .path = compile(&r->memory, job->scratch, t->modules.items[i], kind));
+        wrp_error err;
+        job_require(wrp_module_load(r->device, &desc, &r->modules[i], &err), "loading a module", &err);
+    }
+    for (size_t i = 0; i < t->blocks.count; i++)
+        if (t->blocks.items[i].foreign || t->blocks.items[i].role == ROLE_TEMPORARY)
+            r->host[i] = heap_allocate(t->blocks.items[i].size);
+    EACH (buffer, t->buffers)
+        if (t->blocks.items[(*buffer)->block].role != ROLE_TEMPORARY) create_buffer(r, *buffer);
+    put_first_contents(t, &(subject){.state = r, .put = rig_put});
+}
+
+void rig_release_buffer(rig *r, size_t buffer) {
+    wrp_buffer_release(r->buffers[buffer]);
+    r->buffers[buffer] = NULL;
+}
+
+void rig_release_modules(rig *r) {
+    for (size_t i = 0; i < r->t->modules.count; i++) {
+        wrp_module_release(r->modules[i]);
+        r->modules[i] = NULL;
+    }
+}
+
+void rig_close(rig *r) {
+    rig_release_modules(r);
+    for (size_t i = 0; i < r->t->buffers.count; i++) rig_release_buffer(r, i);
+    for (size_t i = 0; i < r->t->blocks.count; i++)
+        if (r->host[i]) heap_free(r->host[i], r->t->blocks.items[i].size);
+    wrp_device_release(r->device);
+    pool_free(&r->memory);
+}
+
+void rig_put(void *state, size_t index, const uint8_t *bytes) {
+    rig *r = state;
+    const case_block *block = &r->t->blocks.items[index];
+    wrp_error err;
+    if (block->role == ROLE_TEMPORARY) rig_release_buffer(r, block->whole->index);
+    if (r->host[index])
+        memcpy(r->host[index], bytes, block->size);
+    else
+        job_require(
+            wrp_write(r->stream, wrp_view_of(r->buffers[block->whole->index], WRP_U8), bytes, block->size, &err),
+            "writing a buffer", &err);
+}
+
+void rig_get(void *state, size_t index, uint8_t *bytes) {
+    rig *r = state;
+    const case_block *block = &r->t->blocks.items[index];
+    wrp_buffer *buffer = r->buffers[block->whole->index];
+    wrp_error err;
+    if (block->foreign || !buffer)
+        memmove(bytes, r->host[index], block->size);
+    else
+        job_require(wrp_read(r->stream, wrp_view_of(buffer, WRP_U8), bytes, block->size, &err), "reading a buffer",
+                    &err);
+}

@@ -1,0 +1,136 @@
+/* Statements as calls of the public API. Whatever a call is given by pointer is a copy, spoilt once it returns. */
+#include "oracle/case/contents.h"
+#include "oracle/modes/rig.h"
+#include "oracle/support/heap.h"
+#include "oracle/support/isolate.h"
+
+#include <string.h>
+
+typedef struct loans {
+    pool memory;
+    LIST(wrp_bytes) copies;
+} loans;
+
+static void *lend(loans *lent, const void *data, size_t size) {
+    void *copy = heap_allocate(size);
+    *APPEND(&lent->memory, lent->copies) = (wrp_bytes){copy, size};
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+static void take_back(loans *lent) {
+    EACH (copy, lent->copies) heap_free((void *)copy->data, copy->size);
+    pool_free(&lent->memory);
+}
+
+static wrp_buffer *engine_buffer(const rig *r, const wrp_buffer *buffer) {
+    if (!buffer) return NULL;
+    wrp_buffer *found = r->buffers[buffer_of(buffer)->index];
+    if (!found)
+        job_fail("workload: '%s' is used where it is not allocated", r->t->blocks.items[buffer_of(buffer)->block].name);
+    return found;
+}
+
+wrp_view rig_view(const rig *r, wrp_view view) {
+    view.buffer = engine_buffer(r, view.buffer);
+    view.grad = engine_buffer(r, view.grad);
+    return view;
+}
+
+static const wrp_arg *engine_args(const rig *r, loans *lent, const wrp_arg *given, size_t count) {
+    if (!given) return NULL;
+    wrp_arg *args = lend(lent, given, count * sizeof *given);
+    for (wrp_arg *arg = args; arg < args + count; arg++) {
+        arg->view = rig_view(r, arg->view);
+        arg->members = engine_args(r, lent, arg->members, arg->member_count);
+        if (arg->value) arg->value = lend(lent, arg->value, arg->size);
+        if (!arg->indices) continue;
+        wrp_view *indices = lend(lent, arg->indices, (size_t)arg->view.rank * sizeof *indices);
+        for (int axis = 0; axis < arg->view.rank; axis++) indices[axis] = rig_view(r, indices[axis]);
+        arg->indices = indices;
+    }
+    return args;
+}
+
+static wrp_status issue_launch(const rig *r, loans *lent, const statement *s, wrp_error *err) {
+    wrp_launch_desc *desc = lend(lent, &s->launch, sizeof s->launch);
+    desc->module = r->modules[s->module];
+    desc->kernel = lend(lent, desc->kernel, strlen(desc->kernel) + 1);
+    desc->args = engine_args(r, lent, desc->args, desc->arg_count);
+    desc->adjoints = engine_args(r, lent, desc->adjoints, desc->arg_count);
+    return wrp_launch(r->stream, desc, err);
+}
+
+static wrp_status issue_alloc(rig *r, const statement *s, wrp_error *err) {
+    const case_buffer *wanted = buffer_of(s->target.buffer);
+    wrp_buffer **buffer = &r->buffers[wanted->index];
+    rig_release_buffer(r, wanted->index);
+    wrp_status status = wrp_alloc(r->stream, wanted->size, s->flags, buffer, err);
+    r->addresses[wanted->index] = wrp_buffer_pointer(*buffer);
+    heap_label(r->addresses[wanted->index], r->t->blocks.items[wanted->block].name);
+    if (status != WRP_OK || r->capturing || !(s->flags & WRP_ALLOC_UNINITIALIZED)) return status;
+    poison(r->host[wanted->block], wanted->size, r->round);
+    return wrp_write(r->stream, wrp_view_of(*buffer, WRP_U8), r->host[wanted->block], wanted->size, err);
+}
+
+static void issue_release(rig *r, const case_buffer *temporary) {
+    if (!r->capturing) {
+        /* A device without capture support runs its captures at once, and refuses reads all the same. */
+        bool pause = wrp_capture_query(r->stream) == WRP_CAPTURE_EAGER;
+        wrp_error err;
+        if (pause) job_require(wrp_capture_pause(r->stream, &err), "pausing", &err);
+        rig_get(r, temporary->block, r->host[temporary->block]);
+        if (pause) job_require(wrp_capture_resume(r->stream, &err), "resuming", &err);
+    }
+    rig_release_buffer(r, temporary->index);
+}
+
+static wrp_status issue_paused(rig *r, const statement *s, wrp_error *err) {
+    wrp_status status = wrp_capture_pause(r->stream, err);
+    if (status == WRP_OK) status = rig_issue(r, &s->bodies[0], err);
+    return status == WRP_OK ? wrp_capture_resume(r->stream, err) : status;
+}
+
+typedef struct control {
+    rig *rig;
+    const statement *statement;
+} control;
+
+static wrp_status first_body(wrp_stream *stream, void *user, wrp_error *err) {
+    (void)stream;
+    return rig_issue(((control *)user)->rig, &((control *)user)->statement->bodies[0], err);
+}
+
+static wrp_status second_body(wrp_stream *stream, void *user, wrp_error *err) {
+    (void)stream;
+    return rig_issue(((control *)user)->rig, &((control *)user)->statement->bodies[1], err);
+}
+
+static wrp_status issue(rig *r, loans *lent, const statement *s, wrp_error *err) {
+    wrp_view target = s->kind == DO_ALLOC || s->kind == DO_RELEASE ? s->target : rig_view(r, s->target);
+    const uint8_t *bytes = s->bytes.data ? lend(lent, s->bytes.data, s->bytes.size) : (const uint8_t *)"";
+    control user = {r, s};
+    switch (s->kind) {
+    case DO_LAUNCH: return issue_launch(r, lent, s, err);
+    case DO_COPY: return wrp_copy(r->stream, target, rig_view(r, s->source), err);
+    case DO_FILL_BYTE: return wrp_fill_byte(r->stream, target, bytes[0], err);
+    case DO_FILL: return wrp_fill(r->stream, target, bytes, s->bytes.size, err);
+    case DO_WRITE: return wrp_write(r->stream, target, bytes, s->bytes.size, err);
+    case DO_ALLOC: return issue_alloc(r, s, err);
+    case DO_RELEASE: issue_release(r, buffer_of(target.buffer)); break;
+    case DO_IF: return wrp_if(r->stream, target, first_body, s->has_else ? second_body : NULL, &user, err);
+    case DO_WHILE: return wrp_while(r->stream, target, first_body, &user, err);
+    case DO_DO_WHILE: return wrp_do_while(r->stream, target, first_body, &user, err);
+    case DO_PAUSED: return r->capturing ? issue_paused(r, s, err) : WRP_OK;
+    }
+    return WRP_OK;
+}
+
+wrp_status rig_issue(rig *r, const statement_list *statements, wrp_error *err) {
+    wrp_status status = WRP_OK;
+    for (size_t i = 0; i < statements->count && status == WRP_OK; i++) {
+        loans lent = {0};
+        status = issue(r, &lent, statements->items[i], err);
+        take_back(&lent);
+    }
+    return status;
+}

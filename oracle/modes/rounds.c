@@ -1,0 +1,62 @@
+#include "oracle/case/contents.h"
+#include "oracle/case/toolchain.h"
+#include "oracle/modes/modes.h"
+#include "oracle/modes/trace.h"
+#include "oracle/support/heap.h"
+#include "oracle/support/isolate.h"
+
+#include <string.h>
+
+workload find_workload(pool *memory, const mode_job *job) {
+    workload_list all = load_workloads(memory, job->scratch, job->source);
+    EACH (candidate, all)
+        if (strcmp(candidate->name, job->name) == 0) return *candidate;
+    job_fail("'%s' has no workload '%s'", job->source, job->name);
+}
+
+static void put_contents(const wrp_case *t, const subject *mode, int round) {
+    for (size_t i = 0; i < t->blocks.count; i++) {
+        const case_block *block = &t->blocks.items[i];
+        pool memory = {0};
+        uint8_t *bytes = pool_take(&memory, block->size, 1);
+        bool exists = round != BEFORE_CAPTURE || block->role != ROLE_TEMPORARY;
+        if (exists && block_contents(block, round, bytes)) mode->put(mode->state, i, bytes);
+        pool_free(&memory);
+    }
+}
+
+void put_first_contents(const wrp_case *t, const subject *mode) {
+    put_contents(t, mode, BEFORE_CAPTURE);
+}
+
+static void trace_memory(const wrp_case *t, const subject *mode, FILE *trace, const char *stage, bool has_run) {
+    pool memory = {0};
+    uint8_t **contents = pool_take(&memory, t->blocks.count, sizeof *contents);
+    heap_check(stage);
+    for (size_t i = 0; i < t->blocks.count; i++) {
+        const case_block *block = &t->blocks.items[i];
+        contents[i] = pool_take(&memory, block->size, 1);
+        /* So that a read which does nothing cannot pass for zeros. */
+        memset(contents[i], 0xee, block->size);
+        mode->get(mode->state, i, contents[i]);
+        if (has_run || block->role != ROLE_TEMPORARY) trace_block(trace, block, contents[i], NULL);
+    }
+    if (mode->inspect) mode->inspect(mode->state, stage, contents);
+    pool_free(&memory);
+}
+
+void run_rounds(const wrp_case *t, const subject *mode, const char *first_stage, const char *trace_path) {
+    FILE *trace = trace_create(trace_path);
+    trace_status(trace, first_stage, WRP_OK, "");
+    trace_memory(t, mode, trace, first_stage, false);
+    for (unsigned round = 0; round < case_round_count(t); round++) {
+        char stage[32];
+        snprintf(stage, sizeof stage, "round %u", round);
+        put_contents(t, mode, (int)round);
+        wrp_error err = {0};
+        wrp_status status = mode->step(mode->state, (int)round, &err);
+        trace_status(trace, stage, status, status == WRP_OK ? "" : err.message);
+        trace_memory(t, mode, trace, stage, true);
+    }
+    trace_close(trace);
+}

@@ -1,0 +1,60 @@
+#include "oracle/reference/model.h"
+
+#include "oracle/case/contents.h"
+
+#include <string.h>
+
+uint8_t *model_address(const model *m, const wrp_buffer *buffer, uint64_t offset) {
+    return buffer ? m->blocks[buffer_of(buffer)->block] + buffer_of(buffer)->offset + offset : NULL;
+}
+
+static bool holds(const model *m, const statement *control) {
+    const uint8_t *bytes = model_at(m, &control->target);
+    return bytes[0] || bytes[1] || bytes[2] || bytes[3];
+}
+
+static wrp_status run_loop(model *m, const statement *loop) {
+    uint64_t limit = m->t->loop_turns ? m->t->loop_turns : UINT64_C(1) << 24;
+    wrp_status status = loop->kind == DO_DO_WHILE ? model_run(m, &loop->bodies[0]) : WRP_OK;
+    for (uint64_t turn = 1; status == WRP_OK && holds(m, loop); turn++) {
+        if (turn > limit) return WRP_RUNAWAY_LOOP;
+        uint64_t work_before = m->work_done;
+        status = model_run(m, &loop->bodies[0]);
+        if (m->work_done == work_before) break;
+    }
+    return status;
+}
+
+static wrp_status run_statement(model *m, const statement *s) {
+    uint8_t *dst = model_at(m, &s->target);
+    const uint8_t *bytes = s->kind == DO_COPY ? model_at(m, &s->source) : s->bytes.data;
+    uint64_t size = span_size(&s->target);
+    if (s->kind != DO_RELEASE) m->work_done += size;
+    switch (s->kind) {
+    case DO_LAUNCH: m->work_done += model_launch(m, s); break;
+    case DO_COPY:
+    case DO_WRITE:
+        for (uint64_t i = 0; i < size; i++) dst[i] = bytes[i];
+        break;
+    case DO_FILL_BYTE:
+    case DO_FILL:
+        for (uint64_t i = 0; i < size; i++) dst[i] = bytes[i % s->bytes.size];
+        break;
+    case DO_ALLOC:
+        for (uint64_t i = 0; i < size; i++) dst[i] = 0;
+        if (s->flags & WRP_ALLOC_UNINITIALIZED) poison(dst, size, m->round);
+        break;
+    case DO_IF: return model_run(m, &s->bodies[holds(m, s) ? 0 : 1]);
+    case DO_WHILE:
+    case DO_DO_WHILE: return run_loop(m, s);
+    case DO_RELEASE:
+    case DO_PAUSED: break;
+    }
+    return WRP_OK;
+}
+
+wrp_status model_run(model *m, const statement_list *statements) {
+    wrp_status status = WRP_OK;
+    for (size_t i = 0; i < statements->count && status == WRP_OK; i++) status = run_statement(m, statements->items[i]);
+    return status;
+}

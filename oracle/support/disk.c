@@ -1,0 +1,63 @@
+#include "oracle/support/disk.h"
+
+#include <ftw.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool read_file(pool *memory, const char *path, wrp_bytes *contents) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) return false;
+    struct stat about;
+    size_t room = fstat(fileno(stream), &about) == 0 && about.st_size > 0 ? (size_t)about.st_size + 1 : BUFSIZ;
+    size_t size = 0;
+    char *data = pool_take(memory, room, 1);
+    while ((size += fread(data + size, 1, room - size, stream)) == room) {
+        room *= 2;
+        data = memcpy(pool_take(memory, room, 1), data, size);
+    }
+    bool whole = !ferror(stream);
+    fclose(stream);
+    *contents = (wrp_bytes){data, size};
+    return whole;
+}
+
+bool write_file(const char *path, const wrp_bytes *parts, size_t part_count) {
+    FILE *stream = fopen(path, "wbe");
+    if (!stream) return false;
+    bool whole = true;
+    for (size_t i = 0; i < part_count && whole; i++)
+        whole = !parts[i].size || fwrite(parts[i].data, 1, parts[i].size, stream) == parts[i].size;
+    return fclose(stream) == 0 && whole;
+}
+
+bool file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+char *make_scratch_folder(pool *memory) {
+    const char *parent = getenv("TMPDIR");
+    return mkdtemp(pool_format(memory, "%s/wrp-XXXXXX", parent && *parent == '/' ? parent : "/tmp"));
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
+    (void)about, (void)kind, (void)place;
+    return remove(path);
+}
+
+void remove_folder(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *folder_of(pool *memory, const char *path) {
+    return pool_format(memory, "%s", dirname(pool_format(memory, "%s", path)));
+}
+
+char *stem_of(pool *memory, const char *path) {
+    char *name = pool_format(memory, "%s", basename(pool_format(memory, "%s", path))), *dot = strrchr(name, '.');
+    if (dot && dot != name) *dot = '\0';
+    return name;
+}

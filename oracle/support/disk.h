@@ -1,0 +1,21 @@
+/* Whole files and scratch folders. On failure these leave the cause in errno. */
+#ifndef ORACLE_SUPPORT_DISK_H
+#define ORACLE_SUPPORT_DISK_H
+
+#include "oracle/support/pool.h"
+#include "wrp.h"
+
+/* The contents are followed by a zero byte. It reads pipes too. */
+WRP_MUST_USE bool read_file(pool *memory, const char *path, wrp_bytes *contents);
+WRP_MUST_USE bool write_file(const char *path, const wrp_bytes *parts, size_t part_count);
+bool file_exists(const char *path);
+
+/* NULL on failure. */
+char *make_scratch_folder(pool *memory);
+void remove_folder(const char *path);
+
+char *folder_of(pool *memory, const char *path);
+/* The file's name without its folder and extension. */
+char *stem_of(pool *memory, const char *path);
+
+#endif

@@ -1,0 +1,127 @@
+#include "oracle/support/heap.h"
+
+#include "oracle/support/isolate.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+enum {
+    GUARD_SIZE = 256,
+    GUARD = 0xfd,
+    FRESH = 0xcd,
+    FREED = 0xdd,
+    MOST_BYTES_HELD_BACK = 64 << 20
+};
+
+/* It is followed by a guard, the caller's bytes and a second guard. Its size keeps those bytes aligned. */
+typedef struct header {
+    _Alignas(GUARD_SIZE) TAILQ_ENTRY(header) link;
+    size_t size;
+    const char *name;
+    bool freed;
+} header;
+
+TAILQ_HEAD(header_queue, header);
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct header_queue live = TAILQ_HEAD_INITIALIZER(live), held_back = TAILQ_HEAD_INITIALIZER(held_back);
+static size_t bytes_held_back;
+
+static uint8_t *bytes_of(header *block) {
+    return (uint8_t *)(block + 1) + GUARD_SIZE;
+}
+
+static size_t whole_size(size_t size) {
+    return sizeof(header) + GUARD_SIZE + size + GUARD_SIZE;
+}
+
+static bool all_equal(const uint8_t *bytes, size_t size, uint8_t value) {
+    return !size || (bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static void check_block(header *block, const char *when) {
+    const uint8_t *bytes = bytes_of(block);
+    const char *fault = NULL;
+    if (!all_equal(bytes - GUARD_SIZE, GUARD_SIZE, GUARD)) fault = "the guard bytes before";
+    if (!all_equal(bytes + block->size, GUARD_SIZE, GUARD)) fault = "the guard bytes after";
+    if (block->freed && !all_equal(bytes, block->size, FREED)) fault = "the freed memory of";
+    if (fault)
+        job_fail("%s: something wrote to %s %s%s%s (%zu bytes)", when, fault, block->name ? "'" : "a block",
+                 block->name ? block->name : "", block->name ? "'" : "", block->size);
+}
+
+static void *allocate(void *user, size_t size, size_t alignment) {
+    (void)user;
+    header *block;
+    if (alignment > GUARD_SIZE) job_fail("the engine asked for an alignment of %zu", alignment);
+    if (size > PTRDIFF_MAX || posix_memalign((void **)&block, GUARD_SIZE, whole_size(size)) != 0) return NULL;
+    *block = (header){.size = size};
+    memset(block + 1, GUARD, whole_size(size) - sizeof *block);
+    memset(bytes_of(block), FRESH, size);
+    pthread_mutex_lock(&lock);
+    TAILQ_INSERT_TAIL(&live, block, link);
+    pthread_mutex_unlock(&lock);
+    return bytes_of(block);
+}
+
+static void give_back(void *user, void *bytes, size_t size) {
+    (void)user;
+    header *block = (header *)((uint8_t *)bytes - GUARD_SIZE) - 1;
+    if (block->freed) job_fail("a block of %zu bytes was freed twice", block->size);
+    if (block->size != size) job_fail("a block of %zu bytes was freed as one of %zu", block->size, size);
+    block->freed = true;
+    memset(bytes, FREED, size);
+    pthread_mutex_lock(&lock);
+    while (bytes_held_back > MOST_BYTES_HELD_BACK) {
+        header *oldest = TAILQ_FIRST(&held_back);
+        check_block(oldest, "some time after it was freed"); // NOLINT(clang-analyzer-unix.Malloc): see TAILQ_REMOVE
+        TAILQ_REMOVE(&held_back, oldest, link);
+        bytes_held_back -= whole_size(oldest->size);
+        free(oldest);
+    }
+    TAILQ_REMOVE(&live, block, link);
+    TAILQ_INSERT_TAIL(&held_back, block, link);
+    bytes_held_back += whole_size(size);
+    pthread_mutex_unlock(&lock);
+}
+
+const wrp_allocator guarded_allocator = {.allocate = allocate, .free = give_back};
+
+void *heap_allocate(size_t size) {
+    void *bytes = allocate(NULL, size, 1);
+    if (!bytes) job_fail("out of memory for %zu bytes", size);
+    return bytes;
+}
+
+void heap_free(void *block, size_t size) {
+    give_back(NULL, block, size);
+}
+
+void heap_label(const void *bytes, const char *name) {
+    header *block;
+    pthread_mutex_lock(&lock);
+    TAILQ_FOREACH_REVERSE(block, &live, header_queue, link) {
+        if (bytes_of(block) != bytes) continue;
+        block->name = name;
+        break;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void heap_check(const char *when) {
+    header *block;
+    pthread_mutex_lock(&lock);
+    TAILQ_FOREACH(block, &live, link) check_block(block, when);
+    TAILQ_FOREACH(block, &held_back, link) check_block(block, when);
+    pthread_mutex_unlock(&lock);
+}
+
+void heap_check_empty(void) {
+    size_t count = 0, size = 0;
+    header *block;
+    heap_check("at the end");
+    TAILQ_FOREACH(block, &live, link) count++, size += block->size;
+    if (count) job_fail("leak: %zu blocks, %zu bytes in all, outlive the device", count, size);
+}

@@ -1,0 +1,19 @@
+/* An allocator that shows misuse. Each block lies between guard bytes and starts out poisoned. A freed block is
+ * poisoned again and held back, so that a late read gets nonsense and a late write is seen. For use inside a job. */
+#ifndef ORACLE_SUPPORT_HEAP_H
+#define ORACLE_SUPPORT_HEAP_H
+
+#include "wrp.h"
+
+extern const wrp_allocator guarded_allocator;
+
+void *heap_allocate(size_t size);
+void heap_free(void *block, size_t size);
+/* Says what the block is, should its guards be damaged. The name is borrowed. */
+void heap_label(const void *block, const char *name);
+
+/* These fail the job: for a damaged guard or freed block, and for a block that is still allocated. */
+void heap_check(const char *when);
+void heap_check_empty(void);
+
+#endif

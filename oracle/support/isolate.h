@@ -1,0 +1,33 @@
+/* Runs a job in a process of its own, so that a crash or a hang is that job's failure and nothing more. */
+#ifndef ORACLE_SUPPORT_ISOLATE_H
+#define ORACLE_SUPPORT_ISOLATE_H
+
+#include "oracle/support/pool.h"
+#include "wrp.h"
+
+typedef enum verdict {
+    VERDICT_FAIL,
+    VERDICT_PASS,
+    VERDICT_SKIP
+} verdict;
+
+typedef struct outcome {
+    verdict verdict;
+    const char *detail;
+} outcome;
+
+/* A job passes by returning, and in no other way: one that calls exit(0) fails. */
+outcome isolate(pool *memory, void (*job)(const void *input), const void *input, unsigned timeout_seconds);
+
+/* Inside a job: */
+_Noreturn PRINTF_LIKE(1) void job_fail(const char *format, ...);
+_Noreturn PRINTF_LIKE(1) void job_skip(const char *format, ...);
+/* Fails the job unless `status` is WRP_OK. */
+void job_require(wrp_status status, const char *what, const wrp_error *err);
+/* Carries on as a new image of this program, which has other addresses. It gets `arguments`, ended by NULL, after the
+ * verb JOB_VERB, and hands over to job_resume. The deadline stays. */
+_Noreturn void job_restart(const char *const *arguments);
+#define JOB_VERB "--resume-job"
+_Noreturn void job_resume(int argc, char **argv, void (*job)(int argc, char **argv));
+
+#endif

@@ -1,0 +1,65 @@
+#include "oracle/support/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+char *printable(pool *memory, const char *text) {
+    char *escaped = pool_take(memory, strlen(text) + 1, 4), *end = escaped;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool c1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+        at += c1_control;
+        if (c1_control || *at < 0x20 || *at == 0x7f)
+            end += snprintf(end, 5, "\\x%02x", *at);
+        else
+            *end++ = (char)*at;
+    }
+    return escaped;
+}
+
+json_t *json_text(const char *text) {
+    json_t *value = json_string(text);
+    if (value) return value;
+    pool memory = {0};
+    char *plain = pool_format(&memory, "%s", text);
+    for (char *at = plain; *at; at++)
+        if (*at & 0x80) *at = '?';
+    value = json_string(plain);
+    pool_free(&memory);
+    return value;
+}
+
+char *scalar_text(pool *memory, wrp_type type, const void *scalar) {
+    union {
+        uint64_t bits;
+        int8_t i8;
+        int16_t i16;
+        int32_t i32;
+        int64_t i64;
+        float f32;
+        double f64;
+    } value = {0};
+    memcpy(&value, scalar, wrp_type_size(type));
+    if (type == WRP_F32) return pool_format(memory, "%.9g (0x%08" PRIx64 ")", (double)value.f32, value.bits);
+    if (type == WRP_F64) return pool_format(memory, "%.17g (0x%016" PRIx64 ")", value.f64, value.bits);
+    if (type == WRP_F16 || type == WRP_BF16) return pool_format(memory, "0x%04" PRIx64, value.bits);
+    if (type == WRP_I8) return pool_format(memory, "%d", value.i8);
+    if (type == WRP_I16) return pool_format(memory, "%d", value.i16);
+    if (type == WRP_I32) return pool_format(memory, "%" PRId32, value.i32);
+    if (type == WRP_I64) return pool_format(memory, "%" PRId64, value.i64);
+    return pool_format(memory, "%" PRIu64, value.bits);
+}
+
+char *describe_difference(pool *memory, wrp_type type, const uint8_t *want, const uint8_t *got,
+                          const uint8_t *unspecified, size_t size) {
+    if (!wrp_type_size(type) || size % wrp_type_size(type)) type = WRP_U8;
+    size_t width = wrp_type_size(type), differing = 0, first = 0;
+    for (size_t at = 0; at < size; at += width) {
+        bool differs = false;
+        for (size_t k = at; k < at + width; k++) differs |= want[k] != got[k] && !(unspecified && unspecified[k]);
+        if (differs && !differing++) first = at;
+    }
+    if (!differing) return NULL;
+    return pool_format(memory, "%s[%zu] at byte %zu: want %s, got %s; %zu of %zu differ", wrp_type_name(type),
+                       first / width, first, scalar_text(memory, type, want + first),
+                       scalar_text(memory, type, got + first), differing, size / width);
+}
