@@ -1,0 +1,85 @@
+/* `wrp check` must fail what is wrong, say why, and go on. */
+#include "conformance/unit/harness.h"
+
+#include <jansson.h>
+
+SUITE(oracle);
+
+#define FAILING "conformance/unit/kernels/failing_workloads.c"
+
+static const char *field_of(json_t *rows, const char *workload, const char *mode, const char *key) {
+    json_t *row;
+    size_t i;
+    json_array_foreach (rows, i, row)
+        if (strcmp(json_string_value(json_object_get(row, "workload")), workload) == 0 &&
+            strcmp(json_string_value(json_object_get(row, "mode")), mode) == 0)
+            return json_string_value(json_object_get(row, key));
+    return "no such row";
+}
+
+Test(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
+    static const char *const modes[] = {"reference", "eager", "cpu-replay", "cpu-loaded"};
+    /* The first letter of each mode's status, and words from each failure. */
+    static const char *const cases[][3] = {
+        {"crashes", "fsss", "crash: Killed"},
+        {"hangs", "fsss", "hang: stopped after 3 s"},
+        {"exits_with_success", "fsss", "before it had finished"},
+        {"writes_past_the_end", "fsss", "round 0: something wrote to the guard bytes after 'out'"},
+        {"writes_before_the_start", "fsss", "the guard bytes before 'out'"},
+        {"misses_its_known_answer", "fsss",
+         "round 6: a known answer in 'out' is not met, i32[0] at byte 0: want 8, got 7"},
+        {"counts_on_the_host", "ppff", "round 1: 'out', i32[3] at byte 12: want 1, got 0; 1 of 4 differ"},
+        {"stores_an_address", "pfff", "round 0: 'out', u64[0]"},
+        {"runs_away", "fsss", "want status 'ok', got 'runaway loop'"},
+        {"passes_a_wrong_argument", "fsss", "argument 2 of kernel 'store' has 8 bytes"},
+        {"saves_an_address", "pppf", "saved by another process, differs"},
+        {"is_sound", "pppp", ""},
+    };
+    EXITS(1, "repeat: wrp check " FAILING " --only failing_workloads/hangs --modes reference",
+          "$WRP check " FAILING " --timeout 3 --json $T/r.json");
+    json_t *report = json_load_file(in_scratch("r.json"), 0, NULL), *rows = json_object_get(report, "results");
+    cr_assert_eq(json_array_size(rows), COUNT_OF(cases) * COUNT_OF(modes));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *workload = pool_format(&memory, "failing_workloads/%s", cases[i][0]);
+        for (size_t k = 0; k < COUNT_OF(modes); k++) {
+            const char *detail = field_of(rows, workload, modes[k], "detail");
+            cr_assert_eq(*field_of(rows, workload, modes[k], "status"), cases[i][1][k], "%s, %s: %s", workload,
+                         modes[k], detail);
+            if (cases[i][1][k] == 'f') CONTAINS(detail, cases[i][2]);
+        }
+    }
+    json_decref(report);
+}
+
+Test(oracle, a_run_that_checks_nothing_is_no_success) {
+    EXITS(0, "1 passed, 0 failed, 0 skipped", "$WRP check " FAILING " --only '*/is_sound' --modes cpu-loaded");
+    EXITS(1, "0 passed, 1 failed, 1 skipped", "$WRP check " FAILING " --only '*/crashes' --modes eager");
+    EXITS(2, "nothing was checked", "$WRP check " FAILING " --only no/such");
+    EXITS(2, "'cuda-eager' is not available", "$WRP check " FAILING " --modes cuda-eager");
+    EXITS(2, "has no WRP_WORKLOAD", "$WRP check conformance/unit/kernels/basic.c");
+    EXITS(2, "does not compile", "echo 'int x = ;' >$T/bad.c && $WRP check $T/bad.c");
+    EXITS(2, "no case below", "$WRP check --corpus ci");
+}
+
+/* Prints the first block of C in a document that holds the given word. */
+#define EXAMPLE                                                                                                       \
+    "awk '/^```c$/ {text = \"\"; inside = 1; next} /^```$/ && inside {inside = 0; if (text ~ /%s/) {printf \"%%s\", " \
+    "text; exit}} inside {text = text $0 \"\\n\"}' %s"
+
+Test(oracle, the_examples_in_the_manual_work_as_written) {
+    EXITS(0, "4 passed, 0 failed", EXAMPLE " >$T/example.c && $WRP check $T/example.c", "WRP_WORKLOAD", "README.md");
+    EXITS(0, "", EXAMPLE " >$T/kernels.c", "WRP_KERNEL", "design/library.md");
+    EXITS(0, "", EXAMPLE " >$T/main.c", "int main", "design/library.md");
+    EXITS(0, "y = 6 12 18",
+          "R=$PWD && cd $T && cc -O2 -fPIC -I$R/engine/include -c kernels.c && "
+          "cc -I$R/engine/include main.c -L$R/build/lib -lwrp -Wl,-rpath,$R/build/lib -o main && ./main && $R/$WRP "
+          "validate --strict saxpy");
+}
+
+Test(oracle, the_library_needs_only_libc_and_exports_only_the_public_api) {
+    EXITS(1, "", "readelf -d build/lib/libwrp.so | grep NEEDED | grep -v -e libc.so -e ld-linux");
+    EXITS(0, "",
+          "nm -D --defined-only build/lib/libwrp.so | cut -d' ' -f3 | sort >$T/exported && "
+          "tr '\\n' ' ' <engine/include/wrp.h | grep -oP 'WRP_API [^(;#]*\\b\\Kwrp_\\w+(?=\\()' | sort | diff - "
+          "$T/exported");
+}

@@ -1,0 +1,34 @@
+/* Builds .wrp files by hand from the format's tables, with none of the engine's codec. */
+#ifndef UNIT_WIRE_H
+#define UNIT_WIRE_H
+
+#include "conformance/unit/harness.h"
+
+/* Each is little-endian words of 4 bytes; U64 makes two. */
+#define U64(value) (uint32_t)(uint64_t)(value), (uint32_t)((uint64_t)(value) >> 32)
+#define NONE UINT32_MAX
+#define WORDS(...) ((wrp_bytes){(const uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__})})
+#define JOIN(...) join((const wrp_bytes[]){__VA_ARGS__}, sizeof((wrp_bytes[]){__VA_ARGS__}) / sizeof(wrp_bytes))
+
+#define REGION(id, size) id, 1, U64(size), 1, 0
+#define SIZE_ONLY_REGION(id, size) id, 1, U64(size), 0, 0
+#define MEMSET(region, offset, value, size) 5, 32, region, value, U64(offset), U64(size)
+#define CONTROL(opcode, region, first_size, first_count, second_size, second_count) \
+    opcode, 40 + (first_size) + (second_size), region, 0, U64(0), first_size, first_count, second_size, second_count
+
+wrp_bytes join(const wrp_bytes *parts, size_t count);
+wrp_bytes str(const char *text);
+/* A CPU file of format 15. */
+wrp_bytes wrp_file_of(wrp_bytes metadata, wrp_bytes regions, wrp_bytes operations);
+/* With region 1 of 16 bytes, 1 to 4 as i32, bound as "x". */
+wrp_bytes small_file(wrp_bytes operations);
+
+/* A copy with some bytes replaced. */
+wrp_bytes patched(wrp_bytes file, size_t at, wrp_bytes bytes);
+uint32_t word_at(wrp_bytes file, size_t at);
+size_t section_offset(wrp_bytes file, size_t index);
+
+wrp_status open_bytes(wrp_bytes file);
+wrp_graph *load_bytes(wrp_bytes file);
+
+#endif
