@@ -11,7 +11,7 @@ OUT := build/$(CONFIG)
 endif
 
 FLAGS_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-FLAGS_tsan := -fsanitize=thread
+FLAGS_tsan := -fsanitize=thread -DUNIT_TSAN
 FLAGS_gcc := -Werror
 FLAGS_clang := -Werror
 
@@ -26,8 +26,10 @@ ENGINE_SOURCES := $(wildcard engine/*/*.c)
 ORACLE_SOURCES := $(wildcard oracle/*.c oracle/*/*.c)
 UNIT_SOURCES := $(wildcard conformance/unit/*.c)
 WORKLOADS := $(sort $(wildcard conformance/workloads/*.c))
-KERNEL_SOURCES := $(WORKLOADS) $(wildcard conformance/workloads/*/*.c conformance/unit/*/*.c)
-C_SOURCES := $(ENGINE_SOURCES) engine/cpu/runtime/imports.c $(ORACLE_SOURCES) $(UNIT_SOURCES) $(KERNEL_SOURCES)
+THREAD_SOURCES := $(addprefix conformance/unit/,harness.c test_threads.c tsan/runner.c)
+# These are not linked into the usual programs, and are built here only to be linted.
+LOOSE_SOURCES := $(WORKLOADS) $(wildcard conformance/workloads/*/*.c conformance/unit/*/*.c)
+C_SOURCES := $(ENGINE_SOURCES) engine/cpu/runtime/imports.c $(ORACLE_SOURCES) $(UNIT_SOURCES) $(LOOSE_SOURCES)
 HEADERS := $(wildcard engine/*/*.h engine/*/*/*.h oracle/*.h oracle/*/*.h conformance/*/*.h conformance/*/*/*.h)
 objects = $(1:%.c=$(OUT)/obj/%.o)
 
@@ -54,7 +56,8 @@ test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
 	@ci/setup build test lint
-	clang-format --dry-run --Werror $(filter %.c %.h,$(C_SOURCES) $(HEADERS))
+	@echo clang-format
+	@clang-format --dry-run --Werror $(C_SOURCES) $(HEADERS)
 	ci/check-layers
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
@@ -64,7 +67,7 @@ lint: ## set up, then check format, layers, warnings under gcc and clang, clang-
 
 format: ## rewrite the sources in the project's format
 	@ci/setup lint
-	clang-format -i $(C_SOURCES) $(HEADERS)
+	@clang-format -i $(C_SOURCES) $(HEADERS)
 	$(VENV)/bin/ruff format
 
 help: ## list these targets
@@ -76,16 +79,16 @@ clean: ## remove build/
 run-conformance: $(OUT)/bin/wrp
 	@mkdir -p $(OUT)/reports
 	@rm -f $(OUT)/reports/conformance.json
-	WRP_CACHE_DIR=$(OUT)/cache $< check $(WORKLOADS) --corpus corpus --json $(OUT)/reports/conformance.json
+	@WRP_CACHE_DIR=$(OUT)/cache $< check $(WORKLOADS) --corpus corpus --json $(OUT)/reports/conformance.json
 
 run-unit run-threads: export WRP := $(OUT)/bin/wrp
 run-unit run-threads: export WRP_CACHE_DIR := $(OUT)/cache
 run-unit: $(OUT)/bin/unit $(OUT)/bin/wrp
 	$< --timeout 120 $(if $(FILTER),--filter '$(FILTER)')
-run-threads: $(OUT)/bin/unit
-	TSAN_OPTIONS=halt_on_error=1 $< --timeout 120 --filter 'threads/*'
+run-threads: $(OUT)/bin/threads
+	$<
 
-everything: all $(OUT)/bin/unit $(call objects,$(KERNEL_SOURCES))
+everything: all $(OUT)/bin/unit $(call objects,$(LOOSE_SOURCES))
 tidy: $(C_SOURCES:%.c=$(OUT)/obj/%.tidy)
 
 $(OUT)/obj/%.tidy: $(OUT)/obj/%.o .clang-tidy
@@ -124,9 +127,11 @@ $(OUT)/bin/wrp: $(call objects,$(ORACLE_SOURCES) $(ENGINE_SOURCES))
 	@echo "  ld $@"
 	@$(LINK) -rdynamic $^ -ljansson -lm -o $@
 
-$(OUT)/bin/unit: $(call objects,$(UNIT_SOURCES) $(wildcard oracle/support/*.c) $(ENGINE_SOURCES))
+$(OUT)/bin/unit: $(call objects,$(UNIT_SOURCES))
+$(OUT)/bin/threads: $(call objects,$(THREAD_SOURCES))
+$(OUT)/bin/unit $(OUT)/bin/threads: $(call objects,$(wildcard oracle/support/*.c) $(ENGINE_SOURCES))
 	@mkdir -p $(@D)
 	@echo "  ld $@"
-	@$(LINK) $^ -lcriterion -ljansson -lm -o $@
+	@$(LINK) -rdynamic $^ $(if $(filter %/unit,$@),-lcriterion) -ljansson -lm -o $@
 
 -include $(C_SOURCES:%.c=$(OUT)/obj/%.d)

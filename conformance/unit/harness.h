@@ -5,7 +5,12 @@
 #include "oracle/support/disk.h"
 #include "wrp.h"
 
+#ifdef UNIT_TSAN
+#include "conformance/unit/tsan/runner.h"
+#else
 #include <criterion/criterion.h>
+#endif
+
 #include <stdatomic.h>
 #include <string.h>
 

@@ -145,7 +145,7 @@ static wrp_bytes tile_array(const char *name) {
 static void *run_tiles(void *user) {
     const tile_run *mine = user;
     wrp_graph *graph;
-    uint8_t product[12 * 8 * sizeof(float)];
+    uint8_t product[sizeof(float) * 12 * 8];
     MUST(wrp_graph_load(device, CORPUS "tile_kernel/graph", &graph, NULL) == WRP_OK);
     MUST(wrp_graph_set(graph, "a", mine->a.data, mine->a.size, NULL) == WRP_OK);
     MUST(wrp_graph_set(graph, "b", mine->b.data, mine->b.size, NULL) == WRP_OK);

@@ -49,10 +49,10 @@ uint64_t wrp_graph_builds(wrp_graph *graph) {
 }
 
 wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err) {
-    if (!stream && graph) stream = &graph->plan.device->stream;
     /* First, so that no launch inside a capture fails without failing the capture. */
     if (stream) WRP_TRY(wrp_capture_forbid(stream, "launching a graph", err));
     WRP_REQUIRE(graph, err);
+    if (!stream) return wrp_graph_launch(graph, &graph->plan.device->stream, err);
     if (stream->device != graph->plan.device)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the graph and the stream belong to different devices");
     if (!graph->exec) return WRP_OK;

@@ -56,7 +56,7 @@ static request parse(pool *memory, int argc, char **argv) {
                 (action){.kind = LAUNCH, .launches = count_argument(&run_verb, "--launch", optarg, 0, UINT64_MAX)};
         launches |= option == LAUNCH;
         if (option != SET && option != GET) continue;
-        if (!strchr(optarg, '=')) usage_error(&run_verb, "'%s' is not of the form NAME=PATH", optarg);
+        if (!optarg || !strchr(optarg, '=')) usage_error(&run_verb, "--set and --get take NAME=PATH");
         *APPEND(memory, asked.actions) = (action){.kind = option, .word = optarg};
     }
     if (!asked.path) usage_error(&run_verb, "run needs a file");

@@ -12,10 +12,10 @@ typedef struct mode_job {
 } mode_job;
 
 /* Each takes a mode_job. */
-void run_reference(const void *job);
-void run_eager(const void *job);
-void run_replay(const void *job);
-void run_loaded(const void *job);
+void run_reference(const void *input);
+void run_eager(const void *input);
+void run_replay(const void *input);
+void run_loaded(const void *input);
 /* The half of run_loaded that is a fresh process. */
 void resume_loaded(int argc, char **argv);
 

@@ -27,8 +27,8 @@ void rig_release_modules(rig *r);
 void rig_close(rig *r);
 
 /* These take a rig, as a subject's functions do. */
-void rig_put(void *state, size_t block, const uint8_t *bytes);
-void rig_get(void *state, size_t block, uint8_t *bytes);
+void rig_put(void *state, size_t index, const uint8_t *bytes);
+void rig_get(void *state, size_t index, uint8_t *bytes);
 
 wrp_view rig_view(const rig *r, wrp_view view);
 /* While `capturing`, a WRP_PAUSED body is issued between a pause and a resume. Otherwise it is skipped. */

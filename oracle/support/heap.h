@@ -10,7 +10,7 @@ extern const wrp_allocator guarded_allocator;
 void *heap_allocate(size_t size);
 void heap_free(void *block, size_t size);
 /* Says what the block is, should its guards be damaged. The name is borrowed. */
-void heap_label(const void *block, const char *name);
+void heap_label(const void *bytes, const char *name);
 
 /* These fail the job: for a damaged guard or freed block, and for a block that is still allocated. */
 void heap_check(const char *when);

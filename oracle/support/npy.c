@@ -122,7 +122,7 @@ static const char *split(pool *memory, wrp_bytes file, const char **header, wrp_
 }
 
 const char *npy_decode(pool *memory, wrp_bytes file, npy_array *array) {
-    const char *header, *refusal = split(memory, file, &header, &array->data);
+    const char *header = "", *refusal = split(memory, file, &header, &array->data);
     if (refusal) return refusal;
     const char *descr = value_of(header, "descr"), *order = value_of(header, "fortran_order");
     const char *shape = value_of(header, "shape");
