@@ -19,7 +19,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wswitch-enum -Wvla -Wmissing-pr
 IMPORTS := $(OUT)/obj/engine/cpu/runtime/imports.o
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iengine/include -Ioracle/include '-DWRP_IMPORTS_OBJECT="$(IMPORTS)"'
 # Results must not depend on whether a compiler fuses a multiply with an add.
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -ffp-contract=off -pthread -MMD -MP $(CPPFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -ffp-contract=off -fno-math-errno -pthread -MMD -MP $(CPPFLAGS)
 LINK = $(CC) $(CFLAGS) $(FLAGS_$(CONFIG)) $(LDFLAGS) -pthread
 
 ENGINE_SOURCES := $(wildcard engine/*/*.c)
@@ -119,7 +119,7 @@ $(OUT)/lib/libwrp.a: $(call objects,$(ENGINE_SOURCES))
 $(OUT)/lib/libwrp.so: $(call objects,$(ENGINE_SOURCES))
 	@mkdir -p $(@D)
 	@echo "  ld $@"
-	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ -o $(@D)/$(SONAME) && ln -sf $(SONAME) $@
+	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ -Wl,--as-needed -lm -o $(@D)/$(SONAME) && ln -sf $(SONAME) $@
 
 # Workloads call back into the program, so it exports the public functions.
 $(OUT)/bin/wrp: $(call objects,$(ORACLE_SOURCES) $(ENGINE_SOURCES))

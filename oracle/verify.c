@@ -121,8 +121,7 @@ static void run_case(const void *input) {
                 "opening the device", &err);
     const char *path = pool_format(&memory, "%s/graph.wrp", job->folder);
     wrp_status status = wrp_graph_load(device, path, &graph, &err);
-    if (status == WRP_UNAVAILABLE || (status == WRP_MISMATCH && is_valid_cpu_file(path)) ||
-        (status == WRP_UNSUPPORTED && strstr(err.message, "no need to recapture")))
+    if (status == WRP_UNAVAILABLE || (status == WRP_MISMATCH && is_valid_cpu_file(path)) )
         job_skip("%s", err.message);
     job_require(status, "loading", &err);
     for (size_t i = 0; i < json_array_size(rounds); i++) run_round(graph, job->folder, read_round(rounds, i), i);

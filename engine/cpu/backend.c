@@ -1,5 +1,6 @@
 #include "engine/cpu/exec.h"
 #include "engine/cpu/library.h"
+#include "engine/cpu/spatial.h"
 
 enum {
     BUFFER_ALIGNMENT = 64
@@ -25,6 +26,12 @@ static wrp_status transfer(wrp_device *device, void *dst, const void *src, size_
 static wrp_status synchronize(wrp_stream *stream, wrp_error *err) {
     (void)stream, (void)err;
     return WRP_OK;
+}
+
+static wrp_status build_object(wrp_object *object, wrp_error *err) {
+    static wrp_status (*const builders[WRP_OBJECT_TYPES])(wrp_object *, wrp_error *) = {
+        [WRP_OBJECT_MESH] = wrp_cpu_build_mesh, [WRP_OBJECT_BVH] = wrp_cpu_build_bvh, [WRP_OBJECT_HASH_GRID] = wrp_cpu_build_hash_grid};
+    return builders[object->shape.type](object, err);
 }
 
 static wrp_status run(const wrp_plan *plan, wrp_stream *stream, wrp_error *err) {
@@ -68,6 +75,8 @@ const wrp_backend wrp_cpu_backend = {
     .synchronize = synchronize,
     .load_module = wrp_cpu_load_module,
     .unload_module = wrp_cpu_unload_module,
+    .build_object = build_object,
+    .mesh_is_current = wrp_cpu_mesh_is_current,
     .run = run,
     .prepare = prepare,
     .launch = launch,

@@ -16,6 +16,7 @@ typedef struct wrp_cpu_call {
         wrp_backward_entry backward; /* if there are adjoints */
     };
     const void *bounds, *args, *adjoints;
+    const struct wrp_cpu_mesh_list *meshes; /* those that it can reach, or NULL */
 } wrp_cpu_call;
 
 /* A pointer in an argument block, which must follow its region when that is rebound. */
@@ -32,8 +33,11 @@ struct wrp_exec {
     wrp_cpu_call *calls;
     wrp_cpu_pointer **pointers_into; /* a list for each region */
     void **own_libraries;            /* for each module; NULL where the module's own copy is used */
+    void *scratch; /* as large as any operation asks for, and aligned to 16 */
+    struct wrp_cpu_mesh_watch *watches; /* for each object */
 
     /* During a launch: */
+    uint64_t launch_number;
     const wrp_cpu_call *running;
     wrp_error *err;
     jmp_buf on_failed_assertion;
@@ -48,8 +52,25 @@ WRP_MUST_USE wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err);
 /* Called by a kernel. It ends the calling thread's replay with an error, where Warp would end the process. */
 void wrp_cpu_fail_assertion(const char *message, const char *file, unsigned line);
 
+/* NULL for an absent reference. */
 static inline uint8_t *wrp_cpu_at(const wrp_exec *exec, wrp_ref ref) {
-    return wrp_plan_address(exec->plan, ref);
+    return wrp_ref_present(ref) ? wrp_plan_address(exec->plan, ref) : NULL;
+}
+
+/* How many i32 lie between a reference and the end of its region. */
+static inline int64_t wrp_cpu_room(const wrp_exec *exec, wrp_ref ref) {
+    return wrp_ref_present(ref) ? (int64_t)((exec->plan->program.regions.items[ref.region].size - ref.offset) / sizeof(int32_t)) : 0;
+}
+
+/* A file may put an array at any byte. */
+static inline int32_t wrp_get_i32(const uint8_t *array, int64_t index) {
+    int32_t value;
+    memcpy(&value, array + index * (int64_t)sizeof value, sizeof value);
+    return value;
+}
+
+static inline void wrp_set_i32(uint8_t *array, int64_t index, int64_t value) {
+    memcpy(array + index * (int64_t)sizeof(int32_t), &(int32_t){(int32_t)value}, sizeof(int32_t));
 }
 
 /* The one function of each plain operation. Its spans have been checked. */

@@ -1,6 +1,7 @@
 /* Builds the side table: each launch's entry point, bounds block and argument blocks. */
 #include "engine/cpu/exec.h"
 #include "engine/cpu/library.h"
+#include "engine/cpu/mesh_watch.h"
 
 #include <dlfcn.h>
 
@@ -33,7 +34,8 @@ void wrp_cpu_follow_region(wrp_exec *exec, size_t region) {
 }
 
 static bool apply_patch(wrp_exec *exec, uint8_t *value, const wrp_patch *patch) {
-    memset(value + patch->at, 0, sizeof(uint64_t));
+    uint64_t handle = patch->kind == WRP_PATCH_HANDLE ? wrp_object_handle(exec->plan->objects.items[patch->object]) : 0;
+    memcpy(value + patch->at, &handle, sizeof handle);
     if (patch->kind != WRP_PATCH_ADDRESS) return true;
     wrp_cpu_pointer *pointer = wrp_arena_take(&exec->arena, 1, sizeof *pointer);
     if (!pointer) return false;
@@ -82,13 +84,25 @@ static wrp_status prepare_call(wrp_exec *exec, const wrp_launch_op *launch, wrp_
     return WRP_FAIL_NO_MEMORY(err, "a launch's arguments");
 }
 
+static wrp_status provide_scratch(wrp_exec *exec, wrp_error *err) {
+    uint64_t size = 0;
+    WRP_EACH (op, exec->plan->program.ops) {
+        wrp_footprint footprint;
+        if (op->opcode == WRP_OP_LAUNCH) continue;
+        WRP_TRY(wrp_op_check(&exec->plan->program, op, &footprint, err));
+        size = WRP_MAX(size, footprint.scratch_size);
+    }
+    exec->scratch = wrp_arena_take(&exec->arena, size, 1);
+    return exec->scratch ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "scratch");
+}
+
 static wrp_status fill_table(wrp_exec *exec, wrp_error *err) {
     const wrp_plan *plan = exec->plan;
     exec->calls = wrp_arena_take(&exec->arena, plan->program.ops.count, sizeof *exec->calls);
     exec->pointers_into = wrp_arena_take(&exec->arena, plan->placements.count, sizeof(wrp_cpu_pointer *));
     exec->own_libraries = wrp_arena_take(&exec->arena, plan->modules.count, sizeof *exec->own_libraries);
     if (!exec->calls || !exec->pointers_into || !exec->own_libraries) return WRP_FAIL_NO_MEMORY(err, "the side table");
-    for (size_t i = 0; !exec->eager && !plan->owns_modules && i < plan->modules.count; i++)
+    for (size_t i = 0; !exec->eager && !plan->loaded && i < plan->modules.count; i++)
         if (plan->modules.items[i]->elf.has_state)
             WRP_TRY_AT(wrp_cpu_open_copy(plan->modules.items[i], &exec->own_libraries[i], err), err, "module '%s'",
                        plan->modules.items[i]->name);
@@ -97,7 +111,8 @@ static wrp_status fill_table(wrp_exec *exec, wrp_error *err) {
         if (op->opcode == WRP_OP_LAUNCH && ((const wrp_launch_op *)op->fields)->thread_count)
             WRP_TRY(prepare_call(exec, op->fields, &exec->calls[i], err));
     }
-    return WRP_OK;
+    WRP_TRY(provide_scratch(exec, err));
+    return wrp_cpu_watch_meshes(exec, err);
 }
 
 wrp_status wrp_cpu_prepare(const wrp_plan *plan, bool eager, wrp_exec **out, wrp_error *err) {

@@ -1,4 +1,5 @@
 #include "engine/cpu/exec.h"
+#include "engine/cpu/mesh_watch.h"
 
 /* For a failed assertion, which arrives from a kernel with no context. */
 static _Thread_local wrp_exec *replaying;
@@ -6,9 +7,7 @@ static _Thread_local wrp_exec *replaying;
 static wrp_status run_range(wrp_exec *exec, size_t first, size_t count);
 
 static bool holds(const wrp_exec *exec, const wrp_op *op) {
-    int32_t value;
-    memcpy(&value, wrp_cpu_at(exec, ((const wrp_control_op *)op->fields)->condition), sizeof value);
-    return value != 0;
+    return wrp_get_i32(wrp_plan_address(exec->plan, ((const wrp_control_op *)op->fields)->condition), 0) != 0;
 }
 
 static wrp_status located(const wrp_exec *exec, const wrp_op *op, wrp_status status) {
@@ -46,6 +45,7 @@ static wrp_status run_range(wrp_exec *exec, size_t first, size_t count) {
         const wrp_cpu_call *call = &calls[index];
         if (call->forward) {
             exec->running = call;
+            if (call->meshes) WRP_TRY(located(exec, &exec->plan->program.ops.items[index], wrp_cpu_check_meshes(exec, call->meshes)));
             if (call->adjoints)
                 call->backward(call->bounds, call->args, call->adjoints);
             else
@@ -76,6 +76,7 @@ wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err) {
     wrp_exec *outer = replaying;
     replaying = exec;
     exec->err = err;
+    exec->launch_number++;
     wrp_status status = run_all(exec);
     replaying = outer;
     return status;

@@ -20,10 +20,18 @@ const char *wrp_format_magic(wrp_format format) {
     return format.extended ? "WRPX" : "WRP1";
 }
 
-wrp_format wrp_format_for(const wrp_program *program) {
+static bool is_beyond_warp(const wrp_program *program) {
     WRP_EACH (module, program->modules)
-        if (module->shared_library) return (wrp_format){.extended = true, .version = NEWEST_EXTENDED_VERSION};
-    return (wrp_format){.version = NEWEST_WARP_VERSION};
+        if (module->shared_library) return true;
+    wrp_footprint footprint;
+    WRP_EACH (op, program->ops)
+        if (wrp_op_check(program, op, &footprint, NULL) == WRP_OK && footprint.warp_refuses) return true;
+    return false;
+}
+
+wrp_format wrp_format_for(const wrp_program *program) {
+    bool extended = is_beyond_warp(program);
+    return (wrp_format){extended, extended ? NEWEST_EXTENDED_VERSION : NEWEST_WARP_VERSION};
 }
 
 static wrp_status check_version(wrp_format format, wrp_error *err) {

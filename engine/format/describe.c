@@ -1,6 +1,6 @@
 /* Presents a file as a tree of items. design/commands.md lists the keys. */
 #include "engine/base/digest.h"
-#include "engine/format/container.h"
+#include "engine/format/objects.h"
 
 typedef struct outline {
     const wrp_program *program;
@@ -45,6 +45,13 @@ static void place(const outline *out, wrp_ref ref) {
     number(out, "offset", ref.offset);
 }
 
+static void optional_place(const outline *out, const char *key, wrp_ref ref) {
+    if (!wrp_ref_present(ref)) return;
+    open_record(out, key);
+    place(out, ref);
+    end(out);
+}
+
 static void describe_arguments(const outline *out, const char *key, const wrp_argument *arguments, uint32_t count) {
     static const char *const kinds[] = {
         [WRP_PATCH_ADDRESS] = "address", [WRP_PATCH_HANDLE] = "handle", [WRP_PATCH_NULL] = "null"};
@@ -60,6 +67,7 @@ static void describe_arguments(const outline *out, const char *key, const wrp_ar
             number(out, "at", patch->at);
             text(out, "kind", kinds[patch->kind]);
             if (patch->kind == WRP_PATCH_ADDRESS) place(out, patch->target);
+            if (patch->kind == WRP_PATCH_HANDLE) number(out, "object", patch->object);
             end(out);
         }
         end(out);
@@ -84,19 +92,17 @@ static void describe_field(const outline *out, const wrp_field *field, const voi
     /* The entries of an array are shown as one list, by the operation that has it. */
     if (strchr(field->name, '[')) return;
     switch (field->wire) {
-    case WRP_WIRE_END: break;
+    case WRP_WIRE_END:
+    case WRP_WIRE_OBJECT: break;
+    case WRP_WIRE_TYPE: text(out, field->name, wrp_type_name((wrp_type)*WRP_MEMBER(const uint64_t, fields, field))); break;
+    case WRP_WIRE_BITS: bytes(out, field->name, (wrp_bytes){WRP_MEMBER(const uint64_t, fields, field), 8}); break;
     case WRP_WIRE_FLAG: flag(out, field->name, *WRP_MEMBER(const uint64_t, fields, field)); break;
     case WRP_WIRE_U8:
     case WRP_WIRE_I32:
     case WRP_WIRE_U32:
     case WRP_WIRE_U64: number(out, field->name, *WRP_MEMBER(const uint64_t, fields, field)); break;
     case WRP_WIRE_TAIL: bytes(out, field->name, *WRP_MEMBER(const wrp_bytes, fields, field)); break;
-    case WRP_WIRE_REF:
-        if (!wrp_ref_present(*WRP_MEMBER(const wrp_ref, fields, field))) break;
-        open_record(out, field->name);
-        place(out, *WRP_MEMBER(const wrp_ref, fields, field));
-        end(out);
-        break;
+    case WRP_WIRE_REF: optional_place(out, field->name, *WRP_MEMBER(const wrp_ref, fields, field)); break;
     }
 }
 
@@ -160,6 +166,29 @@ static void describe_memory(const outline *out) {
     end(out);
 }
 
+static void describe_objects(const outline *out) {
+    open_list(out, "objects");
+    WRP_EACH (object, out->program->objects) {
+        const wrp_object_kind *kind = &wrp_object_kinds[object->shape.type];
+        open_record(out, NULL);
+        text(out, "type", kind->name);
+        number(out, "vertex_count", object->shape.vertex_count);
+        number(out, "triangle_count", object->shape.item_count);
+        flag(out, "winding", object->shape.winding);
+        for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) optional_place(out, kind->array_names[which], object->arrays[which]);
+        end(out);
+    }
+    end(out);
+    open_list(out, "handle_slots");
+    WRP_EACH (slot, out->program->slots) {
+        open_record(out, NULL);
+        optional_place(out, "first", slot->first);
+        number(out, "step", slot->step);
+        end(out);
+    }
+    end(out);
+}
+
 static void describe_code(const outline *out) {
     open_list(out, "modules");
     WRP_EACH (module, out->program->modules) {
@@ -193,6 +222,7 @@ void wrp_file_describe(const wrp_file *file, void (*visit)(void *user, const wrp
     number(out, "arch", file->program.arch);
     number(out, "size", file->source.size);
     describe_memory(out);
+    describe_objects(out);
     describe_code(out);
     describe_ops(out, "operations", file->program.ops.items, file->program.ops.count);
     end(out);

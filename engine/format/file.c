@@ -3,6 +3,7 @@
 #include "engine/base/options.h"
 #include "engine/format/metadata.h"
 #include "engine/format/modules.h"
+#include "engine/format/objects.h"
 #include "engine/format/regions.h"
 #include "engine/format/stream.h"
 
@@ -43,6 +44,13 @@ wrp_status wrp_file_region(const wrp_file *file, uint32_t id, const char *what, 
     return WRP_FAIL(err, WRP_MALFORMED, "%.300s is in region %" PRIu32 ", which does not exist", what, id);
 }
 
+wrp_status wrp_file_contents(const wrp_file *file, wrp_ref start, void *data, size_t size, wrp_error *err) {
+    const wrp_region *region = &file->program.regions.items[start.region];
+    if (!region->size_only) return wrp_source_read(&file->source, region->contents_at + start.offset, data, size, err);
+    memset(data, 0, size);
+    return WRP_OK;
+}
+
 wrp_status wrp_capture_paths_from(wrp_capture_paths *paths, const char *path, wrp_error *err) {
     static const char suffix[] = ".wrp";
     size_t length = strnlen(path, PATH_MAX), suffix_length = sizeof suffix - 1;
@@ -69,6 +77,7 @@ static wrp_status read_capture(wrp_file *file, const wrp_file_desc *desc, const 
     WRP_TRY(wrp_regions_read(file, sections[WRP_SECTION_MEMORY], err));
     WRP_TRY(read_section(file, sections[WRP_SECTION_METADATA], wrp_metadata_read, err));
     WRP_TRY(read_section(file, sections[WRP_SECTION_OPERATIONS], wrp_stream_read, err));
+    WRP_TRY(wrp_objects_check_contents(file, err));
     return wrp_modules_read(file, folder, desc->modules, desc->module_count, err);
 }
 
@@ -120,6 +129,7 @@ void wrp_file_release(wrp_file *file) {
     wrp_allocator allocator = file->arena.allocator;
     wrp_source_close(&file->source);
     wrp_program_deinit(&file->program);
+    wrp_map_deinit(&file->object_by_handle, &allocator);
     WRP_LIST_DESTROY(&allocator, file->warnings);
     wrp_arena_deinit(&file->arena);
     wrp_block_destroy(&allocator, file, sizeof *file);

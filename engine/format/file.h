@@ -18,6 +18,7 @@ struct wrp_file {
     wrp_source source;
     wrp_format format;
     wrp_program program;
+    wrp_map object_by_handle;
     WRP_LIST(const char *) warnings;
 };
 
@@ -26,6 +27,9 @@ WRP_PRINTF(3) WRP_MUST_USE wrp_status wrp_file_warn(wrp_file *file, wrp_error *e
 /* Turns a region id from the file into an index; -1 is WRP_NO_REGION. */
 WRP_MUST_USE wrp_status wrp_file_region(const wrp_file *file, uint32_t id, const char *what, int32_t *index,
                                         wrp_error *err);
+
+/* The span is inside its region. One without contents gives zeros. */
+WRP_MUST_USE wrp_status wrp_file_contents(const wrp_file *file, wrp_ref start, void *data, size_t size, wrp_error *err);
 
 /* NAME.wrp and NAME_modules, from a path with or without ".wrp". */
 typedef struct wrp_capture_paths {

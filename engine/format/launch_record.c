@@ -1,4 +1,5 @@
 /* A launch's tail: the kernel's key and module id, the argument entries, the patches, and the pool of values. */
+#include "engine/format/objects.h"
 #include "engine/format/stream.h"
 
 enum {
@@ -20,10 +21,10 @@ static wrp_status read_patch(const wrp_file *file, wrp_reader *in, wrp_patch *pa
     uint8_t kind = wrp_read_u8(in);
     wrp_read_bytes(in, 7);
     if (kind == WRP_PATCH_NULL || (kind == WRP_PATCH_HANDLE && !operand)) return WRP_OK;
-    if (kind == WRP_PATCH_HANDLE)
-        return WRP_FAIL(err, WRP_MALFORMED,
-                        "handle 0x%" PRIx64 " belongs to no object in the file; recapture without that object",
-                        operand);
+    if (kind == WRP_PATCH_HANDLE) {
+        patch->kind = WRP_PATCH_HANDLE;
+        return wrp_file_object(file, operand, &patch->object, err);
+    }
     if (kind != WRP_PATCH_ADDRESS)
         return WRP_FAIL(err, WRP_UNSUPPORTED,
                         "unknown relocation kind %u; use a newer wrp, or if the file is damaged, recapture", kind);
@@ -92,7 +93,7 @@ wrp_status wrp_launch_record_read(wrp_file *file, wrp_reader fixed, wrp_reader *
 static void write_patch(wrp_writer *out, const wrp_program *program, const wrp_patch *patch) {
     wrp_put_integer(out, patch->at, 4);
     wrp_put_integer(out, wrp_program_region_id(program, patch->target), 4);
-    wrp_put_integer(out, patch->target.offset, 8);
+    wrp_put_integer(out, patch->kind == WRP_PATCH_HANDLE ? wrp_saved_handle(patch->object) : patch->target.offset, 8);
     wrp_put_integer(out, patch->kind, 8);
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/options.h"
 #include "engine/format/modules.h"
+#include "engine/format/objects.h"
 
 static wrp_status read_text(wrp_file *file, wrp_reader *in, const char *what, const char **out, wrp_error *err) {
     wrp_bytes text = wrp_read_bytes(in, wrp_read_u32(in));
@@ -49,12 +50,6 @@ static wrp_status read_binding(wrp_file *file, wrp_reader *in, wrp_error *err) {
     return wrp_program_add_binding(&file->program, binding, err);
 }
 
-static wrp_status refuse_object(wrp_file *file, wrp_reader *in, wrp_error *err) {
-    (void)file, (void)in;
-    return WRP_FAIL(err, WRP_UNSUPPORTED,
-                    "this release cannot rebuild meshes; use a newer wrp, with no need to recapture");
-}
-
 static const struct {
     const char *name, *plural;
     uint64_t least_size;
@@ -63,8 +58,8 @@ static const struct {
     {"module", "modules", 16, read_module},
     {"kernel", "kernels", 28, read_kernel},
     {"binding", "bindings", 8, read_binding},
-    {"mesh", "meshes", 32, refuse_object},
-    {"handle slot", "handle slots", 20, refuse_object},
+    {"mesh", "meshes", 32, wrp_mesh_entry_read},
+    {"handle slot", "handle slots", 20, wrp_slot_entry_read},
 };
 
 wrp_status wrp_metadata_read(wrp_file *file, wrp_reader *section, wrp_error *err) {
@@ -105,9 +100,7 @@ void wrp_metadata_write(wrp_writer *out, const wrp_program *program) {
                         program->arch,
                         program->modules.count,
                         program->kernels.count,
-                        program->bindings.count,
-                        0,
-                        0};
+                        program->bindings.count, program->objects.count, program->slots.count};
     for (size_t i = 0; i < WRP_COUNT_OF(front); i++) wrp_put_integer(out, front[i], 4);
     WRP_EACH (module, program->modules) {
         put_text(out, module->id);
@@ -128,4 +121,5 @@ void wrp_metadata_write(wrp_writer *out, const wrp_program *program) {
         put_text(out, binding->name);
         wrp_put_integer(out, wrp_program_region_id(program, binding->start), 4);
     }
+    wrp_object_entries_write(out, program);
 }

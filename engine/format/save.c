@@ -2,6 +2,7 @@
 
 #include "engine/format/metadata.h"
 #include "engine/format/modules.h"
+#include "engine/format/objects.h"
 #include "engine/format/stream.h"
 
 /* All of the file but for the memory section, which is too large to gather. */
@@ -10,6 +11,7 @@ typedef struct encoded {
 } encoded;
 
 static wrp_status encode(encoded *parts, const wrp_program *program, wrp_error *err) {
+    WRP_TRY(wrp_objects_check_saveable(program, err));
     wrp_metadata_write(&parts->metadata, program);
     WRP_TRY(wrp_writer_check(&parts->metadata, "the metadata", err));
     WRP_TRY(wrp_stream_write(&parts->operations, program, err));

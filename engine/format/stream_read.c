@@ -2,8 +2,7 @@
 
 enum {
     RECORD_HEADER_SIZE = 8,
-    BODY_SIZES_AT = 24,
-    LAST_WARP_OPCODE = 19
+    BODY_SIZES_AT = 24
 };
 
 static wrp_status read_records(wrp_file *file, wrp_reader *in, uint32_t count, uint64_t depth, wrp_error *err);
@@ -47,6 +46,7 @@ static wrp_status read_op(wrp_file *file, wrp_op op, wrp_reader fixed, wrp_reade
     if (op.opcode == WRP_OP_LAUNCH) WRP_TRY(wrp_launch_record_read(file, fixed, rest, op.fields, err));
     wrp_footprint footprint;
     WRP_TRY(wrp_op_check(&file->program, &op, &footprint, err));
+    if (footprint.warp_refuses && !file->format.extended) footprint.warning = "Warp would refuse its operands";
     if (footprint.warning)
         WRP_TRY(wrp_file_warn(file, err, "op %zu (%s) at byte %" PRIu64 ": %s", file->program.ops.count, desc->name,
                               op.position, footprint.warning));
@@ -83,10 +83,8 @@ static wrp_status read_bodies(wrp_file *file, wrp_reader fixed, wrp_reader *rest
 }
 
 static wrp_status refuse_opcode(uint32_t opcode, wrp_error *err) {
-    if (opcode > 8 && opcode <= LAST_WARP_OPCODE)
-        return WRP_FAIL(err, WRP_UNSUPPORTED,
-                        "this release cannot run opcode %" PRIu32 "; use a newer wrp, with no need to recapture",
-                        opcode);
+    if (wrp_op_desc_of(opcode))
+        return WRP_FAIL(err, WRP_UNSUPPORTED, "opcode %" PRIu32 " (%s) names an object that no file holds; recapture without it", opcode, wrp_op_desc_of(opcode)->name);
     return WRP_FAIL(err, WRP_UNSUPPORTED,
                     "unknown opcode %" PRIu32 "; use a newer wrp, or if the file is damaged, recapture", opcode);
 }
@@ -96,7 +94,7 @@ static wrp_status read_header(wrp_reader *in, uint32_t *opcode, wrp_reader *reco
     *opcode = wrp_read_u32(&header);
     uint32_t size = wrp_read_u32(&header);
     WRP_TRY(wrp_reader_check(&header, "the record's header", err));
-    if (!wrp_op_desc_of(*opcode)) return refuse_opcode(*opcode, err);
+    if (!wrp_op_desc_of(*opcode) || wrp_op_desc_of(*opcode)->live_only) return refuse_opcode(*opcode, err);
     if (size > wrp_reader_left(in))
         return WRP_FAIL(err, WRP_MALFORMED, "the record has %" PRIu32 " bytes, and only %zu are left", size,
                         wrp_reader_left(in));

@@ -1,5 +1,6 @@
 #include "engine/graph/arguments.h"
 
+#include "engine/graph/object.h"
 #include "engine/graph/view.h"
 #include "wrp_kernel.h"
 
@@ -154,16 +155,21 @@ static wrp_status pack_indexed(wrp_plan *plan, const wrp_arg *arg, wrp_argument 
     return WRP_OK;
 }
 
+static wrp_status pack_handle(wrp_plan *plan, wrp_object *object, wrp_argument *packed, uint64_t at, wrp_error *err) {
+    wrp_patch *patch = &packed->patches[packed->patch_count];
+    add_pointer(packed, at, WRP_NO_REF);
+    if (!object) return WRP_OK;
+    patch->kind = WRP_PATCH_HANDLE;
+    return wrp_plan_use_object(plan, object, &patch->object, err);
+}
+
 static wrp_status pack(wrp_plan *plan, const wrp_arg *arg, wrp_argument *packed, uint64_t at, wrp_error *err) {
     switch (arg->kind) {
     case WRP_ARG_SCALAR: memcpy(packed->value + at, &arg->scalar, arg->size); break;
     case WRP_ARG_VALUE: memcpy(packed->value + at, arg->value, arg->size); break;
     case WRP_ARG_ARRAY: return pack_array(plan, &arg->view, packed, at, err);
     case WRP_ARG_INDEXED: return pack_indexed(plan, arg, packed, at, err);
-    case WRP_ARG_HANDLE:
-        if (arg->object) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its handle belongs to no object");
-        add_pointer(packed, at, WRP_NO_REF);
-        break;
+    case WRP_ARG_HANDLE: return pack_handle(plan, arg->object, packed, at, err);
     case WRP_ARG_STRUCT:
         for (size_t i = 0; i < arg->member_count; i++) {
             layout member;

@@ -25,6 +25,11 @@ typedef struct wrp_backend {
     wrp_status (*load_module)(wrp_module *module, wrp_error *err);
     void (*unload_module)(wrp_module *module);
 
+    /* Sets object->built, in the object's arena. */
+    wrp_status (*build_object)(wrp_object *object, wrp_error *err);
+    /* Whether building the mesh again, as a load does, would give the same. */
+    bool (*mesh_is_current)(const wrp_object *mesh);
+
     /* Runs a plan of plain operations and launches once, with no graph. */
     wrp_status (*run)(const wrp_plan *plan, wrp_stream *stream, wrp_error *err);
 

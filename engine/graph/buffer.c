@@ -50,6 +50,7 @@ void wrp_buffer_release(wrp_buffer *buffer) {
     wrp_device *device = buffer->device;
     if (buffer->on_release) buffer->on_release(buffer->user);
     if (buffer->memory && !buffer->wrapped) device->backend->free(device, buffer->memory, buffer->size);
+    WRP_LIST_DESTROY(wrp_device_allocator(device), buffer->handles);
     wrp_block_destroy(wrp_device_allocator(device), buffer, sizeof *buffer);
     wrp_device_release(device);
 }

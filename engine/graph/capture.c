@@ -2,6 +2,7 @@
 
 #include "engine/base/options.h"
 #include "engine/graph/graph.h"
+#include "engine/graph/object.h"
 
 wrp_recorder *wrp_recorder_of(const wrp_stream *stream) {
     return pthread_getspecific(stream->device->capture_of_thread);
@@ -130,6 +131,7 @@ static wrp_status finish(wrp_recorder *recorder, wrp_graph **out, wrp_error *err
         return recorder->failure.status;
     }
     WRP_REQUIRE(out, err);
+    WRP_TRY(wrp_plan_adopt_handles(&recorder->plan, err));
     WRP_TRY(wrp_plan_merge_regions(&recorder->plan, err));
     WRP_TRY(check_bindings(&recorder->plan, err));
     return wrp_graph_create(&recorder->plan, out, err);

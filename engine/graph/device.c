@@ -35,6 +35,7 @@ static wrp_status init(wrp_device *device, const wrp_device_options *options, wr
     WRP_TRY(choose_toolchain(device, options, err));
     device->references = 1;
     device->supports_capture = !(options->flags & WRP_DEVICE_NO_CAPTURE);
+    device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     device->stream.device = device;
     if (pthread_key_create(&device->capture_of_thread, wrp_capture_on_thread_exit) != 0)
         return WRP_FAIL(err, WRP_OVER_LIMIT, "too many devices are open: each takes one of the process's thread keys");
@@ -74,6 +75,8 @@ wrp_device *wrp_device_retain(wrp_device *device) {
 void wrp_device_release(wrp_device *device) {
     if (!device || !wrp_refcount_drop(&device->references)) return;
     pthread_key_delete(device->capture_of_thread);
+    pthread_mutex_destroy(&device->lock);
+    WRP_LIST_DESTROY(wrp_device_allocator(device), device->objects);
     free_device(device);
 }
 

@@ -10,7 +10,6 @@ struct wrp_stream {
     wrp_device *device;
 };
 
-/* Nothing here changes once the device is open. */
 struct wrp_device {
     wrp_refcount references;
     const wrp_backend *backend;
@@ -21,6 +20,10 @@ struct wrp_device {
     const char *compiler;
     pthread_key_t capture_of_thread;
     wrp_stream stream;
+
+    /* All above is fixed once the device is open. The lock guards the registry, objects' reference counts, and buffers' declarations. */
+    pthread_mutex_t lock;
+    WRP_LIST(wrp_object *) objects; /* every live one, by handle */
 };
 
 static inline const wrp_allocator *wrp_device_allocator(const wrp_device *device) {

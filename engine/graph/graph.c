@@ -62,3 +62,11 @@ wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err
     pthread_mutex_unlock(&graph->lock);
     return status;
 }
+
+size_t wrp_graph_object_count(const wrp_graph *graph) {
+    return graph->plan.objects.count;
+}
+
+wrp_object *wrp_graph_object(const wrp_graph *graph, size_t index) {
+    return index < graph->plan.objects.count ? graph->plan.objects.items[index] : NULL;
+}

@@ -1,7 +1,9 @@
 #include "engine/base/options.h"
+#include "engine/format/objects.h"
 #include "engine/format/regions.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/module.h"
+#include "engine/graph/object.h"
 
 enum {
     WIDEST_SCALAR = 8
@@ -20,8 +22,7 @@ static wrp_status check_device(const wrp_program *program, const wrp_device *dev
 static wrp_status load_modules(wrp_plan *plan, wrp_error *err) {
     if (!WRP_LIST_RESERVE(wrp_plan_allocator(plan), plan->modules, plan->program.modules.count))
         return WRP_FAIL_NO_MEMORY(err, "the modules");
-    plan->owns_modules = true;
-    WRP_EACH (entry, plan->program.modules) {
+        WRP_EACH (entry, plan->program.modules) {
         wrp_module_desc desc = WRP_SIZED(wrp_module_desc, .code = entry->code, .name = entry->file_name);
         wrp_module *module;
         WRP_TRY(wrp_module_load(plan->device, &desc, &module, err));
@@ -42,6 +43,7 @@ static wrp_status load_region(wrp_plan *plan, const wrp_source *source, size_t i
     /* A file does not give types, so go by the widest scalar that could fill the region. */
     uint64_t size_bits = region->size | WIDEST_SCALAR;
     plan->placements.items[index].alignment = size_bits & -size_bits;
+    plan->placements.items[index].sealed = true;
 
     for (uint64_t at = 0; !region->size_only && at < region->size; at += WRP_PIECE_SIZE) {
         size_t size = WRP_MIN(region->size - at, WRP_PIECE_SIZE);
@@ -60,13 +62,47 @@ static wrp_status load_regions(wrp_plan *plan, const wrp_source *source, wrp_err
     return status;
 }
 
+static wrp_status load_object(wrp_plan *plan, const wrp_object_entry *entry, wrp_error *err) {
+    wrp_object_array arrays[WRP_OBJECT_ARRAYS] = {0};
+    for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
+        if (wrp_ref_present(entry->arrays[which])) arrays[which].buffer = plan->buffers.items[entry->arrays[which].region];
+    wrp_object *object;
+    WRP_TRY(wrp_object_create(plan->device, &entry->shape, arrays, &object, err));
+    wrp_status status = wrp_plan_hold_object(plan, object, err);
+    wrp_object_release(object);
+    return status;
+}
+
+typedef struct loading {
+    wrp_plan *plan;
+    const wrp_file *file;
+} loading;
+
+/* The old handle comes from the file, so that a place which two slots mark is not translated twice. */
+static wrp_status translate_handle(void *user, wrp_ref place, wrp_error *err) {
+    const loading *from = user;
+    const wrp_region *region = &from->plan->program.regions.items[place.region];
+    uint64_t handle = 0;
+    uint32_t object;
+    if (!region->size_only) WRP_TRY(wrp_source_read(&from->file->source, region->contents_at + place.offset, &handle, sizeof handle, err));
+    if (!handle) return WRP_OK;
+    WRP_TRY(wrp_file_object(from->file, handle, &object, err));
+    handle = wrp_object_handle(from->plan->objects.items[object]);
+    return wrp_plan_write(from->plan, place, &handle, sizeof handle, err);
+}
+
 static wrp_status instantiate(wrp_plan *plan, wrp_file *file, wrp_graph **out, wrp_error *err) {
     WRP_TRY(check_device(&file->program, plan->device, err));
     wrp_program empty = plan->program;
     plan->program = file->program;
     file->program = empty;
+    plan->loaded = true;
     WRP_TRY(load_modules(plan, err));
     WRP_TRY(load_regions(plan, &file->source, err));
+    WRP_EACH (entry, plan->program.objects) WRP_TRY(load_object(plan, entry, err));
+    WRP_TRY(wrp_slots_visit_all(&plan->program, translate_handle, &(loading){plan, file}, err));
+    WRP_EACH (binding, plan->program.bindings)
+        if (wrp_ref_present(binding->start)) plan->placements.items[binding->start.region].sealed = false;
     return wrp_graph_create(plan, out, err);
 }
 

@@ -1,5 +1,6 @@
 /* A graph's memory, reached by binding or by region. */
 #include "engine/graph/graph.h"
+#include "engine/graph/object.h"
 #include "engine/graph/view.h"
 
 #include <stdio.h>
@@ -45,7 +46,9 @@ static wrp_status read_span(wrp_graph *graph, wrp_ref start, void *data, size_t 
 static wrp_status write_span(wrp_graph *graph, wrp_ref start, const void *data, size_t size, wrp_error *err) {
     if (size && !data) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the data is NULL");
     pthread_mutex_lock(&graph->lock);
-    wrp_status status = wrp_plan_write(&graph->plan, start, data, size, err);
+    wrp_status status = wrp_plan_vet_handles(&graph->plan, start, (void *)data, size, false, err);
+    if (status == WRP_OK) status = wrp_plan_write(&graph->plan, start, data, size, err);
+    if (size) graph->plan.placements.items[start.region].sealed = false;
     pthread_mutex_unlock(&graph->lock);
     return status;
 }
@@ -80,6 +83,11 @@ static wrp_status move_region(wrp_graph *graph, size_t region, uint8_t *address,
     if ((uintptr_t)address % placement->alignment)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the new memory is not aligned to %" PRIu64 " bytes",
                         placement->alignment);
+    WRP_EACH (object, graph->plan.program.objects)
+        for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
+            if (object->arrays[which].region == (int32_t)region)
+                return WRP_FAIL(err, WRP_UNSUPPORTED, "it holds the %s of a %s, which cannot move",
+                                wrp_object_kinds[object->shape.type].array_names[which], wrp_object_kinds[object->shape.type].name);
     placement->address = address;
     placement->rebound = *buffer;
     wrp_status status = graph->exec ? graph->plan.device->backend->rebind(graph->exec, region, err) : WRP_OK;

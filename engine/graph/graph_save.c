@@ -1,6 +1,7 @@
 #include "engine/base/options.h"
 #include "engine/format/save.h"
 #include "engine/graph/graph.h"
+#include "engine/graph/object.h"
 
 static const char *name_of_region(const wrp_program *program, size_t region) {
     WRP_EACH (binding, program->bindings)
@@ -25,7 +26,16 @@ static wrp_status check_no_alias(const wrp_plan *plan, wrp_error *err) {
 }
 
 static wrp_status read_contents(void *plan, wrp_ref start, void *data, size_t size, wrp_error *err) {
-    return wrp_plan_read(plan, start, data, size, err);
+    WRP_TRY(wrp_plan_read(plan, start, data, size, err));
+    return wrp_plan_vet_handles(plan, start, data, size, true, err);
+}
+
+static wrp_status check_meshes(const wrp_plan *plan, wrp_error *err) {
+    WRP_EACH (object, plan->objects)
+        if ((*object)->shape.type == WRP_OBJECT_MESH && !plan->device->backend->mesh_is_current(*object))
+            return WRP_FAIL(err, WRP_UNSUPPORTED,
+                            "the positions or indices of mesh %td have changed since its tree was built, so a load would build another tree; make the mesh again", object - plan->objects.items);
+    return WRP_OK;
 }
 
 wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_options *given, wrp_error *err) {
@@ -38,6 +48,7 @@ wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_opt
         return WRP_FAIL(err, WRP_UNSUPPORTED, "nothing was recorded: the device was opened without capture support");
     pthread_mutex_lock(&graph->lock);
     wrp_status status = check_no_alias(&graph->plan, err);
+    if (status == WRP_OK) status = check_meshes(&graph->plan, err);
     if (status == WRP_OK)
         status = wrp_program_save(&graph->plan.program, (wrp_contents){read_contents, &graph->plan}, path, err);
     pthread_mutex_unlock(&graph->lock);

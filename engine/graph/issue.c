@@ -1,5 +1,7 @@
 #include "engine/graph/issue.h"
 
+#include "engine/graph/object.h"
+
 _Thread_local uint64_t wrp_eager_work_count;
 
 wrp_status wrp_issue_check_allocated(const wrp_recorder *recorder, const wrp_plan *plan, wrp_error *err) {
@@ -17,6 +19,7 @@ static wrp_status run_now(wrp_stream *stream, wrp_plan *plan, wrp_builder build,
     WRP_TRY(build(plan, call, err));
     if (!plan->program.ops.count) return WRP_OK;
     WRP_TRY(wrp_issue_check_allocated(wrp_recorder_of(stream), plan, err));
+    if (plan->modules.count) WRP_TRY(wrp_plan_adopt_handles(plan, err));
     wrp_eager_work_count++;
     return stream->device->backend->run(plan, stream, err);
 }

@@ -67,6 +67,7 @@ static void renumber(wrp_plan *plan, merge *work) {
 }
 
 static void move_ref(void *user, wrp_ref *ref) {
+    if (!wrp_ref_present(*ref)) return;
     wrp_ref moved = ((const merge *)user)->moved[ref->region];
     *ref = (wrp_ref){moved.region, moved.offset + ref->offset};
 }
@@ -83,7 +84,10 @@ wrp_status wrp_plan_merge_regions(wrp_plan *plan, wrp_error *err) {
         WRP_EACH (op, plan->program.ops)
             if (!op->repeated) wrp_op_each_ref(op, move_ref, &work);
         WRP_EACH (binding, plan->program.bindings)
-            if (wrp_ref_present(binding->start)) move_ref(&work, &binding->start);
+            move_ref(&work, &binding->start);
+        WRP_EACH (slot, plan->program.slots) move_ref(&work, &slot->first);
+        WRP_EACH (object, plan->program.objects)
+            for (wrp_ref *array = object->arrays; array < object->arrays + WRP_OBJECT_ARRAYS; array++) move_ref(&work, array);
         wrp_map_deinit(&plan->region_of_buffer, &arena.allocator);
     }
     wrp_arena_deinit(&arena);

@@ -14,6 +14,9 @@ void wrp_plan_deinit(wrp_plan *plan) {
     WRP_EACH (placement, plan->placements) wrp_buffer_release(placement->rebound);
     WRP_EACH (buffer, plan->buffers) wrp_buffer_release(*buffer);
     WRP_EACH (module, plan->modules) wrp_module_release(*module);
+    WRP_EACH (object, plan->objects) wrp_object_release(*object);
+    WRP_LIST_DESTROY(allocator, plan->objects);
+    wrp_map_deinit(&plan->object_by_handle, allocator);
     WRP_LIST_DESTROY(allocator, plan->placements);
     WRP_LIST_DESTROY(allocator, plan->buffers);
     WRP_LIST_DESTROY(allocator, plan->modules);

@@ -15,6 +15,7 @@ typedef struct wrp_placement {
     uint64_t lead;
     uint64_t alignment;  /* that of its widest scalar */
     wrp_buffer *rebound; /* retained */
+    bool sealed; /* since it was loaded, only the graph's own operations can have written to it */
 } wrp_placement;
 
 struct wrp_plan {
@@ -23,7 +24,9 @@ struct wrp_plan {
     WRP_LIST(wrp_placement) placements; /* one for each region */
     WRP_LIST(wrp_buffer *) buffers;
     WRP_LIST(wrp_module *) modules; /* one for each of the program's */
-    bool owns_modules;              /* nobody else can reach them */
+    WRP_LIST(wrp_object *) objects; /* likewise */
+    wrp_map object_by_handle;
+    bool loaded; /* so nobody else can reach its modules */
     wrp_map region_of_buffer;       /* until regions are merged, each buffer is one */
 };
 

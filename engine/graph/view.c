@@ -4,24 +4,6 @@
 #include "engine/base/options.h"
 #include "engine/graph/buffer.h"
 
-static const struct {
-    const char *name;
-    size_t size;
-} types[] = {
-    [WRP_NO_TYPE] = {"none", 0}, [WRP_I32] = {"i32", 4},   [WRP_U32] = {"u32", 4}, [WRP_I64] = {"i64", 8},
-    [WRP_U64] = {"u64", 8},      [WRP_F32] = {"f32", 4},   [WRP_F64] = {"f64", 8}, [WRP_I8] = {"i8", 1},
-    [WRP_U8] = {"u8", 1},        [WRP_I16] = {"i16", 2},   [WRP_U16] = {"u16", 2}, [WRP_F16] = {"f16", 2},
-    [WRP_BF16] = {"bf16", 2},    [WRP_BOOL] = {"bool", 1},
-};
-
-size_t wrp_type_size(wrp_type type) {
-    return (size_t)type < WRP_COUNT_OF(types) ? types[type].size : 0;
-}
-
-const char *wrp_type_name(wrp_type type) {
-    return types[wrp_type_size(type) ? type : WRP_NO_TYPE].name;
-}
-
 /* A view that could not be made carries the reason as its rank, negated, until a call reports it. */
 enum flaw {
     NO_BUFFER = 1,
@@ -48,12 +30,8 @@ static wrp_view flawed(wrp_view source, enum flaw flaw) {
     return (wrp_view){.rank = source.rank < 0 ? source.rank : -(int32_t)flaw};
 }
 
-static uint64_t element_size(const wrp_view *view) {
-    return wrp_type_size(view->type) * view->lanes;
-}
-
 static bool has_shape(const wrp_view *view) {
-    if (view->rank < 1 || view->rank > WRP_MAX_RANK || !element_size(view)) return false;
+    if (view->rank < 1 || view->rank > WRP_MAX_RANK || !wrp_element_size(view)) return false;
     for (int axis = 0; axis < view->rank; axis++)
         if (view->shape[axis] < 0) return false;
     return true;
@@ -61,10 +39,6 @@ static bool has_shape(const wrp_view *view) {
 
 static bool has_axis(const wrp_view *view, int axis) {
     return has_shape(view) && axis >= 0 && axis < view->rank;
-}
-
-bool wrp_view_is_null(const wrp_view *view) {
-    return view->rank == 0 && !view->buffer && !view->grad;
 }
 
 bool wrp_view_is_empty(const wrp_view *view) {
@@ -76,7 +50,7 @@ bool wrp_view_is_empty(const wrp_view *view) {
 static bool contiguous_size(const wrp_view *view, uint64_t *size) {
     *size = 0;
     if (wrp_view_is_empty(view)) return true;
-    *size = element_size(view);
+    *size = wrp_element_size(view);
     for (int axis = view->rank - 1; axis >= 0; axis--) {
         if (view->shape[axis] != 1 && (uint64_t)view->strides[axis] != *size) return false;
         if (!wrp_mul(*size, (uint64_t)view->shape[axis], size) || *size > INT64_MAX) return false;
@@ -137,7 +111,7 @@ wrp_view wrp_view_transpose(wrp_view view, int axis_a, int axis_b) {
 
 /* Gives `laid` dense strides, if it then covers the bytes of `source`. */
 static wrp_view lay_over(wrp_view source, wrp_view laid) {
-    uint64_t source_size, size = element_size(&laid);
+    uint64_t source_size, size = wrp_element_size(&laid);
     if (!has_shape(&source) || !has_shape(&laid)) return flawed(source, BAD_SHAPE);
     if (!contiguous_size(&source, &source_size)) return flawed(source, NOT_CONTIGUOUS);
     for (int axis = WRP_MAX_RANK - 1; axis >= 0; axis--) {
@@ -164,8 +138,8 @@ wrp_view wrp_view_retype(wrp_view view, wrp_type type, uint32_t lanes) {
     laid.rank = 1;
     laid.type = type;
     laid.lanes = lanes;
-    bool measured = has_shape(&view) && contiguous_size(&view, &size) && element_size(&laid);
-    laid.shape[0] = measured ? (int64_t)(size / element_size(&laid)) : 0;
+    bool measured = has_shape(&view) && contiguous_size(&view, &size) && wrp_element_size(&laid);
+    laid.shape[0] = measured ? (int64_t)(size / wrp_element_size(&laid)) : 0;
     return lay_over(view, laid);
 }
 
@@ -183,7 +157,7 @@ wrp_view wrp_view_with_grad(wrp_view view, wrp_view grad) {
 static wrp_status check_inside(const wrp_view *view, const wrp_buffer *buffer, uint64_t offset,
                                const wrp_device *device, wrp_error *err) {
     if (buffer->device != device) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its buffer belongs to another device");
-    int64_t below = 0, above = wrp_view_is_empty(view) ? 0 : (int64_t)element_size(view);
+    int64_t below = 0, above = wrp_view_is_empty(view) ? 0 : (int64_t)wrp_element_size(view);
     for (int axis = 0; above && axis < view->rank; axis++) {
         int64_t reach;
         if (__builtin_mul_overflow(view->shape[axis] - 1, view->strides[axis], &reach) ||

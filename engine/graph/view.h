@@ -3,6 +3,7 @@
 #define WRP_GRAPH_VIEW_H
 
 #include "engine/graph/device.h"
+#include "engine/ops/operands.h"
 
 /* Every element, and every element of the gradient, must lie inside a buffer of this device. */
 WRP_MUST_USE wrp_status wrp_view_check(const wrp_view *view, const wrp_device *device, wrp_error *err);
@@ -12,7 +13,6 @@ WRP_MUST_USE wrp_status wrp_view_check_contiguous(const wrp_view *view, const wr
 /* Its scalars are where the processor can load them. The view has been checked. */
 WRP_MUST_USE wrp_status wrp_view_check_aligned(const wrp_view *view, wrp_error *err);
 
-bool wrp_view_is_null(const wrp_view *view);
 bool wrp_view_is_empty(const wrp_view *view);
 
 #endif

@@ -310,6 +310,169 @@ WRP_API WRP_MUST_USE wrp_status wrp_while(wrp_stream *stream, wrp_view condition
 WRP_API WRP_MUST_USE wrp_status wrp_do_while(wrp_stream *stream, wrp_view condition, wrp_body body, void *user,
                                              wrp_error *err);
 
+/* ---- Array operations -------------------------------------------------------------------------------------------
+ * Each is one operation, and gives Warp's CPU result bit for bit; design/operations.md has the details. Views are
+ * contiguous unless they say otherwise, and an optional one is left as the null view.
+ *
+ * Indices that an operation reads from memory are checked each time it runs. A bad one fails the call, or the launch,
+ * with WRP_RUN_FAILED, before the operation has written anything. */
+
+#define WRP_SCAN_INCLUSIVE 1U
+
+/* Running totals of each lane. `dst` may be `src`. */
+typedef struct wrp_scan_desc {
+    size_t struct_size;
+    wrp_view dst, src; /* equally many elements of i32, i64, f32 or f64; at rank 1, with any stride from 0 up */
+    uint64_t flags;    /* WRP_SCAN_* */
+} wrp_scan_desc;
+
+/* The sum of each lane of `a`, or with `b`, the inner product of the two. */
+typedef struct wrp_reduce_desc {
+    size_t struct_size;
+    wrp_view out;  /* one element like those of `a` for a sum; one scalar for an inner product */
+    wrp_view a, b; /* f32 or f64; at rank 1, with any stride from 0 up */
+} wrp_reduce_desc;
+
+/* A stable sort of the first `count` pairs. The next `count` entries of both arrays are scratch, and end unspecified.
+ * Floats are ordered by their bits: -NaN, -infinity, -0, +0, +infinity, +NaN. */
+typedef struct wrp_radix_sort_desc {
+    size_t struct_size;
+    wrp_view keys;   /* i32, u32, i64, u64, f32 or f64 */
+    wrp_view values; /* elements of 4 or 8 bytes; either the same memory as `keys`, or apart from it */
+    uint64_t count;
+    uint64_t low_bit, high_bit; /* only bits from the first to before the second count; default: all */
+} wrp_radix_sort_desc;
+
+/* Sorts entries starts[s] to ends[s] - 1, for each s in turn. A segment that is empty or reversed is skipped, and any
+ * other lies within `count`. The entries `count` further on are its scratch. */
+typedef struct wrp_segmented_sort_desc {
+    size_t struct_size;
+    wrp_view keys;   /* 2 * count of i32 or f32 */
+    wrp_view values; /* 2 * count elements of 4 bytes */
+    uint64_t count;
+    wrp_view starts, ends; /* equally many i32 */
+} wrp_segmented_sort_desc;
+
+/* All are i32. The run arrays are as long as the input, and keep their contents past the last run. */
+typedef struct wrp_runlength_encode_desc {
+    size_t struct_size;
+    wrp_view input, run_values, run_lengths, run_count;
+} wrp_runlength_encode_desc;
+
+/* Keep only triplets that are already blocks of the matrix in row_starts, row_lengths and out_cols. */
+#define WRP_TRIPLETS_MASKED 1U
+
+/* Builds the structure of a block-sparse-row matrix from N triplets, dropping those outside it. It moves no values:
+ * block j is the sum of the triplets order[ends[j - 1]] to order[ends[j] - 1]. All but `blocks` are i32. */
+typedef struct wrp_bsr_from_triplets_desc {
+    size_t struct_size;
+    uint64_t row_count, column_count;
+    uint64_t flags;        /* WRP_TRIPLETS_* */
+    wrp_view rows, cols;   /* N each */
+    wrp_view live_count;   /* optional: how many of the N are in use */
+    wrp_view blocks;       /* optional: N blocks; one with none of `nonzero_bits` in any scalar is dropped */
+    uint64_t nonzero_bits; /* 0 keeps every block */
+    wrp_view ends, order;  /* N each */
+    wrp_view row_starts;   /* row_count + 1 */
+    wrp_view row_lengths;  /* optional: row_count, for a mask with padded rows */
+    wrp_view out_cols;     /* N or more; a mask may reach to the end of its buffer */
+    wrp_view block_total;  /* optional: 1 */
+} wrp_bsr_from_triplets_desc;
+
+/* Transposes the structure of a matrix of up to N blocks, and puts each block's position in the source in `origin`.
+ * With `dst_lengths` the result is padded: `dst_starts` is then an input, and a row that does not fit is left empty.
+ * All are i32. */
+typedef struct wrp_bsr_transpose_desc {
+    size_t struct_size;
+    uint64_t row_count, column_count; /* of the source */
+    wrp_view src_starts;              /* row_count + 1 */
+    wrp_view src_lengths;             /* optional: row_count */
+    wrp_view src_cols;                /* N */
+    wrp_view dst_starts;              /* column_count + 1 */
+    wrp_view dst_lengths;             /* optional: column_count */
+    wrp_view dst_cols, origin;        /* N or more; padded rows may reach to the end of their buffers */
+    wrp_view status;                  /* optional: 1, raised to at least 1 when a padded row does not fit */
+} wrp_bsr_transpose_desc;
+
+WRP_API WRP_MUST_USE wrp_status wrp_scan(wrp_stream *stream, const wrp_scan_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_reduce(wrp_stream *stream, const wrp_reduce_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_radix_sort(wrp_stream *stream, const wrp_radix_sort_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_segmented_sort(wrp_stream *stream, const wrp_segmented_sort_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_runlength_encode(wrp_stream *stream, const wrp_runlength_encode_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_bsr_from_triplets(wrp_stream *stream, const wrp_bsr_from_triplets_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_bsr_transpose(wrp_stream *stream, const wrp_bsr_transpose_desc *desc, wrp_error *err);
+
+/* ---- Objects ----------------------------------------------------------------------------------------------------
+ * Kernels query an object through its handle; see wrp_kernel_spatial.h. An object retains the buffers that it is made
+ * from. It is built at once from their contents, so making one fails a capture that is not paused.
+ *
+ * A point is 3 f32, and a view of points is any contiguous view of that many f32. */
+
+/* Also build what wrp_mesh_winding_number needs. */
+#define WRP_MESH_WINDING 1U
+
+/* A mesh's tree is built once, and again from the same arrays when a file is loaded. So that both agree, a graph is
+ * saved only if those arrays still hold what the tree was built from, and each starts at the front of its region. */
+typedef struct wrp_mesh_desc {
+    size_t struct_size;
+    wrp_view positions;
+    wrp_view indices;    /* 3 i32 for each triangle; they are checked now, and before a launch that can reach them */
+    wrp_view velocities; /* optional: one for each position */
+    uint64_t flags;      /* WRP_MESH_* */
+} wrp_mesh_desc;
+
+/* A tree of boxes. Queries see the boxes as they were at its last build, refit or rebuild. */
+typedef struct wrp_bvh_desc {
+    size_t struct_size;
+    wrp_view lowers, uppers; /* equally many points */
+} wrp_bvh_desc;
+
+/* It is empty until updated. Space is tiled with copies of the grid, so points may lie anywhere. */
+typedef struct wrp_hash_grid_desc {
+    size_t struct_size;
+    uint64_t cells[3];
+    uint64_t capacity; /* the most points in one update */
+} wrp_hash_grid_desc;
+
+WRP_API WRP_MUST_USE wrp_status wrp_mesh_create(wrp_stream *stream, const wrp_mesh_desc *desc, wrp_object **out, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_bvh_create(wrp_stream *stream, const wrp_bvh_desc *desc, wrp_object **out, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_hash_grid_create(wrp_stream *stream, const wrp_hash_grid_desc *desc, wrp_object **out, wrp_error *err);
+WRP_API wrp_object *wrp_object_retain(wrp_object *object);
+WRP_API void wrp_object_release(wrp_object *object);
+/* For storing in memory that wrp_declare_handles marks. Pass an object to a kernel with wrp_arg_handle: as a plain
+ * number it is neither retained nor saved. */
+WRP_API uint64_t wrp_object_handle(const wrp_object *object);
+
+/* Marks each element of a view of WRP_U64, at rank 1 and any stride from 8 up, as holding a handle or 0, for as long as
+ * its buffer lives. A graph retains the objects whose handles are there when its capture ends. Saving it fails if any
+ * other number is there by then, and loading it puts the new objects' handles in their places. */
+WRP_API WRP_MUST_USE wrp_status wrp_declare_handles(wrp_view slots, wrp_error *err);
+
+/* These three are operations. A graph that uses a BVH or a hash grid in any way replays, but cannot be saved yet. */
+
+/* Fits the tree's nodes to the present boxes. A rebuild also chooses a new tree. */
+typedef struct wrp_bvh_refit_desc {
+    size_t struct_size;
+    wrp_object *bvh;
+} wrp_bvh_refit_desc;
+
+typedef struct wrp_bvh_rebuild_desc {
+    size_t struct_size;
+    wrp_object *bvh;
+} wrp_bvh_rebuild_desc;
+
+/* Replaces the grid's points with a copy of these. */
+typedef struct wrp_hash_grid_update_desc {
+    size_t struct_size;
+    wrp_object *grid;
+    wrp_view points;
+    double cell_width; /* about the radius of the queries */
+} wrp_hash_grid_update_desc;
+
+WRP_API WRP_MUST_USE wrp_status wrp_bvh_refit(wrp_stream *stream, const wrp_bvh_refit_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_bvh_rebuild(wrp_stream *stream, const wrp_bvh_rebuild_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_hash_grid_update(wrp_stream *stream, const wrp_hash_grid_update_desc *desc, wrp_error *err);
+
 /* ---- Capture ----------------------------------------------------------------------------------------------------
  * A capture belongs to one thread and one device. Work from other threads, or for other devices, runs at once. A
  * thread that exits aborts its captures.
@@ -376,7 +539,8 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *s
 WRP_API size_t wrp_graph_binding_count(const wrp_graph *graph);
 WRP_API const char *wrp_graph_binding_name(const wrp_graph *graph, size_t index);
 
-/* `size` is exactly the binding's. Both wait for earlier launches. */
+/* `size` is exactly the binding's. Both wait for earlier launches. Where memory is declared to hold handles, only 0 or
+ * the handle of one of the graph's objects may be set. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_set(wrp_graph *graph, const char *name, const void *data, size_t size,
                                               wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name, void *data, size_t size,
@@ -386,8 +550,13 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_pointer(wrp_graph *graph, const char *
                                                   wrp_error *err);
 /* Points the binding, and every use of its region, at a contiguous view of the same size. Nothing is copied and
  * nothing is rebuilt. The graph retains that buffer until the next rebinding, and its first memory for good. While two
- * regions share memory, the graph runs but cannot be saved. */
+ * regions share memory, the graph runs but cannot be saved. Memory that an object was made from cannot move. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_rebind(wrp_graph *graph, const char *name, wrp_view view, wrp_error *err);
+
+/* The objects that the graph holds, in an order that saving and loading keep. It is a borrowed reference, or NULL past
+ * the last. */
+WRP_API size_t wrp_graph_object_count(const wrp_graph *graph);
+WRP_API wrp_object *wrp_graph_object(const wrp_graph *graph, size_t index);
 
 /* A region is one block of a graph's memory, named or not. Its id is the same after saving and loading. */
 typedef struct wrp_region_info {

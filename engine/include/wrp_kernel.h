@@ -10,6 +10,8 @@
  *     cc -O2 -fPIC -ffp-contract=off -c kernels.c     a CPU module that Warp loads too
  *     nvcc -x cu -fmad=false -ptx kernels.c           the same kernels for CUDA
  *
+ * wrp_kernel_spatial.h, which this includes, has the queries on meshes, BVHs and hash grids.
+ *
  * On the CPU, threads run one after another in order; a portable kernel does not rely on that.
  */
 #ifndef WRP_KERNEL_H
@@ -239,5 +241,7 @@ WRP_FUNCTION wrp_array wrp_gradient(wrp_array array, wrp_array adjoint) {
 #define WRP_FOLD_31_(g, f, first, p, ...) g(f, p) WRP_FOLD_30_(g, f, first, __VA_ARGS__)
 #define WRP_FOLD_32_(g, f, first, p, ...) g(f, p) WRP_FOLD_31_(g, f, first, __VA_ARGS__)
 // clang-format on
+
+#include "wrp_kernel_spatial.h"
 
 #endif

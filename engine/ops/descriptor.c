@@ -14,7 +14,7 @@ static const struct {
     size_t size;
     uint64_t largest;
 } numbers[] = {
-    [WRP_WIRE_FLAG] = {1, 1},         [WRP_WIRE_U8] = {1, UINT8_MAX},  [WRP_WIRE_I32] = {4, INT32_MAX},
+    [WRP_WIRE_FLAG] = {1, 1}, [WRP_WIRE_TYPE] = {1, WRP_F64}, [WRP_WIRE_BITS] = {8, UINT64_MAX},         [WRP_WIRE_U8] = {1, UINT8_MAX},  [WRP_WIRE_I32] = {4, INT32_MAX},
     [WRP_WIRE_U32] = {4, UINT32_MAX}, [WRP_WIRE_U64] = {8, INT64_MAX},
 };
 
@@ -36,6 +36,16 @@ wrp_status wrp_footprint_add(wrp_footprint *footprint, const char *name, wrp_ref
     WRP_TRY(wrp_span_check(footprint->program, name, start, size, err));
     assert(footprint->span_count < WRP_MOST_SPANS);
     footprint->spans[footprint->span_count++] = (wrp_span){name, start, size, access};
+    return WRP_OK;
+}
+
+wrp_status wrp_footprint_add_strided(wrp_footprint *footprint, const char *name, wrp_ref start, uint64_t count,
+                                     uint64_t stride, uint64_t item_size, wrp_access access, wrp_error *err) {
+    uint64_t size = 0;
+    if (count && !(wrp_mul(count - 1, stride, &size) && wrp_add(size, item_size, &size)))
+        return WRP_FAIL(err, WRP_MALFORMED, "the size of %s overflows", name);
+    if (size || wrp_ref_present(start)) return wrp_footprint_add(footprint, name, start, size, access, err);
+    footprint->warp_refuses = true;
     return WRP_OK;
 }
 

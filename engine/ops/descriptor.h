@@ -8,12 +8,15 @@
 typedef enum wrp_wire {
     WRP_WIRE_END,
     WRP_WIRE_FLAG, /* one byte, 0 or 1 */
+    WRP_WIRE_TYPE, /* one byte, WRP_I32 to WRP_F64 */
     WRP_WIRE_U8,
     WRP_WIRE_I32, /* never negative */
     WRP_WIRE_U32,
-    WRP_WIRE_U64, /* below 2^63 */
-    WRP_WIRE_REF, /* a region id at `at`, and an offset at `offset_at` unless that is 0 */
-    WRP_WIRE_TAIL /* the bytes after the fixed part */
+    WRP_WIRE_U64,   /* below 2^63 */
+    WRP_WIRE_BITS,  /* any 8 bytes */
+    WRP_WIRE_REF,   /* a region id at `at`, and an offset at `offset_at` unless that is 0 */
+    WRP_WIRE_TAIL,  /* the bytes after the fixed part */
+    WRP_WIRE_OBJECT /* an index into the program's objects; in no file yet */
 } wrp_wire;
 
 typedef struct wrp_field {
@@ -21,16 +24,26 @@ typedef struct wrp_field {
     wrp_wire wire;
     uint16_t at, offset_at; /* from the start of the record */
     size_t member;          /* in the decoded struct */
+    /* Of an operand, which generic code fills from the member of the same name in the public description: */
+    size_t call_member;
+    wrp_type type; /* what its view must hold; WRP_NO_TYPE for anything */
+    bool strided;  /* its view need not be contiguous */
 } wrp_field;
 
-/* These read the decoded struct's type from a typedef named `op_fields`. */
-#define WRP_FIELD(at, wire, member) \
-    { #member, WRP_WIRE_##wire, at, 0, offsetof(op_fields, member) }
-#define WRP_REF(region_at, offset_at, member) \
-    { #member, WRP_WIRE_REF, region_at, offset_at, offsetof(op_fields, member) }
-#define WRP_TAIL(member) WRP_FIELD(0, TAIL, member)
-#define WRP_END \
-    { NULL, WRP_WIRE_END, 0, 0, 0 }
+/* These read the types of the decoded struct and the public description from typedefs named op_fields and op_call. */
+// clang-format off
+#define WRP_FIELD_(field, kind, place) .name = #field, .wire = WRP_WIRE_##kind, .at = (place), .member = offsetof(op_fields, field)
+#define WRP_CALL_(field) .call_member = offsetof(op_call, field)
+#define WRP_FIELD(place, kind, field) {WRP_FIELD_(field, kind, place)}
+#define WRP_REF(region, offset, field) {WRP_FIELD_(field, REF, region), .offset_at = (offset)}
+#define WRP_OPERAND(region, offset, field, of) \
+    {WRP_FIELD_(field, REF, region), .offset_at = (offset), WRP_CALL_(field), .type = WRP_##of}
+#define WRP_STRIDED_OPERAND(region, offset, field) \
+    {WRP_FIELD_(field, REF, region), .offset_at = (offset), WRP_CALL_(field), .strided = true}
+#define WRP_OBJECT_OPERAND(field) {WRP_FIELD_(field, OBJECT, 0), WRP_CALL_(field)}
+#define WRP_TAIL(field) WRP_FIELD(0, TAIL, field)
+#define WRP_END {.wire = WRP_WIRE_END}
+// clang-format on
 
 #define WRP_MEMBER(type, fields, field) ((type *)((char *)(fields) + (field)->member))
 
@@ -47,18 +60,23 @@ typedef struct wrp_span {
     wrp_access access;
 } wrp_span;
 
-enum {
-    WRP_MOST_SPANS = 10,
-    WRP_LARGEST_FIXED_SIZE = 160
-};
+enum { WRP_MOST_SPANS = 10 };
 
 /* What checking an operation finds out. A launch lists no spans: it may touch all of each region that it is given. */
 typedef struct wrp_footprint {
     const wrp_program *program;
     wrp_span spans[WRP_MOST_SPANS];
     size_t span_count;
-    const char *warning; /* valid, but Warp would not replay it as we do */
+    uint64_t scratch_size; /* of host memory, which the graph provides before its first launch */
+    const char *warning;   /* valid, but Warp would not replay it as we do */
+    bool warp_refuses;     /* so a file that holds it is WRPX */
 } wrp_footprint;
+
+/* A call with no elements records no operation of its own. If it still has a result, that is these zero bytes. */
+typedef struct wrp_trivial_call {
+    bool is_trivial;
+    wrp_memset_op zeros;
+} wrp_trivial_call;
 
 typedef struct wrp_op_desc {
     const char *name;
@@ -69,6 +87,11 @@ typedef struct wrp_op_desc {
     uint64_t (*tail_size)(const void *fields, uint64_t available);
     /* The rules beyond each field's range, failing as WRP_MALFORMED. It adds each span to the footprint. */
     wrp_status (*check)(const void *fields, wrp_footprint *footprint, wrp_error *err);
+    /* For WRP_DESCRIBED_OPS. Operands have been checked and filled in; this sets the other fields from the public
+     * description. Afterwards, each span is checked against the view that it came from. */
+    size_t call_size;
+    wrp_status (*from_call)(const void *call, void *fields, wrp_trivial_call *trivial, wrp_error *err);
+    bool live_only; /* no file can hold it */
 } wrp_op_desc;
 
 #define WRP_DECLARE_OP(code, NAME, name) extern const wrp_op_desc wrp_op_##name;
@@ -82,6 +105,15 @@ size_t wrp_wire_size(wrp_wire wire);
 /* Fails unless the span is present and inside its region. */
 WRP_MUST_USE wrp_status wrp_footprint_add(wrp_footprint *footprint, const char *name, wrp_ref start, uint64_t size,
                                           wrp_access access, wrp_error *err);
+/* `count` items of `item_size` bytes, `stride` apart. With no items, the array may be absent. */
+WRP_MUST_USE wrp_status wrp_footprint_add_strided(wrp_footprint *footprint, const char *name, wrp_ref start,
+                                                  uint64_t count, uint64_t stride, uint64_t item_size,
+                                                  wrp_access access, wrp_error *err);
+/* These two name the span after a member of `op`, and read `footprint` and `err` too. */
+#define WRP_ADD_ARRAY(member, count, item_size, access) \
+    WRP_TRY(wrp_footprint_add_strided(footprint, #member, op->member, count, item_size, item_size, access, err))
+#define WRP_ADD_OPTIONAL_ARRAY(member, count, item_size, access) \
+    if (wrp_ref_present(op->member)) WRP_ADD_ARRAY(member, count, item_size, access)
 WRP_MUST_USE wrp_status wrp_span_check(const wrp_program *program, const char *name, wrp_ref start, uint64_t size,
                                        wrp_error *err);
 
@@ -96,5 +128,10 @@ wrp_status wrp_fail_runaway_loop(uint64_t turns, wrp_error *err);
 
 /* Puts "op 7 (launch of 'blend') at byte 448: " in front of the message. */
 void wrp_op_locate_error(const wrp_program *program, const wrp_op *op, wrp_error *err);
+
+/* Whether two spans of a program share bytes. */
+static inline bool wrp_spans_overlap(const wrp_span *a, const wrp_span *b) {
+    return a->start.region == b->start.region && wrp_overlap(a->start.offset, a->size, b->start.offset, b->size);
+}
 
 #endif

@@ -9,8 +9,7 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
     const op_fields *op = decoded;
     WRP_TRY(wrp_footprint_add(footprint, "dst", op->dst, op->size, WRP_WRITES, err));
     WRP_TRY(wrp_footprint_add(footprint, "src", op->src, op->size, WRP_READS, err));
-    if (op->dst.region == op->src.region && op->dst.offset != op->src.offset &&
-        wrp_overlap(op->dst.offset, op->size, op->src.offset, op->size))
+    if (op->dst.offset != op->src.offset && wrp_spans_overlap(&footprint->spans[0], &footprint->spans[1]))
         footprint->warning = "dst and src overlap, which Warp leaves undefined";
     return WRP_OK;
 }

@@ -8,12 +8,29 @@
 #include "wrp.h"
 
 /* X(opcode, NAME, name). Generic code decodes, encodes and prints these; a backend runs each with one function. */
-#define WRP_PLAIN_OPS(X) \
-    X(2, WRITE, write)   \
+#define WRP_PLAIN_OPS(X) WRP_MEMORY_OPS(X) WRP_DESCRIBED_OPS(X)
+
+// clang-format off
+#define WRP_MEMORY_OPS(X) \
+    X(2, WRITE, write) \
     X(4, MEMCPY, memcpy) \
     X(5, MEMSET, memset) \
-    X(6, ALLOC, alloc)   \
+    X(6, ALLOC, alloc) \
     X(10, MEMTILE, memtile)
+
+/* For these, the public wrp_NAME(stream, const wrp_NAME_desc *, err) is generic code too. */
+#define WRP_DESCRIBED_OPS(X) \
+    X(9, SCAN, scan) \
+    X(11, SEGMENTED_SORT, segmented_sort) \
+    X(12, RADIX_SORT, radix_sort) \
+    X(13, RUNLENGTH_ENCODE, runlength_encode) \
+    X(14, BSR_FROM_TRIPLETS, bsr_from_triplets) \
+    X(15, BSR_TRANSPOSE, bsr_transpose) \
+    X(16, REDUCE, reduce) \
+    X(17, BVH_REFIT, bvh_refit) \
+    X(18, BVH_REBUILD, bvh_rebuild) \
+    X(19, HASH_GRID_UPDATE, hash_grid_update)
+// clang-format on
 
 /* These hold arguments or bodies, which the codec and the backends know by name. */
 #define WRP_NESTED_OPS(X) \
@@ -107,5 +124,56 @@ typedef struct wrp_memtile_op {
     uint64_t pattern_size, repeats;
     wrp_bytes pattern;
 } wrp_memtile_op;
+
+typedef struct wrp_scan_op {
+    wrp_ref dst, src;
+    uint64_t count, src_stride, dst_stride, lanes, type, inclusive;
+} wrp_scan_op;
+
+enum { WRP_REDUCE_SUM = 1, WRP_REDUCE_INNER = 2 };
+
+typedef struct wrp_reduce_op {
+    wrp_ref a, b, out;
+    uint64_t count, a_stride, b_stride, lanes, kind, type;
+} wrp_reduce_op;
+
+typedef struct wrp_radix_sort_op {
+    wrp_ref keys, values;
+    uint64_t count, low_bit, high_bit, value_size, type;
+} wrp_radix_sort_op;
+
+typedef struct wrp_segmented_sort_op {
+    wrp_ref keys, values, starts, ends;
+    uint64_t count, segment_count, type;
+} wrp_segmented_sort_op;
+
+typedef struct wrp_runlength_encode_op {
+    wrp_ref input, run_values, run_lengths, run_count;
+    uint64_t count;
+} wrp_runlength_encode_op;
+
+/* Both sparse operations sort this much scratch for each block. */
+enum { WRP_BSR_ENTRY_SIZE = 16 };
+
+typedef struct wrp_bsr_from_triplets_op {
+    uint64_t block_scalars, scalar_size, row_count, column_count, capacity, masked, nonzero_bits;
+    wrp_ref live_count, rows, cols, blocks, ends, order, row_starts, row_lengths, out_cols, block_total;
+} wrp_bsr_from_triplets_op;
+
+typedef struct wrp_bsr_transpose_op {
+    uint64_t row_count, column_count, capacity;
+    wrp_ref src_starts, src_lengths, src_cols, dst_starts, dst_lengths, dst_cols, origin, status;
+    wrp_bytes padded_starts; /* if not empty, it replaces dst_starts each time */
+} wrp_bsr_transpose_op;
+
+typedef struct wrp_bvh_refit_op {
+    uint64_t bvh; /* an index into the program's objects */
+} wrp_bvh_refit_op, wrp_bvh_rebuild_op;
+
+typedef struct wrp_hash_grid_update_op {
+    uint64_t grid, count;
+    wrp_ref points;
+    float cell_width;
+} wrp_hash_grid_update_op;
 
 #endif

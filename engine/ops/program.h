@@ -38,6 +38,31 @@ typedef struct wrp_binding {
     size_t order;
 } wrp_binding;
 
+typedef enum wrp_object_type { WRP_OBJECT_MESH, WRP_OBJECT_BVH, WRP_OBJECT_HASH_GRID, WRP_OBJECT_TYPES } wrp_object_type;
+
+/* Positions in an object's list of arrays. */
+enum { WRP_POSITIONS = 0, WRP_INDICES = 1, WRP_VELOCITIES = 2, WRP_LOWERS = 0, WRP_UPPERS = 1, WRP_OBJECT_ARRAYS = 3 };
+enum { WRP_POINT_SIZE = 12, WRP_TRIANGLE_SIZE = 12 };
+
+/* All that an object is built from, but for its arrays. */
+typedef struct wrp_object_shape {
+    wrp_object_type type;
+    uint32_t item_count; /* triangles, boxes, or the most points */
+    uint32_t vertex_count, leaf_size, cells[3];
+    bool winding;
+} wrp_object_shape;
+
+typedef struct wrp_object_entry {
+    wrp_object_shape shape;
+    wrp_ref arrays[WRP_OBJECT_ARRAYS];
+} wrp_object_entry;
+
+/* The 8 bytes at `first`, and at every `step` after it that fits in the region, hold a handle or 0. */
+typedef struct wrp_handle_slot {
+    wrp_ref first;
+    uint64_t step; /* 0 for the first alone */
+} wrp_handle_slot;
+
 /* The stream is flat: the operations of an if's or while's bodies follow it, nested ones included. */
 typedef struct wrp_op {
     wrp_opcode opcode;
@@ -61,6 +86,8 @@ typedef struct wrp_program {
     WRP_LIST(wrp_module_entry) modules;
     WRP_LIST(wrp_kernel_entry) kernels;
     WRP_LIST(wrp_binding) bindings;
+    WRP_LIST(wrp_object_entry) objects;
+    WRP_LIST(wrp_handle_slot) slots;
     WRP_LIST(wrp_op) ops;
     wrp_map region_by_id, module_by_id, kernel_by_key;
 } wrp_program;

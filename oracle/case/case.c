@@ -26,14 +26,14 @@ wrp_case *case_describe(const workload *subject) {
 wrp_case *case_describe_again(const workload *subject, const wrp_case *first) {
     wrp_case *t = case_describe(subject);
     bool same = t->blocks.count == first->blocks.count && t->buffers.count == first->buffers.count &&
-                t->modules.count == first->modules.count;
+                t->modules.count == first->modules.count && t->objects.count == first->objects.count;
     for (size_t i = 0; same && i < t->buffers.count; i++) {
         const case_buffer *now = t->buffers.items[i], *before = first->buffers.items[i];
         same = now->block == before->block && now->offset == before->offset && now->size == before->size &&
                t->blocks.items[now->block].role == first->blocks.items[now->block].role;
     }
     for (size_t i = 0; same && i < t->modules.count; i++) same = !strcmp(t->modules.items[i], first->modules.items[i]);
-    if (!same) job_fail("workload: it declares other memory or modules each time it is called");
+    if (!same) job_fail("workload: it declares other memory, objects or modules each time it is called");
     return t;
 }
 
@@ -110,6 +110,10 @@ void wrp_case_expect(wrp_case *t, unsigned round, wrp_view span, const void *byt
 
 void wrp_case_expect_failure(wrp_case *t, unsigned round, wrp_status status) {
     *APPEND(&t->memory, t->answers) = (case_answer){.round = round, .status = status};
+}
+
+void wrp_case_expect_unsaveable(wrp_case *t, const char *words) {
+    t->unsaveable = pool_format(&t->memory, "%s", words);
 }
 
 void wrp_case_options(wrp_case *t, uint64_t options) {

@@ -3,6 +3,7 @@
 #ifndef ORACLE_CASE_CASE_H
 #define ORACLE_CASE_CASE_H
 
+#include "oracle/case/calls.h"
 #include "oracle/support/pool.h"
 #include "wrp_workload.h"
 
@@ -37,6 +38,7 @@ typedef enum statement_kind {
     DO_FILL_BYTE,
     DO_FILL,
     DO_WRITE,
+    DO_CALL,
     DO_ALLOC,
     DO_RELEASE,
     DO_IF,
@@ -56,6 +58,8 @@ struct statement {
     uint64_t flags;
     wrp_launch_desc launch; /* with its defaults filled in */
     size_t module;
+    call_kind call;
+    void *desc; /* the call's public description */
     statement_list bodies[2];
     bool has_else;
 };
@@ -64,6 +68,24 @@ typedef struct case_binding {
     const char *name;
     wrp_view view;
 } case_binding;
+
+typedef enum object_kind { OBJECT_MESH, OBJECT_BVH, OBJECT_HASH_GRID } object_kind;
+
+/* What a workload's wrp_object pointers point to. */
+typedef struct case_object {
+    size_t index;
+    object_kind kind;
+    wrp_mesh_desc mesh;
+    wrp_bvh_desc bvh;
+    wrp_hash_grid_desc grid;
+} case_object;
+
+/* Eight bytes of a block that hold a handle. */
+typedef struct case_handle {
+    size_t block;
+    uint64_t offset;
+    const case_object *first; /* or NULL */
+} case_handle;
 
 typedef struct case_answer {
     unsigned round;
@@ -85,6 +107,10 @@ struct wrp_case {
     LIST(case_binding) bindings; /* besides those of whole blocks */
     LIST(const char *) modules;  /* source files */
     LIST(case_answer) answers;
+    LIST(case_object *) objects;
+    LIST(wrp_view) handle_views;
+    LIST(case_handle) handles;
+    const char *unsaveable; /* the words of the refusal, or NULL */
     statement_list step;
     uint64_t options, loop_turns;
 
@@ -109,6 +135,12 @@ static inline const case_buffer *buffer_of(const wrp_buffer *buffer) {
     return (const case_buffer *)(const void *)buffer;
 }
 
+static inline const case_object *object_of(const wrp_object *object) {
+    return (const case_object *)(const void *)object;
+}
+
+/* Fails the job unless it is NULL or one of this case's. */
+void case_check_object(const wrp_case *t, const wrp_object *object);
 /* Fails the job unless the view, and its gradient, lie inside buffers of this case that have not been released. */
 void case_check_view(const wrp_case *t, const wrp_view *view, const char *what);
 /* The same, and it must be contiguous. Returns its size. */

@@ -9,6 +9,7 @@ static const wrp_arg *keep_args(wrp_case *t, const wrp_arg *given, size_t count)
     wrp_arg *kept = pool_copy(&t->memory, given, count * sizeof *given);
     for (wrp_arg *arg = kept; arg < kept + count; arg++) {
         case_check_view(t, &arg->view, "an argument");
+        case_check_object(t, arg->object);
         if (arg->value) arg->value = pool_copy(&t->memory, arg->value, arg->size);
         if (arg->members) arg->members = keep_args(t, arg->members, arg->member_count);
         if (!arg->indices) continue;
@@ -81,6 +82,18 @@ void wrp_case_fill(wrp_case *t, wrp_view dst, const void *pattern, size_t patter
 
 void wrp_case_write(wrp_case *t, wrp_view dst, const void *data, size_t size) {
     add_fill(t, DO_WRITE, &dst, data, size);
+}
+
+void wrp_case_call_(wrp_case *t, const char *name, const void *desc) {
+    call_kind kind = 0;
+    while (kind < CALL_KINDS && strcmp(call_layouts[kind].name, name) != 0) kind++;
+    if (kind == CALL_KINDS) job_fail("workload: there is no operation '%s'", name);
+    const call_layout *layout = &call_layouts[kind];
+    statement *call = case_add_statement(t, DO_CALL);
+    call->call = kind;
+    call->desc = pool_copy(&t->memory, desc, layout->size);
+    for (const size_t *at = layout->views; *at; at++) case_check_view(t, CALL_MEMBER(wrp_view, call->desc, *at), name);
+    if (layout->object) case_check_object(t, *CALL_MEMBER(wrp_object *, call->desc, layout->object));
 }
 
 static void open_block(wrp_case *t, statement *owner, size_t which) {

@@ -18,6 +18,7 @@
 /* The program carries the headers that it was built with, so it needs no installation and cannot meet others. */
 WRP_EMBED(oracle_api_header, "engine/include/wrp.h")
 WRP_EMBED(oracle_kernel_header, "engine/include/wrp_kernel.h")
+WRP_EMBED(oracle_spatial_header, "engine/include/wrp_kernel_spatial.h")
 WRP_EMBED(oracle_workload_header, "oracle/include/wrp_workload.h")
 
 static void provide_header(pool *memory, const char *scratch, const char *name, wrp_bytes text) {
@@ -49,6 +50,7 @@ const char *compile(pool *memory, const char *scratch, const char *source, produ
     if (file_exists(path)) return path;
     provide_header(memory, scratch, "wrp.h", oracle_api_header());
     provide_header(memory, scratch, "wrp_kernel.h", oracle_kernel_header());
+    provide_header(memory, scratch, "wrp_kernel_spatial.h", oracle_spatial_header());
     provide_header(memory, scratch, "wrp_workload.h", oracle_workload_header());
 
     const char *compiler = getenv("WRP_CC"), *unfinished = pool_format(memory, "%s/unfinished", scratch);

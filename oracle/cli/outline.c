@@ -106,14 +106,18 @@ static const char *launch_text(pool *memory, json_t *launch) {
                        joined(memory, adjoints, ", ", true));
 }
 
-const char *operation_text(pool *memory, json_t *operation) {
-    const char *text = text_at(operation, "op"), *key;
+static const char *fields_text(pool *memory, json_t *record) {
+    const char *text = "", *key;
     json_t *value;
-    if (strcmp(text, "launch") == 0) return launch_text(memory, operation);
-    json_object_foreach (operation, key, value)
+    json_object_foreach (record, key, value)
         if (!json_is_array(value) && strcmp(key, "op") != 0 && strcmp(key, "index") != 0 && strcmp(key, "byte") != 0)
             text = pool_format(memory, "%s %s=%s", text, key, value_text(memory, value));
     return text;
+}
+
+const char *operation_text(pool *memory, json_t *operation) {
+    const char *name = text_at(operation, "op");
+    return strcmp(name, "launch") == 0 ? launch_text(memory, operation) : pool_format(memory, "%s%s", name, fields_text(memory, operation));
 }
 
 static void print_operations(json_t *operations, int depth) {
@@ -154,6 +158,10 @@ void print_outline_text(pool *memory, json_t *outline) {
         printf("  %s: %s%lld bytes\n", printable(memory, text_at(item, "name")),
                json_object_get(item, "region") ? pool_format(memory, "r%lld, ", number_at(item, "region")) : "",
                number_at(item, "size"));
+    list = print_heading(outline, "objects");
+    json_array_foreach (list, i, item) printf("  object%zu:%s\n", i, fields_text(memory, item));
+    list = print_heading(outline, "handle_slots");
+    json_array_foreach (list, i, item) printf(" %s\n", fields_text(memory, item));
     list = print_heading(outline, "modules");
     json_array_foreach (list, i, item)
         printf("  %s: %s, %lld bytes\n", printable(memory, text_at(item, "name")),

@@ -17,6 +17,7 @@
 #include "wrp.h"
 
 #ifndef WRP_KERNELS_ONLY
+#define WRP_EXTERNAL_QUERIES
 #define WRP_EXTRA_FORWARD_ENTRY WRP_REFERENCE_FORWARD_
 #define WRP_EXTRA_BACKWARD_ENTRY WRP_REFERENCE_BACKWARD_
 #endif
@@ -59,6 +60,16 @@ WRP_API void wrp_case_bind(wrp_case *t, const char *name, wrp_view view);
 /* The next of a fixed sequence of numbers, for making values. */
 WRP_API uint64_t wrp_case_random(wrp_case *t);
 
+/* ---- Objects. They are made before the capture, from the contents that their arrays have then ------------------ */
+
+#define WRP_MESH(t, ...) wrp_case_mesh(t, &WRP_SIZED(wrp_mesh_desc, __VA_ARGS__))
+WRP_API wrp_object *wrp_case_mesh(wrp_case *t, const wrp_mesh_desc *desc);
+WRP_API wrp_object *wrp_case_bvh(wrp_case *t, wrp_view lowers, wrp_view uppers);
+WRP_API wrp_object *wrp_case_hash_grid(wrp_case *t, const wrp_hash_grid_desc *desc);
+/* Declares the view to hold handles, and stores one for each element whenever its block gets values. NULL, as an entry
+ * or for all, stores 0. Handles compare equal when they are of the same object. Returns the view. */
+WRP_API wrp_view wrp_case_handles(wrp_case *t, wrp_view slots, wrp_object *const *objects);
+
 /* ---- Work: each is the call of the same name in wrp.h ---------------------------------------------------------- */
 
 /* Later launches take kernels from this C file, relative to the workload's; NULL is the workload's own file. */
@@ -66,7 +77,7 @@ WRP_API void wrp_case_module(wrp_case *t, const char *source);
 /* Leave `module` NULL. */
 WRP_API void wrp_case_launch(wrp_case *t, const wrp_launch_desc *desc);
 
-/* WRP_RUN(t, kernel, (extents), arguments). An argument is a wrp_arg, a wrp_view, or a scalar of 32 or 64 bits.
+/* WRP_RUN(t, kernel, (extents), arguments). An argument is a wrp_arg, a view, an object, or a scalar of 32 or 64 bits.
  * WRP_RUN_BACKWARD takes the arguments and then as many adjoints. */
 #define WRP_RUN(t, kernel, ...) wrp_case_run_(t, #kernel, false, WRP_RUN_LISTS_(__VA_ARGS__))
 #define WRP_RUN_BACKWARD(t, kernel, ...) wrp_case_run_(t, #kernel, true, WRP_RUN_LISTS_(__VA_ARGS__))
@@ -79,6 +90,9 @@ WRP_API void wrp_case_copy(wrp_case *t, wrp_view dst, wrp_view src);
 WRP_API void wrp_case_fill_byte(wrp_case *t, wrp_view dst, uint8_t value);
 WRP_API void wrp_case_fill(wrp_case *t, wrp_view dst, const void *pattern, size_t pattern_size);
 WRP_API void wrp_case_write(wrp_case *t, wrp_view dst, const void *data, size_t size);
+
+/* Any operation that takes a description: WRP_CALL(t, scan, .dst = y, .src = x) is wrp_scan. */
+#define WRP_CALL(t, name, ...) wrp_case_call_(t, #name, &WRP_SIZED(wrp_##name##_desc, __VA_ARGS__))
 
 /* Each takes a block in braces. Do not leave one by break, return or goto. */
 #define WRP_IF(t, condition) for (wrp_case_if_(t, condition); wrp_case_inside_(t);)
@@ -95,6 +109,8 @@ WRP_API void wrp_case_expect(wrp_case *t, unsigned round, wrp_view span, const v
     wrp_case_expect(t, round, span, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
 /* Every other round must succeed. */
 WRP_API void wrp_case_expect_failure(wrp_case *t, unsigned round, wrp_status status);
+/* Saving must be refused with these words. `cpu-loaded` then asserts that, and is a skip. */
+WRP_API void wrp_case_expect_unsaveable(wrp_case *t, const char *words);
 
 /* ---- How the modes drive the engine ---------------------------------------------------------------------------- */
 
@@ -104,6 +120,7 @@ WRP_API void wrp_case_expect_failure(wrp_case *t, unsigned round, wrp_status sta
 #define WRP_CASE_NO_CAPTURE 8U      /* `eager` captures each round on a device without capture support */
 #define WRP_CASE_SHARED_LIBRARY 16U /* modules are .so files */
 #define WRP_CASE_FROM_MEMORY 32U    /* `cpu-loaded` loads from memory */
+#define WRP_CASE_BEYOND_WARP 64U /* its file must be WRPX, which otherwise only a .so makes it */
 
 WRP_API void wrp_case_options(wrp_case *t, uint64_t options);
 WRP_API void wrp_case_loop_turns(wrp_case *t, uint64_t limit);
@@ -125,6 +142,7 @@ WRP_API void wrp_case_loop_turns(wrp_case *t, uint64_t limit);
 WRP_API void wrp_case_register_(const char *name, int line, void (*describe)(wrp_case *t));
 WRP_API void wrp_case_run_(wrp_case *t, const char *kernel, bool backward, int rank, const int64_t *extents,
                            const wrp_arg *args, size_t count);
+WRP_API void wrp_case_call_(wrp_case *t, const char *name, const void *desc);
 WRP_API void wrp_case_if_(wrp_case *t, wrp_view condition);
 WRP_API void wrp_case_else_(wrp_case *t);
 WRP_API void wrp_case_while_(wrp_case *t, wrp_view condition);
@@ -137,8 +155,9 @@ static inline wrp_arg wrp_arg_same_(wrp_arg arg) {
 }
 
 // clang-format off
-#define WRP_TO_ARG_(unused, x) , _Generic((x), wrp_arg: wrp_arg_same_, wrp_view: wrp_arg_array, float: wrp_arg_f32, \
-    double: wrp_arg_f64, int32_t: wrp_arg_i32, uint32_t: wrp_arg_u32, int64_t: wrp_arg_i64, uint64_t: wrp_arg_u64)(x)
+#define WRP_TO_ARG_(unused, x) , _Generic((x), wrp_arg: wrp_arg_same_, wrp_view: wrp_arg_array, wrp_object *: wrp_arg_handle, \
+    float: wrp_arg_f32, double: wrp_arg_f64, int32_t: wrp_arg_i32, uint32_t: wrp_arg_u32, \
+    int64_t: wrp_arg_i64, uint64_t: wrp_arg_u64)(x)
 // clang-format on
 #define WRP_ONE_MORE_(unused, x) +1 // NOLINT(bugprone-macro-parentheses): a term of a sum
 #define WRP_ARG_LIST_(...) \

@@ -124,7 +124,7 @@ static place locate(const rig *r, wrp_graph *graph, const case_buffer *buffer) {
 
 chart chart_create(pool *memory, const wrp_case *t) {
     chart empty = {pool_take(memory, t->buffers.count, sizeof(place)),
-                   pool_take(memory, t->blocks.count, sizeof(uint8_t *))};
+                   pool_take(memory, t->blocks.count, sizeof(uint8_t *)), pool_take(memory, t->objects.count, sizeof(uint64_t)), pool_take(memory, t->objects.count, sizeof(size_t))};
     for (size_t i = 0; i < t->blocks.count; i++) empty.contents[i] = pool_take(memory, t->blocks.items[i].size, 1);
     return empty;
 }
@@ -144,7 +144,12 @@ wrp_graph *capture_workload(rig *r, const mode_job *job, const chart *memory) {
     if (!wrp_device_supports_capture(r->device) || !wrp_graph_replays(graph))
         job_fail("a device with capture support, or its graph, claims not to replay");
 
-    rig_release_modules(r);
+    for (size_t i = 0; i < r->t->objects.count; i++) {
+        memory->handles[i] = r->handles[i];
+        for (size_t k = 0; k < wrp_graph_object_count(graph); k++)
+            if (wrp_graph_object(graph, k) == r->objects[i]) memory->object_numbers[i] = k + 1;
+    }
+    rig_release_modules_and_objects(r);
     for (size_t i = 0; i < r->t->blocks.count; i++) rig_get(r, i, memory->contents[i]);
     EACH (buffer, r->t->buffers) memory->places[(*buffer)->index] = locate(r, graph, *buffer);
     EACH (buffer, r->t->buffers) {

@@ -13,6 +13,8 @@ typedef struct place {
 typedef struct chart {
     place *places;      /* for each case_buffer */
     uint8_t **contents; /* for each block, as the capture left it; they stand in for bytes that no region holds */
+    uint64_t *handles; /* for each object */
+    size_t *object_numbers; /* for each object: its index in the graph plus 1, or 0 if the graph does not hold it */
 } chart;
 
 chart chart_create(pool *memory, const wrp_case *t);

@@ -47,7 +47,7 @@ void run_eager(const void *input) {
     const wrp_case *t = mode.now = case_describe(&mode.workload);
     rig_open(&mode.rig, job, t, t->options & WRP_CASE_NO_CAPTURE ? WRP_DEVICE_NO_CAPTURE : 0);
     each_paused_body(&t->step, run_paused, &mode.rig);
-    run_rounds(t, &(subject){.state = &mode, .put = rig_put, .get = rig_get, .step = step}, "before the first round",
+    run_rounds(t, &(subject){.state = &mode, .handles = mode.rig.handles, .put = rig_put, .get = rig_get, .step = step}, "before the first round",
                job->trace_path);
     rig_close(&mode.rig);
     heap_check_empty();

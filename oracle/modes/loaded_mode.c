@@ -1,5 +1,6 @@
 /* The mode `cpu-loaded`: one process saves the graph, and a fresh one loads and runs it. That one also saves the loaded
  * graph, and a capture of its own, and both must equal the first file byte for byte. */
+#include "oracle/case/contents.h"
 #include "oracle/modes/graph_rounds.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/heap.h"
@@ -21,11 +22,22 @@ static void save(pool *memory, const mode_job *job, wrp_graph *graph, const char
     job_require(wrp_graph_save(graph, pool_format(memory, "%s/%s.wrp", job->folder, name), NULL, &err), "saving", &err);
 }
 
+static _Noreturn void expect_refusal(pool *memory, const mode_job *job, wrp_graph *graph, const char *words) {
+    const char *path = pool_format(memory, "%s/graph.wrp", job->folder);
+    wrp_error err;
+    wrp_status status = wrp_graph_save(graph, path, NULL, &err);
+    if (status == WRP_OK || file_exists(path)) job_fail("saving must be refused, and it wrote a file");
+    if (status != WRP_UNSUPPORTED || !strstr(err.message, words))
+        job_fail("saving must be refused as unsupported, with '%s', and it gave '%s': %s", words, wrp_status_name(status), err.message);
+    job_skip("saving is refused, as it must be: %s", err.message);
+}
+
 static void capture_and_save(pool *memory, const mode_job *job, const wrp_case *t, const chart *places,
                              const char *name) {
     rig r;
     rig_open(&r, job, t, 0);
     wrp_graph *graph = capture_workload(&r, job, places);
+    if (t->unsaveable) expect_refusal(memory, job, graph, t->unsaveable);
     save(memory, job, graph, name);
     wrp_graph_release(graph);
     rig_close(&r);
@@ -35,11 +47,13 @@ static void capture_and_save(pool *memory, const mode_job *job, const wrp_case *
 static void move_chart(pool *memory, const mode_job *job, const wrp_case *t, const chart *places, bool writing) {
     FILE *file = fopen(pool_format(memory, "%s/chart", job->folder), writing ? "wbe" : "rbe");
     bool whole = file != NULL;
-    for (size_t i = 0; whole && i <= t->blocks.count; i++) {
-        void *data = i ? (void *)places->contents[i - 1] : places->places;
-        size_t size = i ? t->blocks.items[i - 1].size : t->buffers.count * sizeof(place);
-        whole = (writing ? fwrite(data, 1, size, file) : fread(data, 1, size, file)) == size;
-    }
+    LIST(wrp_bytes) parts = {0};
+    *APPEND(memory, parts) = (wrp_bytes){places->places, t->buffers.count * sizeof *places->places};
+    *APPEND(memory, parts) = (wrp_bytes){places->handles, t->objects.count * sizeof *places->handles};
+    *APPEND(memory, parts) = (wrp_bytes){places->object_numbers, t->objects.count * sizeof *places->object_numbers};
+    for (size_t i = 0; i < t->blocks.count; i++) *APPEND(memory, parts) = (wrp_bytes){places->contents[i], t->blocks.items[i].size};
+    EACH (part, parts)
+        whole = whole && (writing ? fwrite(part->data, 1, part->size, file) : fread((void *)part->data, 1, part->size, file)) == part->size;
     if (!whole || fclose(file) != 0)
         job_fail("cannot hand the chart of memory to the fresh process: %s", strerror(errno));
 }
@@ -92,10 +106,18 @@ static wrp_status load_from_memory(const mode_job *job, wrp_device *device, wrp_
 
 static void check_format(pool *memory, const mode_job *job, const wrp_case *t) {
     wrp_bytes file = contents_of(memory, job->folder, "graph.wrp");
-    bool shared =
-        (t->options & WRP_CASE_SHARED_LIBRARY) && file_exists(pool_format(memory, "%s/graph_modules", job->folder));
-    if (file.size < 8 || memcmp(file.data, shared ? "WRPX\1\0\0" : "WRP1\17\0\0", 8) != 0)
-        job_fail("the file is not in the format %s", shared ? "WRPX 1" : "WRP1 15");
+    bool has_library = (t->options & WRP_CASE_SHARED_LIBRARY) && file_exists(pool_format(memory, "%s/graph_modules", job->folder));
+    bool extended = has_library || (t->options & WRP_CASE_BEYOND_WARP);
+    if (file.size < 8 || memcmp(file.data, extended ? "WRPX\1\0\0" : "WRP1\17\0\0", 8) != 0)
+        job_fail("the file is not in the format %s", extended ? "WRPX 1" : "WRP1 15");
+}
+
+/* The chart came with the handles of the process that saved. */
+static void learn_new_handles(pool *memory, const wrp_case *t, wrp_graph *graph, const chart *places) {
+    const uint64_t *old = pool_copy(memory, places->handles, t->objects.count * sizeof *old);
+    for (size_t i = 0; i < t->objects.count; i++)
+        if (places->object_numbers[i]) places->handles[i] = wrp_object_handle(wrp_graph_object(graph, places->object_numbers[i] - 1));
+    for (size_t i = 0; i < t->blocks.count; i++) exchange_handles(t, i, places->contents[i], old, places->handles);
 }
 
 void resume_loaded(int argc, char **argv) {
@@ -117,6 +139,7 @@ void resume_loaded(int argc, char **argv) {
                     : wrp_graph_load(device, pool_format(&memory, "%s/graph.wrp", job->folder), &graph, &err),
                 "loading", &err);
     save(&memory, job, graph, "saved_again");
+    learn_new_handles(&memory, t, graph, &places);
     run_graph_rounds(t, device, graph, &places, NULL, job->trace_path);
     wrp_graph_release(graph);
     wrp_device_release(device);

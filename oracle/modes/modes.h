@@ -25,14 +25,18 @@ workload find_workload(pool *memory, const mode_job *job);
 /* A mode's memory and its step. */
 typedef struct subject {
     void *state;
+    const uint64_t *handles; /* for each object */
     void (*put)(void *state, size_t block, const uint8_t *bytes);
     void (*get)(void *state, size_t block, uint8_t *bytes);
     wrp_status (*step)(void *state, int round, wrp_error *err);
+    /* The reference alone: a mark for each byte of the block that is unspecified. */
+    const uint8_t *(*unspecified)(void *state, size_t block);
     /* Optional: a further look after each stage, given every block's contents. */
     void (*inspect)(void *state, const char *stage, uint8_t *const *contents);
 } subject;
 
-/* Gives each block but the temporaries the contents that it has before the capture. */
+/* Gives each block but the temporaries the contents that it has before the capture. With no `handles` yet, it leaves
+ * those out, so that the objects can be made from the rest. */
 void put_first_contents(const wrp_case *t, const subject *mode);
 /* Traces memory as it is, under the name `first_stage`, and then after each round. */
 void run_rounds(const wrp_case *t, const subject *mode, const char *first_stage, const char *trace_path);

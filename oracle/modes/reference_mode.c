@@ -1,9 +1,7 @@
 /* The mode `reference`. It passes if it stays inside its memory and gives the workload's known answers. */
-#include "oracle/case/contents.h"
 #include "oracle/case/toolchain.h"
 #include "oracle/modes/modes.h"
 #include "oracle/reference/model.h"
-#include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
 
@@ -24,6 +22,10 @@ static void put(void *state, size_t block, const uint8_t *bytes) {
 static void get(void *state, size_t block, uint8_t *bytes) {
     reference_mode *mode = state;
     memcpy(bytes, mode->model.blocks[block], mode->first->blocks.items[block].size);
+}
+
+static const uint8_t *unspecified(void *state, size_t block) {
+    return model_unspecified(&((reference_mode *)state)->model, block);
 }
 
 static void check_answers(reference_mode *mode, unsigned round, wrp_status status) {
@@ -60,17 +62,13 @@ void run_reference(const void *input) {
     reference_mode mode = {0};
     mode.workload = find_workload(&mode.memory, job);
     const wrp_case *t = mode.first = case_describe(&mode.workload);
-    mode.model = (model){.t = t, .round = BEFORE_CAPTURE};
-    mode.model.blocks = pool_take(&mode.memory, t->blocks.count, sizeof *mode.model.blocks);
-    mode.model.libraries = pool_take(&mode.memory, t->modules.count, sizeof *mode.model.libraries);
-    for (size_t i = 0; i < t->blocks.count; i++) {
-        mode.model.blocks[i] = heap_allocate(t->blocks.items[i].size);
-        heap_label(mode.model.blocks[i], t->blocks.items[i].name);
-    }
+    model_init(&mode.model, t);
     for (size_t i = 0; i < t->modules.count; i++)
         mode.model.libraries[i] = open_library(&mode.memory, job->scratch, t->modules.items[i]);
 
-    subject reference = {.state = &mode, .put = put, .get = get, .step = step};
+    subject reference = {.state = &mode, .put = put, .get = get, .step = step, .unspecified = unspecified};
+    put_first_contents(t, &reference);
+    reference.handles = model_make_objects(&mode.model);
     put_first_contents(t, &reference);
     each_paused_body(&t->step, run_paused, &mode.model);
     run_rounds(t, &reference, "before the first round", job->trace_path);

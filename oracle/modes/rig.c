@@ -42,6 +42,25 @@ static void create_buffer(rig *r, const case_buffer *wanted) {
     heap_label(r->addresses[wanted->index], block->name);
 }
 
+static wrp_status create_object(const rig *r, case_object wanted, wrp_object **object, wrp_error *err) {
+    wrp_view *views[] = {&wanted.mesh.positions, &wanted.mesh.indices, &wanted.mesh.velocities, &wanted.bvh.lowers, &wanted.bvh.uppers};
+    for (size_t i = 0; i < COUNT_OF(views); i++) *views[i] = rig_view(r, *views[i]);
+    if (wanted.kind == OBJECT_MESH) return wrp_mesh_create(r->stream, &wanted.mesh, object, err);
+    if (wanted.kind == OBJECT_BVH) return wrp_bvh_create(r->stream, &wanted.bvh, object, err);
+    return wrp_hash_grid_create(r->stream, &wanted.grid, object, err);
+}
+
+static void create_objects(rig *r) {
+    wrp_error err;
+    r->objects = pool_take(&r->memory, r->t->objects.count, sizeof(wrp_object *));
+    r->handles = pool_take(&r->memory, r->t->objects.count, sizeof *r->handles);
+    for (size_t i = 0; i < r->t->objects.count; i++) {
+        job_require(create_object(r, *r->t->objects.items[i], &r->objects[i], &err), "making an object", &err);
+        r->handles[i] = wrp_object_handle(r->objects[i]);
+    }
+    EACH (slots, r->t->handle_views) job_require(wrp_declare_handles(rig_view(r, *slots), &err), "declaring handles", &err);
+}
+
 void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_flags) {
     *r = (rig){.t = t, .device = open_device(job, t, device_flags), .round = BEFORE_CAPTURE};
     r->stream = wrp_device_stream(r->device);
@@ -62,6 +81,8 @@ void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_fl
     EACH (buffer, t->buffers)
         if (t->blocks.items[(*buffer)->block].role != ROLE_TEMPORARY) create_buffer(r, *buffer);
     put_first_contents(t, &(subject){.state = r, .put = rig_put});
+    create_objects(r);
+    put_first_contents(t, &(subject){.state = r, .handles = r->handles, .put = rig_put});
 }
 
 void rig_release_buffer(rig *r, size_t buffer) {
@@ -69,15 +90,19 @@ void rig_release_buffer(rig *r, size_t buffer) {
     r->buffers[buffer] = NULL;
 }
 
-void rig_release_modules(rig *r) {
+void rig_release_modules_and_objects(rig *r) {
     for (size_t i = 0; i < r->t->modules.count; i++) {
         wrp_module_release(r->modules[i]);
         r->modules[i] = NULL;
     }
+    for (size_t i = 0; i < r->t->objects.count; i++) {
+        wrp_object_release(r->objects[i]);
+        r->objects[i] = NULL;
+    }
 }
 
 void rig_close(rig *r) {
-    rig_release_modules(r);
+    rig_release_modules_and_objects(r);
     for (size_t i = 0; i < r->t->buffers.count; i++) rig_release_buffer(r, i);
     for (size_t i = 0; i < r->t->blocks.count; i++)
         if (r->host[i]) heap_free(r->host[i], r->t->blocks.items[i].size);

@@ -10,6 +10,8 @@ typedef struct rig {
     wrp_device *device;
     wrp_stream *stream;
     wrp_module **modules;
+    wrp_object **objects;
+    uint64_t *handles; /* for each object, even once it is released */
     wrp_buffer **buffers; /* for each case_buffer; NULL while the rig holds none */
     void **addresses;     /* for each case_buffer: where it is, or last was */
     uint8_t **host;       /* for each block: the memory of a foreign one, or the last contents of a temporary */
@@ -23,7 +25,7 @@ wrp_device *open_device(const mode_job *job, const wrp_case *t, uint64_t flags);
 /* Blocks start with their contents from before the capture. */
 void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_flags);
 void rig_release_buffer(rig *r, size_t buffer);
-void rig_release_modules(rig *r);
+void rig_release_modules_and_objects(rig *r);
 void rig_close(rig *r);
 
 /* These take a rig, as a subject's functions do. */

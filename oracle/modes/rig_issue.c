@@ -36,11 +36,16 @@ wrp_view rig_view(const rig *r, wrp_view view) {
     return view;
 }
 
+static wrp_object *engine_object(const rig *r, const wrp_object *object) {
+    return object ? r->objects[object_of(object)->index] : NULL;
+}
+
 static const wrp_arg *engine_args(const rig *r, loans *lent, const wrp_arg *given, size_t count) {
     if (!given) return NULL;
     wrp_arg *args = lend(lent, given, count * sizeof *given);
     for (wrp_arg *arg = args; arg < args + count; arg++) {
         arg->view = rig_view(r, arg->view);
+        arg->object = engine_object(r, arg->object);
         arg->members = engine_args(r, lent, arg->members, arg->member_count);
         if (arg->value) arg->value = lend(lent, arg->value, arg->size);
         if (!arg->indices) continue;
@@ -58,6 +63,21 @@ static wrp_status issue_launch(const rig *r, loans *lent, const statement *s, wr
     desc->args = engine_args(r, lent, desc->args, desc->arg_count);
     desc->adjoints = engine_args(r, lent, desc->adjoints, desc->arg_count);
     return wrp_launch(r->stream, desc, err);
+}
+
+static wrp_status issue_call(const rig *r, loans *lent, const statement *s, wrp_error *err) {
+    const call_layout *layout = &call_layouts[s->call];
+    void *desc = lend(lent, s->desc, layout->size);
+    for (const size_t *at = layout->views; *at; at++) *CALL_MEMBER(wrp_view, desc, *at) = rig_view(r, *CALL_MEMBER(wrp_view, desc, *at));
+    if (layout->object) *CALL_MEMBER(wrp_object *, desc, layout->object) = engine_object(r, *CALL_MEMBER(wrp_object *, desc, layout->object));
+    switch (s->call) {
+#define ISSUE(name, ...) \
+    case CALL_##name: return wrp_##name(r->stream, desc, err);
+        ALL_CALLS(ISSUE)
+#undef ISSUE
+    case CALL_KINDS: break;
+    }
+    return WRP_INVALID_ARGUMENT;
 }
 
 static wrp_status issue_alloc(rig *r, const statement *s, wrp_error *err) {
@@ -115,6 +135,7 @@ static wrp_status issue(rig *r, loans *lent, const statement *s, wrp_error *err)
     case DO_FILL_BYTE: return wrp_fill_byte(r->stream, target, bytes[0], err);
     case DO_FILL: return wrp_fill(r->stream, target, bytes, s->bytes.size, err);
     case DO_WRITE: return wrp_write(r->stream, target, bytes, s->bytes.size, err);
+    case DO_CALL: return issue_call(r, lent, s, err);
     case DO_ALLOC: return issue_alloc(r, s, err);
     case DO_RELEASE: issue_release(r, buffer_of(target.buffer)); break;
     case DO_IF: return wrp_if(r->stream, target, first_body, s->has_else ? second_body : NULL, &user, err);

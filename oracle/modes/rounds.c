@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* In a trace, a handle is this plus its object's index: no address, and no number that a file gives an object. */
+#define FIRST_OBJECT_NAME UINT64_C(9000000000000000000)
+
 workload find_workload(pool *memory, const mode_job *job) {
     workload_list all = load_workloads(memory, job->scratch, job->source);
     EACH (candidate, all)
@@ -20,7 +23,10 @@ static void put_contents(const wrp_case *t, const subject *mode, int round) {
         pool memory = {0};
         uint8_t *bytes = pool_take(&memory, block->size, 1);
         bool exists = round != BEFORE_CAPTURE || block->role != ROLE_TEMPORARY;
-        if (exists && block_contents(block, round, bytes)) mode->put(mode->state, i, bytes);
+        if (exists && block_contents(block, round, bytes)) {
+            if (mode->handles) store_handles(t, i, bytes, mode->handles);
+            mode->put(mode->state, i, bytes);
+        }
         pool_free(&memory);
     }
 }
@@ -39,9 +45,16 @@ static void trace_memory(const wrp_case *t, const subject *mode, FILE *trace, co
         /* So that a read which does nothing cannot pass for zeros. */
         memset(contents[i], 0xee, block->size);
         mode->get(mode->state, i, contents[i]);
-        if (has_run || block->role != ROLE_TEMPORARY) trace_block(trace, block, contents[i], NULL);
     }
     if (mode->inspect) mode->inspect(mode->state, stage, contents);
+
+    uint64_t *names = pool_take(&memory, t->objects.count, sizeof *names);
+    for (size_t i = 0; i < t->objects.count; i++) names[i] = FIRST_OBJECT_NAME + i;
+    for (size_t i = 0; i < t->blocks.count; i++) {
+        if (!has_run && t->blocks.items[i].role == ROLE_TEMPORARY) continue;
+        exchange_handles(t, i, contents[i], mode->handles, names);
+        trace_block(trace, &t->blocks.items[i], contents[i], mode->unspecified ? mode->unspecified(mode->state, i) : NULL);
+    }
     pool_free(&memory);
 }
 

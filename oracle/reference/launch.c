@@ -53,11 +53,12 @@ static void build_indexed(const model *m, const wrp_arg *arg, wrp_indexed_array 
 static size_t build(const model *m, const wrp_arg *arg, uint8_t *value) {
     wrp_indexed_array descriptor;
     memset(&descriptor, 0, sizeof descriptor);
+    wrp_handle handle = arg->object ? (uintptr_t)&m->objects[object_of(arg->object)->index] : 0;
     wrp_bytes built = {&descriptor, 0};
     switch (arg->kind) {
     case WRP_ARG_SCALAR: built = (wrp_bytes){&arg->scalar, arg->size}; break;
     case WRP_ARG_VALUE: built = (wrp_bytes){arg->value, arg->size}; break;
-    case WRP_ARG_HANDLE: built.size = sizeof(wrp_handle); break;
+    case WRP_ARG_HANDLE: built = (wrp_bytes){&handle, sizeof handle}; break;
     case WRP_ARG_ARRAY:
         build_array(m, &arg->view, &descriptor.array);
         built.size = sizeof descriptor.array;
@@ -109,13 +110,32 @@ const int32_t *wrp_reference_thread_(wrp_reference_call_ *call, int rank) {
     return call->coordinates;
 }
 
-uint64_t model_launch(const model *m, const statement *launch) {
+static bool stores_handle_of(const model *m, const wrp_view *view, const model_object *object) {
+    uint64_t handle = (uintptr_t)object;
+    bool found = false;
+    EACH (slot, m->t->handles)
+        found |= view->buffer && slot->block == buffer_of(view->buffer)->block && memcmp(m->blocks[slot->block] + slot->offset, &handle, sizeof handle) == 0;
+    return found;
+}
+
+static bool reaches(const model *m, const wrp_arg *args, size_t count, const model_object *object) {
+    for (const wrp_arg *arg = args; count && arg < args + count; arg++)
+        if ((arg->object && &m->objects[object_of(arg->object)->index] == object) || stores_handle_of(m, &arg->view, object) ||
+            reaches(m, arg->members, arg->member_count, object))
+            return true;
+    return false;
+}
+
+wrp_status model_launch(model *m, const statement *launch) {
     const wrp_launch_desc *desc = &launch->launch;
     wrp_reference_call_ call = {.m = m, .desc = desc, .thread_count = desc->repeat};
     for (int64_t axis = 0; axis < desc->rank; axis++) {
         if (desc->extents[axis] < 0) job_fail("workload: kernel '%s' is given a negative extent", desc->kernel);
         call.thread_count *= (uint64_t)desc->extents[axis];
     }
+    for (const model_object *object = m->objects; call.thread_count && object < m->objects + m->t->objects.count; object++)
+        if (reaches(m, desc->args, desc->arg_count, object) && !model_mesh_is_sound(object)) return WRP_RUN_FAILED;
+
     pool memory = {0};
     const char *direction = desc->flags & WRP_LAUNCH_BACKWARD ? "backward" : "forward";
     void *symbol =
@@ -125,5 +145,6 @@ uint64_t model_launch(const model *m, const statement *launch) {
     void (*entry)(wrp_reference_call_ *);
     memcpy(&entry, &symbol, sizeof entry);
     entry(&call);
-    return call.thread_count;
+    m->work_done += call.thread_count;
+    return WRP_OK;
 }

@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-uint8_t *model_address(const model *m, const wrp_buffer *buffer, uint64_t offset) {
-    return buffer ? m->blocks[buffer_of(buffer)->block] + buffer_of(buffer)->offset + offset : NULL;
-}
-
 static bool holds(const model *m, const statement *control) {
     const uint8_t *bytes = model_at(m, &control->target);
     return bytes[0] || bytes[1] || bytes[2] || bytes[3];
@@ -25,13 +21,25 @@ static wrp_status run_loop(model *m, const statement *loop) {
     return status;
 }
 
+static wrp_status run_call(model *m, const statement *s) {
+    switch (s->call) {
+#define RUN(name, ...) \
+    case CALL_##name: return model_##name(m, s->desc);
+        ALL_CALLS(RUN)
+#undef RUN
+    case CALL_KINDS: break;
+    }
+    return WRP_INVALID_ARGUMENT;
+}
+
 static wrp_status run_statement(model *m, const statement *s) {
     uint8_t *dst = model_at(m, &s->target);
     const uint8_t *bytes = s->kind == DO_COPY ? model_at(m, &s->source) : s->bytes.data;
     uint64_t size = span_size(&s->target);
     if (s->kind != DO_RELEASE) m->work_done += size;
     switch (s->kind) {
-    case DO_LAUNCH: m->work_done += model_launch(m, s); break;
+    case DO_LAUNCH: return model_launch(m, s);
+    case DO_CALL: return run_call(m, s);
     case DO_COPY:
     case DO_WRITE:
         for (uint64_t i = 0; i < size; i++) dst[i] = bytes[i];

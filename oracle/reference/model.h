@@ -4,13 +4,34 @@
 
 #include "oracle/case/case.h"
 
+/* An object is no more than its arrays. Its address is its handle. */
+typedef struct model_object {
+    const case_object *declared;
+    size_t count;                      /* triangles, boxes or points */
+    size_t vertex_count;
+    const wrp_vec3 *positions, *velocities;
+    const int32_t *indices;
+    wrp_vec3 *lowers, *uppers, *points; /* copies, as of the last update */
+} model_object;
+
 typedef struct model {
+    pool memory;
     const wrp_case *t;
     uint8_t **blocks;
-    void **libraries; /* for each module */
+    uint8_t **marks;  /* for each block and byte: it was last left unspecified */
+    void **libraries; /* for each module; the caller fills it */
+    model_object *objects;
     int round;
     uint64_t work_done;
 } model;
+
+void model_init(model *m, const wrp_case *t);
+/* From the blocks' present contents. Returns their handles. */
+const uint64_t *model_make_objects(model *m);
+
+/* Spoils a span, so that a workload which reads it cannot pass, and marks it until something else is written there. */
+void model_leave_unspecified(model *m, const uint8_t *start, size_t size);
+const uint8_t *model_unspecified(model *m, size_t block);
 
 /* NULL for the null array. */
 uint8_t *model_address(const model *m, const wrp_buffer *buffer, uint64_t offset);
@@ -22,7 +43,18 @@ static inline uint8_t *model_at(const model *m, const wrp_view *view) {
 /* Skips WRP_PAUSED bodies. The status is the one that the engine must give. */
 wrp_status model_run(model *m, const statement_list *statements);
 
-/* Returns how many threads ran. */
-uint64_t model_launch(const model *m, const statement *launch);
+wrp_status model_launch(model *m, const statement *launch);
+bool model_mesh_is_sound(const model_object *object);
+
+#define DECLARE_MODEL(name, ...) wrp_status model_##name(model *m, const wrp_##name##_desc *call);
+ALL_CALLS(DECLARE_MODEL)
+#undef DECLARE_MODEL
+
+/* For those. The first two count elements and scalars, and the third fails the job for a view that is too short. */
+int64_t model_length(const wrp_view *view);
+int64_t model_scalars(const wrp_view *view);
+void *model_array(const model *m, const wrp_view *view, int64_t least_length, const char *name);
+/* How many i32 lie between the view and the end of its buffer. */
+int64_t model_room(const wrp_view *view);
 
 #endif

@@ -1,0 +1,84 @@
+/* Scans, sums and inner products. Additions are made one at a time, in order, as Warp makes them. */
+#include "engine/cpu/exec.h"
+
+/* Given two NaNs a processor keeps the first, and a compiler may swap operands. These leave it no choice. */
+#define FIRST_WINS(a, operator, b) (__builtin_expect(__builtin_isnan(a), 0) ? (a) + (a) : (a) operator(b))
+#define ADD_FLOATS(a, b) FIRST_WINS(a, +, b)
+#define ADD_INTEGERS(a, b) ((a) + (b))
+
+#define DEFINE_SCAN(name, type, add)                                                          \
+    static void name(const wrp_scan_op *op, uint8_t *dst, const uint8_t *src) {               \
+        const uint64_t count = op->count, dst_stride = op->dst_stride, src_stride = op->src_stride; \
+        const bool inclusive = op->inclusive;                                                 \
+        type total = 0, value;                                                                \
+        for (uint64_t i = 0; i < count; i++) {                                                \
+            memcpy(&value, src + i * src_stride, sizeof value);                               \
+            type before = total;                                                              \
+            total = add(total, value);                                                        \
+            value = inclusive ? total : before;                                               \
+            memcpy(dst + i * dst_stride, &value, sizeof value);                               \
+        }                                                                                     \
+    }
+
+DEFINE_SCAN(scan_i32, uint32_t, ADD_INTEGERS)
+DEFINE_SCAN(scan_i64, uint64_t, ADD_INTEGERS)
+DEFINE_SCAN(scan_f32, float, ADD_FLOATS)
+DEFINE_SCAN(scan_f64, double, ADD_FLOATS)
+
+wrp_status wrp_cpu_run_scan(const wrp_exec *exec, const wrp_scan_op *op, wrp_error *err) {
+    static void (*const scans[])(const wrp_scan_op *, uint8_t *, const uint8_t *) = {
+        [WRP_I32] = scan_i32, [WRP_I64] = scan_i64, [WRP_F32] = scan_f32, [WRP_F64] = scan_f64};
+    (void)err;
+    size_t width = wrp_type_size((wrp_type)op->type);
+    for (uint64_t lane = 0; op->count && lane < op->lanes; lane++)
+        scans[op->type](op, wrp_cpu_at(exec, op->dst) + lane * width, wrp_cpu_at(exec, op->src) + lane * width);
+    return WRP_OK;
+}
+
+/* Up to this many lanes, Warp's inner product happens to keep the newest NaN, and beyond it the oldest. */
+enum { SHORT_VECTOR = 4 };
+
+/* Each total is stored at every step, since an input that overlaps the output reads it from there. */
+#define DEFINE_REDUCE(suffix, type)                                                                      \
+    static type load_##suffix(const uint8_t *at) {                                                       \
+        type value;                                                                                      \
+        memcpy(&value, at, sizeof value);                                                                \
+        return value;                                                                                    \
+    }                                                                                                    \
+    static void sum_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a) {                         \
+        type total = 0;                                                                                  \
+        for (uint64_t i = 0; i < op.count; i++) {                                                        \
+            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                    \
+                if (op.lanes > 1) total = load_##suffix(out + at);                                       \
+                total = ADD_FLOATS(total, load_##suffix(a + i * op.a_stride + at));                      \
+                memcpy(out + at, &total, sizeof total);                                                  \
+            }                                                                                            \
+        }                                                                                                \
+    }                                                                                                    \
+    static void inner_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a, const uint8_t *b) {     \
+        type total = 0;                                                                                  \
+        for (uint64_t i = 0; i < op.count; i++) {                                                        \
+            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                    \
+                type left = load_##suffix(a + i * op.a_stride + at);                                     \
+                type product = FIRST_WINS(left, *, load_##suffix(b + i * op.b_stride + at));             \
+                total = op.lanes <= SHORT_VECTOR ? ADD_FLOATS(product, total) : ADD_FLOATS(total, product);         \
+                memcpy(out, &total, sizeof total);                                                       \
+            }                                                                                            \
+        }                                                                                                \
+    }
+
+DEFINE_REDUCE(f32, float)
+DEFINE_REDUCE(f64, double)
+
+wrp_status wrp_cpu_run_reduce(const wrp_exec *exec, const wrp_reduce_op *op, wrp_error *err) {
+    (void)err;
+    uint8_t *out = wrp_plan_address(exec->plan, op->out);
+    const uint8_t *a = wrp_plan_address(exec->plan, op->a);
+    bool inner = op->kind == WRP_REDUCE_INNER;
+    memset(out, 0, (inner ? 1 : op->lanes) * wrp_type_size((wrp_type)op->type));
+    if (inner)
+        (op->type == WRP_F32 ? inner_f32 : inner_f64)(*op, out, a, wrp_plan_address(exec->plan, op->b));
+    else
+        (op->type == WRP_F32 ? sum_f32 : sum_f64)(*op, out, a);
+    return WRP_OK;
+}

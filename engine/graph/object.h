@@ -1,0 +1,48 @@
+/* Objects, the device's registry of them, and their place in a plan. */
+#ifndef WRP_GRAPH_OBJECT_H
+#define WRP_GRAPH_OBJECT_H
+
+#include "engine/graph/plan.h"
+#include "engine/ops/objects.h"
+
+typedef struct wrp_object_array {
+    wrp_buffer *buffer; /* NULL if absent or empty */
+    uint64_t offset;
+} wrp_object_array;
+
+struct wrp_object {
+    size_t references; /* under the device's lock, so that the registry never hands out one that is going */
+    wrp_device *device;
+    wrp_arena arena;
+    wrp_object_shape shape;
+    wrp_object_array arrays[WRP_OBJECT_ARRAYS]; /* retained */
+    void *built;                                /* what kernels read; its address is the handle */
+};
+
+static inline void *wrp_object_array_at(const wrp_object *object, size_t which) {
+    const wrp_object_array *array = &object->arrays[which];
+    return array->buffer ? array->buffer->memory + array->offset : NULL;
+}
+
+/* The arrays are large enough for the shape. */
+WRP_MUST_USE wrp_status wrp_object_create(wrp_device *device, const wrp_object_shape *shape,
+                                          const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_object **out, wrp_error *err);
+/* A new reference to the live object that has this handle, or NULL. */
+wrp_object *wrp_object_find(wrp_device *device, uint64_t handle);
+
+/* Retains the object as the plan's next. */
+WRP_MUST_USE wrp_status wrp_plan_hold_object(wrp_plan *plan, wrp_object *object, wrp_error *err);
+/* The object's index in the plan. If it is new there, its arrays become regions. */
+WRP_MUST_USE wrp_status wrp_plan_use_object(wrp_plan *plan, wrp_object *object, uint32_t *index, wrp_error *err);
+/* An index, or WRP_MAP_ABSENT. */
+uint32_t wrp_plan_find_object(const wrp_plan *plan, uint64_t handle);
+
+/* Before regions are merged: gives the program a slot for each declaration on its buffers, and the objects whose
+ * handles are there now. */
+WRP_MUST_USE wrp_status wrp_plan_adopt_handles(wrp_plan *plan, wrp_error *err);
+
+/* `bytes` stand for a span of a region, which may cover part of a handle. Each handle there must be 0, or that of one of
+ * the plan's objects. If `for_file`, it is then replaced in `bytes` by the number that a file gives that object. */
+WRP_MUST_USE wrp_status wrp_plan_vet_handles(const wrp_plan *plan, wrp_ref start, void *bytes, size_t size, bool for_file, wrp_error *err);
+
+#endif

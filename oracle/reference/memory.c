@@ -1,0 +1,74 @@
+/* The reference model's memory, and which of its bytes are unspecified. */
+#include "oracle/case/contents.h"
+#include "oracle/reference/model.h"
+#include "oracle/support/heap.h"
+#include "oracle/support/isolate.h"
+
+#include <string.h>
+
+enum { WORD = 4 };
+
+void model_init(model *m, const wrp_case *t) {
+    *m = (model){.t = t, .round = BEFORE_CAPTURE};
+    m->blocks = pool_take(&m->memory, t->blocks.count, sizeof *m->blocks);
+    m->marks = pool_take(&m->memory, t->blocks.count, sizeof *m->marks);
+    m->libraries = pool_take(&m->memory, t->modules.count, sizeof *m->libraries);
+    m->objects = pool_take(&m->memory, t->objects.count, sizeof *m->objects);
+    for (size_t i = 0; i < t->blocks.count; i++) {
+        m->blocks[i] = heap_allocate(t->blocks.items[i].size);
+        heap_label(m->blocks[i], t->blocks.items[i].name);
+    }
+}
+
+uint8_t *model_address(const model *m, const wrp_buffer *buffer, uint64_t offset) {
+    return buffer ? m->blocks[buffer_of(buffer)->block] + buffer_of(buffer)->offset + offset : NULL;
+}
+
+int64_t model_length(const wrp_view *view) {
+    int64_t length = view->rank ? 1 : 0;
+    for (int axis = 0; axis < view->rank; axis++) length *= view->shape[axis];
+    return length;
+}
+
+int64_t model_scalars(const wrp_view *view) {
+    return model_length(view) * view->lanes;
+}
+
+void *model_array(const model *m, const wrp_view *view, int64_t least_length, const char *name) {
+    if (model_scalars(view) < least_length) job_fail("workload: %s is too short", name);
+    if (view->rank == 1 && view->shape[0] > 1 && (uint64_t)(view->strides[0] * view->shape[0]) != span_size(view))
+        job_fail("workload: %s is not contiguous", name);
+    return model_at(m, view);
+}
+
+int64_t model_room(const wrp_view *view) {
+    return view->buffer ? (int64_t)((buffer_of(view->buffer)->size - view->offset) / sizeof(int32_t)) : 0;
+}
+
+static uint8_t scribble(size_t offset) {
+    return (uint8_t)(0x6b + 37 * offset + (offset >> 8));
+}
+
+void model_leave_unspecified(model *m, const uint8_t *start, size_t size) {
+    for (size_t block = 0; block < m->t->blocks.count; block++) {
+        size_t first = (uintptr_t)start - (uintptr_t)m->blocks[block], block_size = m->t->blocks.items[block].size;
+        if (first >= block_size) continue;
+        if (!m->marks[block]) m->marks[block] = pool_take(&m->memory, block_size, 1);
+        for (size_t at = first; at < first + size; at++) {
+            m->blocks[block][at] = scribble(at);
+            m->marks[block][at] = 1;
+        }
+    }
+}
+
+/* Kernels do not say what they write, so a word counts as written once it no longer holds its scribble. */
+const uint8_t *model_unspecified(model *m, size_t block) {
+    uint8_t *marks = m->marks[block];
+    size_t size = m->t->blocks.items[block].size;
+    for (size_t word = 0; marks && word < size; word += WORD) {
+        size_t end = word + WORD < size ? word + WORD : size;
+        for (size_t at = word; at < end; at++)
+            if (marks[at] && m->blocks[block][at] != scribble(at)) memset(marks + word, 0, end - word);
+    }
+    return marks;
+}

@@ -1,0 +1,104 @@
+/* Scans, sums, inner products and run lengths. */
+#include "oracle/reference/model.h"
+#include "oracle/support/isolate.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef union number {
+    uint64_t bits;
+    float f32;
+    double f64;
+} number;
+
+static size_t width_of(wrp_type type) {
+    return type == WRP_I32 || type == WRP_F32 ? 4 : 8;
+}
+
+static uint8_t *lane_at(const model *m, const wrp_view *view, int64_t element, uint32_t lane) {
+    int64_t offset = 0;
+    for (int axis = view->rank - 1; axis >= 0; element /= view->shape[axis--]) offset += element % view->shape[axis] * view->strides[axis];
+    return model_at(m, view) + offset + lane * width_of(view->type);
+}
+
+static number get(const uint8_t *at, wrp_type type) {
+    number value = {0};
+    memcpy(&value, at, width_of(type));
+    return value;
+}
+
+static void put(uint8_t *at, wrp_type type, number value) {
+    memcpy(at, &value, width_of(type));
+}
+
+/* Rounded to the type. If `a` is a NaN, the result is that one, made quiet. */
+static number combine(wrp_type type, number a, char how, number b) {
+    if (type == WRP_F32 && isnan(a.f32)) return (number){.bits = a.bits | UINT64_C(1) << 22};
+    if (type == WRP_F64 && isnan(a.f64)) return (number){.bits = a.bits | UINT64_C(1) << 51};
+    if (type == WRP_F32)
+        a.f32 = how == '+' ? a.f32 + b.f32 : a.f32 * b.f32;
+    else if (type == WRP_F64)
+        a.f64 = how == '+' ? a.f64 + b.f64 : a.f64 * b.f64;
+    else
+        a.bits += b.bits;
+    return a;
+}
+
+static void require_alike(const wrp_view *a, const wrp_view *b) {
+    if (a->type != b->type || a->lanes != b->lanes || model_length(a) != model_length(b))
+        job_fail("workload: the two arrays of a scan or inner product differ in type, lanes or length");
+}
+
+wrp_status model_scan(model *m, const wrp_scan_desc *call) {
+    wrp_type type = call->src.type;
+    require_alike(&call->dst, &call->src);
+    for (uint32_t lane = 0; lane < call->src.lanes; lane++) {
+        number total = {0};
+        for (int64_t i = 0; i < model_length(&call->src); i++) {
+            number next = combine(type, total, '+', get(lane_at(m, &call->src, i, lane), type));
+            put(lane_at(m, &call->dst, i, lane), type, call->flags & WRP_SCAN_INCLUSIVE ? next : total);
+            total = next;
+            m->work_done++;
+        }
+    }
+    return WRP_OK;
+}
+
+wrp_status model_reduce(model *m, const wrp_reduce_desc *call) {
+    wrp_type type = call->a.type;
+    bool inner = call->b.rank != 0;
+    uint32_t lanes = call->a.lanes;
+    if (inner) require_alike(&call->a, &call->b);
+    uint8_t *out = model_array(m, &call->out, inner ? 1 : lanes, "out");
+    memset(out, 0, (inner ? 1 : lanes) * width_of(type));
+    for (int64_t i = 0; i < model_length(&call->a); i++) {
+        for (uint32_t lane = 0; lane < lanes; lane++) {
+            uint8_t *total = inner ? out : out + lane * width_of(type);
+            number term = get(lane_at(m, &call->a, i, lane), type);
+            if (inner) term = combine(type, term, '*', get(lane_at(m, &call->b, i, lane), type));
+            /* The order only decides between two NaNs; see design/operations.md. */
+            put(total, type, inner && lanes <= 4 ? combine(type, term, '+', get(total, type)) : combine(type, get(total, type), '+', term));
+        }
+    }
+    m->work_done++;
+    return WRP_OK;
+}
+
+wrp_status model_runlength_encode(model *m, const wrp_runlength_encode_desc *call) {
+    pool memory = {0};
+    int64_t count = model_scalars(&call->input);
+    const int32_t *input = pool_copy(&memory, model_array(m, &call->input, count, "input"), (size_t)count * sizeof *input);
+    int32_t *values = model_array(m, &call->run_values, count, "run_values"), *lengths = model_array(m, &call->run_lengths, count, "run_lengths");
+    int32_t runs = 0;
+    for (int64_t i = 0; i < count; i++) {
+        if (i == 0 || input[i] != input[i - 1]) {
+            values[runs] = input[i];
+            lengths[runs++] = 0;
+        }
+        lengths[runs - 1]++;
+    }
+    *(int32_t *)model_array(m, &call->run_count, 1, "run_count") = runs;
+    pool_free(&memory);
+    m->work_done++;
+    return WRP_OK;
+}
