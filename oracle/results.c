@@ -12,6 +12,10 @@ enum {
 static const char *const verdict_names[] = {[VERDICT_FAIL] = "fail", [VERDICT_PASS] = "pass", [VERDICT_SKIP] = "skip"};
 
 void results_add(results *all, const char *workload, const char *mode, outcome found, const char *command) {
+    if (found.verdict == VERDICT_CANNOT_RUN) {
+        found.verdict = VERDICT_SKIP;
+        all->could_not_run = true;
+    }
     *APPEND(&all->memory, all->rows) = (result_row){workload, mode, found, command};
 }
 
@@ -39,8 +43,8 @@ void results_print_line(results *all) {
 }
 
 static void print_reason(results *all, const result_row *row) {
-    printf("\n%s %s, %s\n", row->outcome.verdict == VERDICT_FAIL ? "FAIL" : "SKIP",
-           printable(&all->memory, row->workload), row->mode);
+    static const char *const headings[] = {[VERDICT_FAIL] = "FAIL", [VERDICT_PASS] = "NOTE", [VERDICT_SKIP] = "SKIP"};
+    printf("\n%s %s, %s\n", headings[row->outcome.verdict], printable(&all->memory, row->workload), row->mode);
     char *rest = pool_format(&all->memory, "%s", row->outcome.detail);
     for (char *line; (line = strsep(&rest, "\n"));)
         if (*line) printf("  %s\n", printable(&all->memory, line));
@@ -49,7 +53,7 @@ static void print_reason(results *all, const result_row *row) {
 
 void results_print_summary(results *all) {
     EACH (row, all->rows)
-        if (row->outcome.verdict == VERDICT_SKIP) print_reason(all, row);
+        if (row->outcome.verdict != VERDICT_FAIL && *row->outcome.detail) print_reason(all, row);
     EACH (row, all->rows)
         if (row->outcome.verdict == VERDICT_FAIL) print_reason(all, row);
     printf("\n%zu passed, %zu failed, %zu skipped\n", results_count(all, VERDICT_PASS),

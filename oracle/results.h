@@ -22,7 +22,7 @@ typedef struct results {
 void results_add(results *all, const char *workload, const char *mode, outcome found, const char *command);
 /* Prints the rows added since the last call, which are one workload's, as a line of the table. */
 void results_print_line(results *all);
-/* Each failure and skip with its reason, then the totals. */
+/* Each note, skip and failure, then the totals. */
 void results_print_summary(results *all);
 WRP_MUST_USE bool results_write_json(const results *all, const char *path);
 size_t results_count(const results *all, verdict kind);

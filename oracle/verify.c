@@ -107,6 +107,11 @@ static bool is_valid_cpu_file(const char *path) {
     return is_cpu;
 }
 
+static void note_warning(void *user, const char *warning) {
+    (void)user;
+    job_note("warning: %s", warning);
+}
+
 static void run_case(const void *input) {
     const verify_job *job = input;
     pool memory = {0};
@@ -120,9 +125,10 @@ static void run_case(const void *input) {
                                 &device, &err),
                 "opening the device", &err);
     const char *path = pool_format(&memory, "%s/graph.wrp", job->folder);
-    wrp_status status = wrp_graph_load(device, path, &graph, &err);
-    if (status == WRP_UNAVAILABLE || (status == WRP_MISMATCH && is_valid_cpu_file(path)) )
-        job_skip("%s", err.message);
+    wrp_status status =
+        wrp_graph_load_from(device, &WRP_SIZED(wrp_file_desc, .path = path, .on_warning = note_warning), &graph, &err);
+    if (status == WRP_UNAVAILABLE) job_end(VERDICT_CANNOT_RUN, "%s", err.message);
+    if (status == WRP_MISMATCH && is_valid_cpu_file(path)) job_skip("%s", err.message);
     job_require(status, "loading", &err);
     for (size_t i = 0; i < json_array_size(rounds); i++) run_round(graph, job->folder, read_round(rounds, i), i);
     wrp_graph_release(graph);
@@ -146,9 +152,10 @@ folder_list find_cases(pool *memory, const char *root) {
     folder_list found = {0};
     FTS *walk = fts_open((char *[]){(char *)root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        /* A folder that cannot be read may hold cases, so it is listed, and fails. */
+        /* What cannot be read, such as a broken link, may be a case, so it is listed, and fails. */
         bool is_case =
-            entry->fts_info == FTS_DNR ||
+            entry->fts_info == FTS_DNR || entry->fts_info == FTS_SLNONE ||
+            (entry->fts_level && (entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR)) ||
             (entry->fts_info == FTS_D && (file_exists(pool_format(memory, "%s/case.json", entry->fts_path)) ||
                                           file_exists(pool_format(memory, "%s/graph.wrp", entry->fts_path))));
         if (is_case) *APPEND(memory, found) = pool_format(memory, "%s", entry->fts_path);

@@ -16,6 +16,7 @@ wrp_error err;
 static LIST(wrp_buffer *) buffers;
 static LIST(wrp_module *) modules;
 static LIST(wrp_graph *) graphs;
+static LIST(wrp_object *) objects;
 static wrp_module *basic_kernels;
 
 static void *allocate(void *user, size_t size, size_t alignment) {
@@ -43,7 +44,8 @@ static void release_all(void) {
     EACH (graph, graphs) wrp_graph_release(*graph);
     EACH (module, modules) wrp_module_release(*module);
     EACH (buffer, buffers) wrp_buffer_release(*buffer);
-    graphs.count = modules.count = buffers.count = 0;
+    EACH (object, objects) wrp_object_release(*object);
+    objects.count = graphs.count = modules.count = buffers.count = 0;
     basic_kernels = NULL;
     wrp_device_release(device);
 }
@@ -154,6 +156,10 @@ wrp_graph *load(const char *path) {
     wrp_graph **graph = APPEND(&memory, graphs);
     OK(wrp_graph_load(device, path, graph, &err));
     return *graph;
+}
+
+wrp_object *keep_object(wrp_object *object) {
+    return *APPEND(&memory, objects) = object;
 }
 
 wrp_bytes contents(const char *path) {

@@ -34,7 +34,16 @@ extern wrp_error err;
 /* The second releases what the helpers below made, and fails if anything else is left. */
 void set_up(void);
 void tear_down(void);
-#define SUITE(name) TestSuite(name, .init = set_up, .fini = tear_down)
+
+/* Not Criterion's .fini, where a failure or a crash leaves the test passed. */
+#define TEST(suite, name)   \
+    static void name(void); \
+    Test(suite, name) {     \
+        set_up();           \
+        name();             \
+        tear_down();        \
+    }                       \
+    static void name(void)
 
 void check_status(wrp_status got, wrp_status wanted, const char *words, const char *call, int line);
 /* The call takes &err. A refusal must give this status, and a message with these words. */
@@ -72,6 +81,7 @@ void begin(void);
 /* The fixture releases these. */
 wrp_graph *end(void);
 wrp_graph *load(const char *path);
+wrp_object *keep_object(wrp_object *object);
 
 wrp_bytes contents(const char *path);
 void put_file(const char *path, wrp_bytes bytes);

@@ -1,7 +1,5 @@
 #include "conformance/unit/harness.h"
 
-SUITE(capture);
-
 static void expect_failed_end(wrp_status status, const char *words) {
     wrp_graph *graph;
     cr_assert_eq(wrp_capture_query(stream), WRP_CAPTURE_FAILED);
@@ -18,7 +16,7 @@ static void expect_device_captures_again(void) {
     cr_assert_eq(peek(value, 0), 5);
 }
 
-Test(capture, work_is_recorded_and_not_run) {
+TEST(capture, work_is_recorded_and_not_run) {
     wrp_view value = INTS(1);
     begin();
     cr_assert_eq(wrp_capture_query(stream), WRP_CAPTURE_RECORDING);
@@ -30,7 +28,7 @@ Test(capture, work_is_recorded_and_not_run) {
     cr_assert_eq(peek(value, 0), 21);
 }
 
-Test(capture, calls_that_need_a_capture_say_so) {
+TEST(capture, calls_that_need_a_capture_say_so) {
     wrp_graph *graph;
     REFUSED(wrp_capture_end(stream, &graph, &err), WRP_BAD_STATE, "not capturing");
     REFUSED(wrp_capture_pause(stream, &err), WRP_BAD_STATE, "not capturing");
@@ -40,7 +38,7 @@ Test(capture, calls_that_need_a_capture_say_so) {
     expect_device_captures_again();
 }
 
-Test(capture, nesting_is_refused_and_the_first_capture_goes_on) {
+TEST(capture, nesting_is_refused_and_the_first_capture_goes_on) {
     wrp_view value = INTS(0);
     wrp_graph *inner;
     begin();
@@ -54,7 +52,7 @@ Test(capture, nesting_is_refused_and_the_first_capture_goes_on) {
     cr_assert_eq(peek(value, 0), 3);
 }
 
-Test(capture, the_end_reports_the_first_failure_even_if_it_was_ignored) {
+TEST(capture, the_end_reports_the_first_failure_even_if_it_was_ignored) {
     wrp_view value = INTS(0);
     begin();
     OK(add(value, 1));
@@ -65,7 +63,7 @@ Test(capture, the_end_reports_the_first_failure_even_if_it_was_ignored) {
     expect_device_captures_again();
 }
 
-Test(capture, what_cannot_be_recorded_fails_it_and_works_while_paused) {
+TEST(capture, what_cannot_be_recorded_fails_it_and_works_while_paused) {
     wrp_view value = INTS(7);
     int32_t read = 0;
     begin();
@@ -90,7 +88,7 @@ Test(capture, what_cannot_be_recorded_fails_it_and_works_while_paused) {
     cr_assert_eq(read, 8);
 }
 
-Test(capture, a_failure_while_paused_leaves_the_capture_sound) {
+TEST(capture, a_failure_while_paused_leaves_the_capture_sound) {
     wrp_view value = INTS(0);
     wrp_buffer *temporary;
     begin();
@@ -106,7 +104,7 @@ Test(capture, a_failure_while_paused_leaves_the_capture_sound) {
 }
 
 /* Without this, the work after it would run at once and be missing from the graph. */
-Test(capture, an_unbalanced_pause_or_resume_fails_it) {
+TEST(capture, an_unbalanced_pause_or_resume_fails_it) {
     begin();
     REFUSED(wrp_capture_resume(stream, &err), WRP_BAD_STATE, "not paused");
     expect_failed_end(WRP_BAD_STATE, "not paused");
@@ -147,7 +145,7 @@ static const struct {
                     [STAY_PAUSED] = {WRP_BAD_STATE, "left the capture paused"},
                     [ABORT_IT] = {WRP_ABORTED, "was aborted"}};
 
-Test(capture, a_body_that_misbehaves_fails_it) {
+TEST(capture, a_body_that_misbehaves_fails_it) {
     wrp_view flag = INTS(1);
     for (misdeed deed = RETURN_FAILURE; deed <= ABORT_IT; deed++) {
         begin();
@@ -159,7 +157,7 @@ Test(capture, a_body_that_misbehaves_fails_it) {
     expect_device_captures_again();
 }
 
-Test(capture, a_callback_that_misbehaves_leaves_no_graph_on_either_kind_of_device) {
+TEST(capture, a_callback_that_misbehaves_leaves_no_graph_on_either_kind_of_device) {
     for (uint64_t flags = 0; flags <= WRP_DEVICE_NO_CAPTURE; flags++) {
         reopen_device((wrp_device_options){.flags = flags});
         for (misdeed deed = RETURN_FAILURE; deed <= ABORT_IT; deed++) {
@@ -173,7 +171,7 @@ Test(capture, a_callback_that_misbehaves_leaves_no_graph_on_either_kind_of_devic
     }
 }
 
-Test(capture, an_eager_body_may_not_leave_a_capture_open) {
+TEST(capture, an_eager_body_may_not_leave_a_capture_open) {
     REFUSED(wrp_if(stream, INTS(1), misbehave, NULL, &(misdeed){BEGIN_ONE}, &err), WRP_BAD_STATE, "did not end it");
     expect_device_captures_again();
 }
@@ -183,7 +181,7 @@ static wrp_status count_down_and_bind(wrp_stream *on, void *view, wrp_error *err
     return status == WRP_OK ? wrp_capture_bind(on, "value", *(wrp_view *)view, error) : status;
 }
 
-Test(capture, a_graph_replays_exactly_when_its_device_supports_capture) {
+TEST(capture, a_graph_replays_exactly_when_its_device_supports_capture) {
     for (uint64_t flags = 0; flags <= WRP_DEVICE_NO_CAPTURE; flags++) {
         reopen_device((wrp_device_options){.flags = flags});
         wrp_view value = INTS(10);
@@ -207,7 +205,7 @@ static wrp_status nest(wrp_stream *on, void *user, wrp_error *error) {
     return wrp_if(on, *(wrp_view *)user, nest, NULL, user, error);
 }
 
-Test(capture, limits_are_named) {
+TEST(capture, limits_are_named) {
     wrp_view flag = INTS(1);
     begin();
     REFUSED(nest(stream, &flag, &err), WRP_OVER_LIMIT, "the limit nesting is 1024");
@@ -219,14 +217,14 @@ Test(capture, limits_are_named) {
     wrp_capture_abort(stream);
 }
 
-Test(capture, a_condition_is_one_i32) {
+TEST(capture, a_condition_is_one_i32) {
     wrp_view two = INTS(1, 1);
     REFUSED(wrp_if(stream, two, NULL, NULL, NULL, &err), WRP_INVALID_ARGUMENT, "one i32, not 8 bytes of i32");
     REFUSED(wrp_while(stream, wrp_view_bytes(two.buffer, 0, 4), NULL, NULL, &err), WRP_INVALID_ARGUMENT, "of u8");
     REFUSED(wrp_do_while(stream, (wrp_view){0}, NULL, NULL, &err), WRP_INVALID_ARGUMENT, "one i32");
 }
 
-Test(capture, a_loop_may_take_two_to_the_24_turns_and_no_more) {
+TEST(capture, a_loop_may_take_two_to_the_24_turns_and_no_more) {
     wrp_view left = INTS(1 << 24);
     begin();
     OK(wrp_while(stream, left, count_down, &left, &err));

@@ -3,11 +3,9 @@
 
 #include <jansson.h>
 
-SUITE(commands);
-
 #define SIMPLE CORPUS "launch_simple"
 
-Test(commands, each_has_help_and_refuses_bad_usage) {
+TEST(commands, each_has_help_and_refuses_bad_usage) {
     static const char *const verbs[] = {"inspect", "validate", "run", "verify", "check"};
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {
         EXITS(0, verbs[i], "$WRP --help");
@@ -20,7 +18,7 @@ Test(commands, each_has_help_and_refuses_bad_usage) {
     EXITS(2, "cannot write the output", "$WRP inspect " SIMPLE "/graph >/dev/full");
 }
 
-Test(commands, inspect_shows_operations_inside_their_bodies) {
+TEST(commands, inspect_shows_operations_inside_their_bodies) {
     EXITS(0, "     3  while condition=r4+4\n     4    if condition=r4+8\n",
           "$WRP inspect " CORPUS "if_in_while/graph.wrp");
     EXITS(0, "subgraph cluster_4_else", "$WRP inspect --dot " CORPUS "if_in_while/graph");
@@ -36,7 +34,7 @@ Test(commands, inspect_shows_operations_inside_their_bodies) {
     json_decref(outline);
 }
 
-Test(commands, names_from_a_file_are_escaped) {
+TEST(commands, names_from_a_file_are_escaped) {
     put_file(in_scratch("g.wrp"),
              wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("a\033\"\xc2\x9b"), WORDS(NONE)), WORDS(0), WORDS(0)));
     EXITS(0, "a\\x1b\"\\x9b", "$WRP inspect $T/g");
@@ -44,18 +42,19 @@ Test(commands, names_from_a_file_are_escaped) {
     EXITS(0, "a\\u001B\\\"\\u009B", "$WRP inspect --json $T/g");
 }
 
-Test(commands, validate_reports_each_file_and_needs_no_compiler) {
+TEST(commands, validate_reports_each_file_and_needs_no_compiler) {
     put_file(in_scratch("bad.wrp"), small_file(WORDS(1, 77, 8)));
     put_file(in_scratch("odd.wrp"), small_file(WORDS(0, MEMSET(1, 0, 0, 4))));
     EXITS(0, "graph: valid",
           "WRP_CC=false WRP_CACHE_DIR=$T/cache $WRP validate --strict " SIMPLE "/graph && ! test -e $T/cache");
     EXITS(1, "odd: valid", "$WRP validate $T/bad $T/odd");
     EXITS(0, "warning: 32 bytes follow the last operation", "$WRP validate $T/odd");
+    EXITS(0, "odd: warning: 32 bytes follow", "$WRP run $T/odd");
     EXITS(1, "--strict", "$WRP validate --strict $T/odd");
     EXITS(1, "\"status\": \"fail\"", "$WRP validate --json $T/bad");
 }
 
-Test(commands, run_does_its_actions_from_left_to_right) {
+TEST(commands, run_does_its_actions_from_left_to_right) {
     EXITS(0, "",
           "$WRP run " SIMPLE "/graph --set x=" SIMPLE "/r0_x.npy --launch 1 --get y=$T/0.bin --set x=" SIMPLE
           "/r1_x.npy"
@@ -66,12 +65,20 @@ Test(commands, run_does_its_actions_from_left_to_right) {
           "/graph && cmp $T/a=b $T/0.bin");
 }
 
-Test(commands, run_writes_npy_with_the_type_that_was_set) {
+TEST(commands, run_writes_npy_with_the_type_that_was_set) {
     EXITS(0, "",
           "$WRP run " SIMPLE "/graph --set x=" SIMPLE "/r0_x.npy --get x=$T/x.npy && cmp $T/x.npy " SIMPLE "/r0_x.npy");
 }
 
-Test(commands, run_tells_a_failed_check_from_a_mistake) {
+TEST(commands, run_keeps_the_description_of_records) {
+    char header[117];
+    snprintf(header, sizeof header, "%-115s\n",
+             "{'descr': [('a]\xcf\x80', '<f4')], 'fortran_order': False, 'shape': (37,), }");
+    put_file(in_scratch("in.npy"), JOIN({"\x93NUMPY\3", 8}, WORDS(116), {header, 116}, {(float[37]){1}, 148}));
+    EXITS(0, "", "$WRP run " SIMPLE "/graph --set x=$T/in.npy --get x=$T/out.npy && cmp $T/in.npy $T/out.npy");
+}
+
+TEST(commands, run_tells_a_failed_check_from_a_mistake) {
     EXITS(2, "no binding 'z'; the graph has 'x', 'y'", "$WRP run " SIMPLE "/graph --get z=$T/z");
     EXITS(2, "'cuda' is unavailable", "$WRP run " SIMPLE "/graph --device cuda");
     EXITS(2, "whole number", "$WRP run " SIMPLE "/graph --launch -1");
@@ -86,7 +93,7 @@ static void copy_case(void) {
     EXITS(0, "", "rm -rf $T/case && cp -r " SIMPLE " $T/case");
 }
 
-Test(commands, verify_finds_one_wrong_bit_in_the_last_round) {
+TEST(commands, verify_finds_one_wrong_bit_in_the_last_round) {
     copy_case();
     EXITS(0, "1 passed, 0 failed", "$WRP verify $T/case");
     wrp_bytes answer = contents(in_scratch("case/r2_y.expect.npy"));
@@ -95,7 +102,7 @@ Test(commands, verify_finds_one_wrong_bit_in_the_last_round) {
     EXITS(1, "round 2: 'y', f32[36] at byte 144", "$WRP verify $T/case " CORPUS "if_else");
 }
 
-Test(commands, verify_never_passes_a_case_that_checks_nothing_or_cannot_run) {
+TEST(commands, verify_never_passes_a_case_that_checks_nothing_or_cannot_run) {
     static const char *const edits[][2] = {{"sed -i s/\\\"expect\\\"/\\\"expects\\\"/ case.json", "expects"},
                                            {"echo '{\"rounds\": []}' >case.json", "expects nothing"},
                                            {"sed -i 's/\"launches\": ./\"launches\": 0/' case.json", "expects nothing"},
@@ -114,7 +121,7 @@ Test(commands, verify_never_passes_a_case_that_checks_nothing_or_cannot_run) {
           "$T/case " SIMPLE);
 }
 
-Test(commands, verify_reads_a_case_json_saved_on_windows) {
+TEST(commands, verify_reads_a_case_json_saved_on_windows) {
     copy_case();
     EXITS(0, "1 passed",
           "(printf '\\357\\273\\277'; sed 's/$/\\r/' " SIMPLE "/case.json) >$T/case/case.json && $WRP verify $T/case");

@@ -1,8 +1,6 @@
 /* Regions, bindings and what a graph keeps alive. */
 #include "conformance/unit/harness.h"
 
-SUITE(graph);
-
 static wrp_region_info region_at(wrp_graph *graph, size_t index) {
     wrp_region_info info = WRP_SIZED(wrp_region_info, .id = 0);
     OK(wrp_graph_region(graph, index, &info, &err));
@@ -16,7 +14,7 @@ static void expect_place(wrp_graph *graph, const wrp_buffer *buffer, uint64_t id
     cr_assert_eq(found_offset, offset);
 }
 
-Test(graph, regions_are_whole_buffers_numbered_by_first_use) {
+TEST(graph, regions_are_whole_buffers_numbered_by_first_use) {
     wrp_view a = INTS(1, 2, 3), b = INTS(4, 5), unused = INTS(6);
     wrp_buffer *temporary;
     begin();
@@ -38,7 +36,7 @@ Test(graph, regions_are_whole_buffers_numbered_by_first_use) {
     wrp_buffer_release(temporary);
 }
 
-Test(graph, overlapping_spans_merge_in_every_order_and_touching_ones_do_not) {
+TEST(graph, overlapping_spans_merge_in_every_order_and_touching_ones_do_not) {
     static const uint64_t spans[5][2] = {{0, 10}, {8, 12}, {19, 11}, {2, 3}, {30, 6}};
     static _Alignas(16) uint8_t block[40];
     wrp_buffer *wrapped[5];
@@ -61,11 +59,25 @@ Test(graph, overlapping_spans_merge_in_every_order_and_touching_ones_do_not) {
     for (int i = 0; i < 5; i++) wrp_buffer_release(wrapped[i]);
 }
 
+TEST(graph, a_region_has_contents_unless_an_allocation_covers_all_of_it) {
+    wrp_buffer *temporary, *longer;
+    begin();
+    OK(wrp_alloc(stream, 8, 0, &temporary, &err));
+    OK(wrp_buffer_wrap(device, wrp_buffer_pointer(temporary), 9, NULL, NULL, &longer, &err));
+    OK(wrp_fill_byte(stream, wrp_view_bytes(longer, 0, 1), 1, &err));
+    OK(wrp_capture_pause(stream, &err));
+    REFUSED(wrp_fill_byte(stream, wrp_view_bytes(longer, 0, 1), 1, &err), WRP_BAD_STATE, "no contents until");
+    wrp_region_info region = region_at(end(), 0);
+    cr_assert(region.size == 9 && !region.size_only);
+    wrp_buffer_release(longer);
+    wrp_buffer_release(temporary);
+}
+
 static void count_release(void *count) {
     ++*(int *)count;
 }
 
-Test(graph, wrapped_memory_is_given_back_with_the_last_reference) {
+TEST(graph, wrapped_memory_is_given_back_with_the_last_reference) {
     int32_t theirs = 1;
     int releases = 0;
     wrp_buffer *wrapped;
@@ -81,7 +93,7 @@ Test(graph, wrapped_memory_is_given_back_with_the_last_reference) {
     cr_assert_eq(releases, 1);
 }
 
-Test(graph, it_outlives_every_other_reference_to_its_device_module_and_buffers) {
+TEST(graph, it_outlives_every_other_reference_to_its_device_module_and_buffers) {
     wrp_view value = INTS(5);
     wrp_graph *graph;
     begin();
@@ -95,7 +107,7 @@ Test(graph, it_outlives_every_other_reference_to_its_device_module_and_buffers) 
     wrp_graph_release(graph);
 }
 
-Test(graph, bindings_are_listed_set_got_and_pointed_at) {
+TEST(graph, bindings_are_listed_set_got_and_pointed_at) {
     wrp_view b = INTS(1), a = INTS(2, 3);
     void *pointer;
     uint64_t size;
@@ -119,7 +131,7 @@ Test(graph, bindings_are_listed_set_got_and_pointed_at) {
     REFUSED(wrp_graph_get(graph, "c", &size, 4, &err), WRP_NOT_FOUND, "the graph has 'a', 'b', 'größe'");
 }
 
-Test(graph, a_binding_that_a_file_could_not_hold_is_refused) {
+TEST(graph, a_binding_that_a_file_could_not_hold_is_refused) {
     wrp_view a = INTS(1, 2), b = INTS(3);
     wrp_graph *graph;
     begin();
@@ -138,7 +150,7 @@ Test(graph, a_binding_that_a_file_could_not_hold_is_refused) {
     }
 }
 
-Test(graph, a_loop_counter_alternates_between_buffers_with_no_rebuild) {
+TEST(graph, a_loop_counter_alternates_between_buffers_with_no_rebuild) {
     wrp_view captured = INTS(77), both = INTS(0, 0);
     begin();
     OK(wrp_while(stream, captured, count_down, &captured, &err));
@@ -161,7 +173,15 @@ Test(graph, a_loop_counter_alternates_between_buffers_with_no_rebuild) {
                 "aligned to 4");
 }
 
-Test(graph, an_alias_made_by_rebinding_runs_but_is_not_saved) {
+TEST(graph, a_loaded_graph_takes_any_view_that_is_aligned_for_its_type) {
+    wrp_graph *graph = load(CORPUS "if_else/graph");
+    wrp_view large = int_buffer((int32_t[13]){0}, 13), shifted = wrp_view_slice(large, 0, 1, 12, 1);
+    OK(wrp_graph_rebind(graph, "x", shifted, &err));
+    REFUSED(wrp_graph_rebind(graph, "x", wrp_view_retype(shifted, WRP_F64, 1), &err), WRP_INVALID_ARGUMENT,
+            "not aligned for f64");
+}
+
+TEST(graph, an_alias_made_by_rebinding_runs_but_is_not_saved) {
     wrp_view target = INTS(1), source = INTS(10);
     begin();
     OK(LAUNCH(kernels(), "add_from", 1, wrp_arg_array(target), wrp_arg_array(source)));
@@ -180,7 +200,7 @@ Test(graph, an_alias_made_by_rebinding_runs_but_is_not_saved) {
     cr_assert_eq(get_int(loaded, "target"), 12);
 }
 
-Test(graph, a_launch_allocates_nothing) {
+TEST(graph, a_launch_allocates_nothing) {
     wrp_graph *graph = load(CORPUS "while_loop/graph");
     OK(wrp_graph_set(graph, "left", &(int32_t){5}, 4, &err));
     long before = heap.allocations;

@@ -1,7 +1,5 @@
-/* What the loader accepts and refuses. Files are made by hand, or are Warp's with a few bytes changed. */
+/* What the loader accepts and refuses. Files are built word by word, or are Warp's with a few bytes changed. */
 #include "conformance/unit/wire.h"
-
-SUITE(load);
 
 static void expect_x(wrp_bytes operations, const int32_t wanted[4]) {
     int32_t x[4];
@@ -11,7 +9,7 @@ static void expect_x(wrp_bytes operations, const int32_t wanted[4]) {
     cr_assert_arr_eq(x, wanted, sizeof x);
 }
 
-Test(load, records_that_warp_accepts_but_never_writes_run) {
+TEST(load, records_that_warp_accepts_but_never_writes_run) {
     expect_x(WORDS(1, 2, 36, 1, 0, U64(4), U64(4), 9), (int32_t[]){1, 9, 3, 4});
     expect_x(WORDS(1, 6, 24, 1, 0, U64(16)), (int32_t[]){1, 2, 3, 4});
     expect_x(WORDS(1, MEMSET(1, 0, 0x1234ff00, 4)), (int32_t[]){0, 2, 3, 4});
@@ -20,7 +18,7 @@ Test(load, records_that_warp_accepts_but_never_writes_run) {
     expect_x(WORDS(1, 10, 32, 1, 0, U64(16), U64(5)), (int32_t[]){1, 2, 3, 4});
 }
 
-Test(load, region_ids_may_have_gaps_and_a_region_without_contents_is_zero) {
+TEST(load, region_ids_may_have_gaps_and_a_region_without_contents_is_zero) {
     wrp_graph *graph = load_bytes(wrp_file_of(
         JOIN(WORDS(15, 0, 0, 0, 3, 0, 0), str("y"), WORDS(900), str("y"), WORDS(7), str("none"), WORDS(NONE)),
         WORDS(2, REGION(900, 4), 5, SIZE_ONLY_REGION(7, 4)), WORDS(1, 4, 40, 900, 7, U64(0), U64(0), U64(4))));
@@ -32,7 +30,7 @@ Test(load, region_ids_may_have_gaps_and_a_region_without_contents_is_zero) {
     OK(wrp_graph_get(graph, "none", NULL, 0, &err));
 }
 
-Test(load, sections_may_come_in_any_order_beside_unknown_ones) {
+TEST(load, sections_may_come_in_any_order_beside_unknown_ones) {
     wrp_bytes file = small_file(WORDS(1, MEMSET(1, 0, 0, 4)));
     const char *table = (const char *)file.data + 64;
     wrp_bytes moved = JOIN(file, {table + 64, 32}, WORDS(99, 0, U64(64), U64(96), U64(96)), {table, 64});
@@ -43,7 +41,7 @@ Test(load, sections_may_come_in_any_order_beside_unknown_ones) {
     cr_assert(x[0] == 0 && x[1] == 2);
 }
 
-Test(load, a_damaged_container_is_refused) {
+TEST(load, a_damaged_container_is_refused) {
     wrp_bytes file = small_file(WORDS(0));
     OK(open_bytes(file));
     REFUSED(open_bytes(patched(file, 0, (wrp_bytes){"PK", 2})), WRP_MALFORMED, "not a .wrp file");
@@ -59,7 +57,7 @@ Test(load, a_damaged_container_is_refused) {
     REFUSED(open_bytes(patched(file, 104, WORDS(161))), WRP_MALFORMED, "overlaps");
 }
 
-Test(load, damaged_regions_and_metadata_are_refused) {
+TEST(load, damaged_regions_and_metadata_are_refused) {
     wrp_bytes none = WORDS(15, 0, 0, 0, 0, 0, 0), nothing = WORDS(0);
     REFUSED(open_bytes(wrp_file_of(none, WORDS(2, SIZE_ONLY_REGION(1, 4), SIZE_ONLY_REGION(1, 8)), nothing)),
             WRP_MALFORMED, "region 1 is listed twice");
@@ -79,7 +77,7 @@ Test(load, damaged_regions_and_metadata_are_refused) {
             WRP_MALFORMED, "inside the modules folder");
 }
 
-Test(load, damaged_records_are_refused_with_their_place) {
+TEST(load, damaged_records_are_refused_with_their_place) {
     const struct {
         wrp_bytes operations;
         wrp_status status;
@@ -119,7 +117,7 @@ static wrp_bytes nested_ifs(uint32_t depth) {
     return small_file((wrp_bytes){words, 4 + 40 * (size_t)depth});
 }
 
-Test(load, bodies_nest_1024_deep_and_no_deeper) {
+TEST(load, bodies_nest_1024_deep_and_no_deeper) {
     OK(open_bytes(nested_ifs(1024)));
     REFUSED(open_bytes(nested_ifs(1025)), WRP_OVER_LIMIT, "the limit nesting is 1024");
 }
@@ -137,7 +135,7 @@ static wrp_bytes copy_of_launch_simple(void) {
     return contents(CORPUS "launch_simple/graph.wrp");
 }
 
-Test(load, a_damaged_launch_is_refused) {
+TEST(load, a_damaged_launch_is_refused) {
     wrp_bytes file = copy_of_launch_simple();
     size_t record = section_offset(file, 2) + 4, names = word_at(file, record + 64);
     size_t entries = 80 + (names & 0xffff) + (names >> 16), patches = entries + 48;
@@ -168,7 +166,7 @@ Test(load, a_damaged_launch_is_refused) {
     REFUSED(load_with_modules(patched(file, record + patches + 16, WORDS(4))), WRP_UNSUPPORTED, "relocation kind 4");
 }
 
-Test(load, a_mismatch_or_a_missing_part_says_whether_to_recapture) {
+TEST(load, a_mismatch_or_a_missing_part_says_whether_to_recapture) {
     wrp_bytes file = copy_of_launch_simple();
     REFUSED(load_with_modules(patched(patched(file, 24, WORDS(0, 90)), 164, WORDS(90))), WRP_MISMATCH,
             "captured on cuda (architecture 90) and cannot run on cpu; recapture");
@@ -184,7 +182,7 @@ Test(load, a_mismatch_or_a_missing_part_says_whether_to_recapture) {
     REFUSED(open_bytes(file), WRP_MALFORMED, "missing from the modules given");
 }
 
-Test(load, nothing_is_allocated_or_linked_for_a_file_whose_last_record_is_bad) {
+TEST(load, nothing_is_allocated_or_linked_for_a_file_whose_last_record_is_bad) {
     wrp_bytes file = copy_of_launch_simple();
     reopen_device((wrp_device_options){.cache_dir = in_scratch("cache"), .compiler = "no-such-compiler"});
     REFUSED(load_with_modules(patched(file, section_offset(file, 2), WORDS(2))), WRP_MALFORMED, "op 1");
@@ -205,7 +203,7 @@ static wrp_status open_with_module(wrp_bytes file, wrp_bytes module) {
 }
 
 /* Each attempt has a block of exactly its size, so that AddressSanitizer sees any read past it. */
-Test(load, every_cut_is_refused_and_no_changed_byte_crashes_the_validator) {
+TEST(load, every_cut_is_refused_and_no_changed_byte_crashes_the_validator) {
     const wrp_bytes whole[] = {contents(CORPUS "if_in_while/graph.wrp"),
                                contents(CORPUS "if_in_while/graph_modules/wp___main___6426c51.cpu028516a6.o")};
     OK(open_with_module(whole[0], whole[1]));

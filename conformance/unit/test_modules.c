@@ -2,8 +2,7 @@
 #include "conformance/unit/harness.h"
 
 #include <math.h>
-
-SUITE(modules);
+#include <unistd.h>
 
 static wrp_status try_load(const char *path) {
     wrp_module *module;
@@ -19,14 +18,14 @@ static void expect_adds(wrp_module *module) {
     cr_assert_eq(peek(value, 0), 3);
 }
 
-Test(modules, objects_and_libraries_load_however_they_were_compiled) {
+TEST(modules, objects_and_libraries_load_however_they_were_compiled) {
     static const char *const flags[] = {"-fPIC -c -g -O0", "-fPIC -c -fstack-protector-all -ffunction-sections",
                                         "-fPIC -shared", "-fPIC -shared -s",
                                         "-fPIC -c '-Dvisibility(x)=visibility(\"hidden\")'"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) expect_adds(load_module(compile_kernels("basic", flags[i])));
 }
 
-Test(modules, what_is_no_usable_module_is_refused_with_the_cause) {
+TEST(modules, what_is_no_usable_module_is_refused_with_the_cause) {
     REFUSED(try_load(in_scratch("nowhere.o")), WRP_NOT_FOUND, "nowhere.o");
     REFUSED(try_load(scratch), WRP_IO_FAILED, "not a regular file");
     REFUSED(try_load("Makefile"), WRP_MALFORMED, "not an ELF object");
@@ -39,7 +38,7 @@ Test(modules, what_is_no_usable_module_is_refused_with_the_cause) {
     REFUSED(try_load(in_scratch("foreign.o")), WRP_MISMATCH, "architecture");
 }
 
-Test(modules, a_module_is_linked_once_and_again_if_its_cache_entry_is_damaged) {
+TEST(modules, a_module_is_linked_once_and_again_if_its_cache_entry_is_damaged) {
     const char *object = compile_kernels("basic", "-fPIC -c"), *cache = in_scratch("deep/cache");
     wrp_device_options without_compiler = {.cache_dir = cache, .compiler = "no-such-compiler"};
     reopen_device(without_compiler);
@@ -53,17 +52,17 @@ Test(modules, a_module_is_linked_once_and_again_if_its_cache_entry_is_damaged) {
     expect_adds(load_module(object));
 }
 
-Test(modules, a_cache_that_is_unusable_or_open_to_all_is_left_alone) {
+TEST(modules, a_cache_that_is_unusable_or_open_to_others_is_left_alone) {
     const char *object = compile_kernels("basic", "-fPIC -c");
     reopen_device((wrp_device_options){.cache_dir = "/dev/null/cache"});
     expect_adds(load_module(object));
-    EXITS(0, "", "mkdir -m 777 $T/open");
+    EXITS(0, "", "mkdir -m 775 $T/open");
     reopen_device((wrp_device_options){.cache_dir = in_scratch("open")});
     expect_adds(load_module(object));
     EXITS(0, "", "rmdir $T/open");
 }
 
-Test(modules, each_graph_has_its_own_copy_of_a_module_with_state) {
+TEST(modules, each_graph_has_its_own_copy_of_a_module_with_state) {
     enum {
         GRAPHS = 40
     };
@@ -82,7 +81,37 @@ Test(modules, each_graph_has_its_own_copy_of_a_module_with_state) {
     }
 }
 
-Test(modules, a_launch_that_does_not_fit_its_kernel_is_refused) {
+static const char *descriptors_and_libraries(void) {
+    return shell("ls /proc/%d/fd | wc -l; grep -c wrp-module /proc/%d/maps", getpid(), getpid()).output;
+}
+
+TEST(modules, a_released_graph_leaves_no_copy_and_no_descriptor) {
+    wrp_module *module = load_module(compile_kernels("stateful", "-fPIC -c"));
+    wrp_view out = INTS(0);
+    const char *before = NULL;
+    for (int i = 0; i < 5; i++) {
+        wrp_graph *graph;
+        begin();
+        OK(LAUNCH(module, "count_calls", 1, wrp_arg_array(out)));
+        OK(wrp_capture_end(stream, &graph, &err));
+        wrp_graph_release(graph);
+        if (!before) before = descriptors_and_libraries();
+    }
+    cr_assert_str_eq(descriptors_and_libraries(), before);
+}
+
+TEST(modules, the_argument_block_is_aligned_for_its_widest_member) {
+    static const uint8_t wide[256];
+    wrp_view out = INTS(0);
+    begin();
+    for (int i = 0; i < 8; i++)
+        OK(LAUNCH(kernels(), "misalignment", 1, wrp_arg_value(wide, 1, 1), wrp_arg_array(out),
+                  wrp_arg_value(wide, 256, 256)));
+    OK(wrp_graph_launch(end(), NULL, &err));
+    cr_assert_eq(peek(out, 0), 0);
+}
+
+TEST(modules, a_launch_that_does_not_fit_its_kernel_is_refused) {
     wrp_view value = INTS(1, 2);
     wrp_arg array = wrp_arg_array(value), one = wrp_arg_i32(1), both[] = {array, one};
     wrp_view odd = wrp_view_retype(wrp_view_bytes(value.buffer, 2, 4), WRP_I32, 1),
@@ -112,14 +141,14 @@ Test(modules, a_launch_that_does_not_fit_its_kernel_is_refused) {
     cr_assert_eq(peek(value, 0), 1);
 }
 
-Test(modules, a_struct_that_contains_itself_is_refused) {
+TEST(modules, a_struct_that_contains_itself_is_refused) {
     wrp_arg cycle = {0};
     cycle = wrp_arg_struct(&cycle, 1);
     REFUSED(LAUNCH(kernels(), "add", 1, cycle), WRP_OVER_LIMIT, "structs nest");
 }
 
 /* The inverses are of erf(0.5), erf(1) and erf(3), from Abramowitz and Stegun's table 7.1. */
-Test(modules, the_imports_that_warp_offers_are_there) {
+TEST(modules, the_imports_that_warp_offers_are_there) {
     const struct {
         double x, finite, nan, infinite, inverse;
     } cases[] = {{0, 1, 0, 0, 0},
@@ -145,7 +174,7 @@ Test(modules, the_imports_that_warp_offers_are_there) {
     }
 }
 
-Test(modules, a_failed_assertion_ends_the_launch_and_not_the_process) {
+TEST(modules, a_failed_assertion_ends_the_launch_and_not_the_process) {
     wrp_module *module = load_module(compile_kernels("imports", "-fPIC -c"));
     wrp_view flag = INTS(0), after = INTS(0);
     REFUSED(LAUNCH(module, "insist", 1, wrp_arg_array(flag)), WRP_RUN_FAILED, "'flag[0]' at solver.cpp:42");

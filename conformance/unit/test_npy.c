@@ -2,8 +2,6 @@
 
 #include "oracle/support/npy.h"
 
-SUITE(npy);
-
 static wrp_bytes npy(int version, const char *header, wrp_bytes data) {
     uint32_t size = (uint32_t)strlen(header);
     return JOIN({"\x93NUMPY", 6}, {(uint8_t[]){(uint8_t)version, 0}, 2}, {&size, version == 1 ? 2 : 4}, {header, size},
@@ -18,7 +16,7 @@ static void expect_data(wrp_bytes file, wrp_bytes wanted) {
     cr_assert_arr_eq(array.data.data, wanted.data, wanted.size);
 }
 
-Test(npy, every_form_that_numpy_saves_gives_the_same_bytes) {
+TEST(npy, every_form_that_numpy_saves_gives_the_same_bytes) {
     wrp_bytes plain = WORDS(1, 2, 3, 4, 5, 6);
     for (int version = 1; version <= 3; version++)
         expect_data(npy(version, "{'descr': '<i4', 'fortran_order': False, 'shape': (2, 3), }  \n", plain), plain);
@@ -34,7 +32,7 @@ Test(npy, every_form_that_numpy_saves_gives_the_same_bytes) {
         plain);
 }
 
-Test(npy, anything_else_is_refused_with_the_cause) {
+TEST(npy, anything_else_is_refused_with_the_cause) {
     const struct {
         wrp_bytes file;
         const char *words;

@@ -1,9 +1,7 @@
 /* Structs that carry their size, which is what lets the API grow. */
 #include "conformance/unit/harness.h"
 
-SUITE(options);
-
-Test(options, a_shorter_struct_from_an_older_program_gets_defaults) {
+TEST(options, a_shorter_struct_from_an_older_program_gets_defaults) {
     wrp_device_options old;
     memset(&old, 0xff, sizeof old);
     old.struct_size = offsetof(wrp_device_options, flags);
@@ -14,7 +12,7 @@ Test(options, a_shorter_struct_from_an_older_program_gets_defaults) {
     wrp_device_release(opened);
 }
 
-Test(options, a_longer_struct_is_accepted_only_if_the_rest_is_zero) {
+TEST(options, a_longer_struct_is_accepted_only_if_the_rest_is_zero) {
     struct {
         wrp_capture_options known;
         uint64_t later;
@@ -25,7 +23,7 @@ Test(options, a_longer_struct_is_accepted_only_if_the_rest_is_zero) {
     REFUSED(wrp_capture_begin(stream, &newer.known, &err), WRP_UNSUPPORTED, "a member that libwrp");
 }
 
-Test(options, mistakes_are_named) {
+TEST(options, mistakes_are_named) {
     wrp_device *opened;
     REFUSED(wrp_device_open(&(wrp_device_options){0}, &opened, &err), WRP_INVALID_ARGUMENT,
             "sizeof(wrp_device_options)");

@@ -3,8 +3,6 @@
 
 #include <jansson.h>
 
-SUITE(oracle);
-
 #define FAILING "conformance/unit/kernels/failing_workloads.c"
 
 static const char *field_of(json_t *rows, const char *workload, const char *mode, const char *key) {
@@ -17,7 +15,7 @@ static const char *field_of(json_t *rows, const char *workload, const char *mode
     return "no such row";
 }
 
-Test(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
+TEST(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
     static const char *const modes[] = {"reference", "eager", "cpu-replay", "cpu-loaded"};
     /* The first letter of each mode's status, and words from each failure. */
     static const char *const cases[][3] = {
@@ -33,6 +31,15 @@ Test(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
         {"runs_away", "fsss", "want status 'ok', got 'runaway loop'"},
         {"passes_a_wrong_argument", "fsss", "argument 2 of kernel 'store' has 8 bytes"},
         {"saves_an_address", "pppf", "saved by another process, differs"},
+        {"reads_past_the_end", "pfff", "round 0: 'out'"},
+        {"reads_what_it_never_wrote", "pfff", "round 0: 'out'"},
+        {"adds_a_host_count_to_poison", "ppff", "round 1: 'out'"},
+        {"does_nothing", "fsss", "changes no memory"},
+        {"reads_sort_scratch", "pfff", "round 0: 'out'"},
+        {"differs_just_past_scratch", "ppff", "round 1: 'keys', i32[8]"},
+        {"differs_in_rewritten_scratch", "ppff", "round 1: 'keys', i32[5]"},
+        {"is_saved_when_it_must_not_be", "pppf", "saving must be refused"},
+        {"never_takes_a_branch", "pppp", ""},
         {"is_sound", "pppp", ""},
     };
     EXITS(1, "repeat: wrp check " FAILING " --only failing_workloads/hangs --modes reference",
@@ -48,10 +55,12 @@ Test(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
             if (cases[i][1][k] == 'f') CONTAINS(detail, cases[i][2]);
         }
     }
+    CONTAINS(field_of(rows, "failing_workloads/never_takes_a_branch", "reference", "detail"),
+             "no round enters the body that starts with statement 2");
     json_decref(report);
 }
 
-Test(oracle, a_run_that_checks_nothing_is_no_success) {
+TEST(oracle, a_run_that_checks_nothing_is_no_success) {
     EXITS(0, "1 passed, 0 failed, 0 skipped", "$WRP check " FAILING " --only '*/is_sound' --modes cpu-loaded");
     EXITS(1, "0 passed, 1 failed, 1 skipped", "$WRP check " FAILING " --only '*/crashes' --modes eager");
     EXITS(2, "nothing was checked", "$WRP check " FAILING " --only no/such");
@@ -59,6 +68,19 @@ Test(oracle, a_run_that_checks_nothing_is_no_success) {
     EXITS(2, "has no WRP_WORKLOAD", "$WRP check conformance/unit/kernels/basic.c");
     EXITS(2, "does not compile", "echo 'int x = ;' >$T/bad.c && $WRP check $T/bad.c");
     EXITS(2, "no case below", "$WRP check --corpus ci");
+    EXITS(2, "needs the mode cpu-loaded", "$WRP check --corpus corpus --modes eager");
+    EXITS(2, "cannot run 'no-such-cc'",
+          "WRP_CC=no-such-cc WRP_CACHE_DIR=$T/cache $WRP check --corpus corpus --only '*/[ms]e*'");
+    EXITS(1, "1 passed, 1 failed",
+          "mkdir $T/c && cp -r " CORPUS "memory_ops $T/c && ln -s gone $T/c/case && $WRP check --corpus $T/c");
+}
+
+/* A skip does not fail `check`, so this is what says that none is needed. */
+TEST(oracle, no_case_of_the_corpus_is_skipped_on_its_own_processor) {
+#ifndef __x86_64__
+    cr_skip_test("the corpus is compiled for x86-64");
+#endif
+    EXITS(0, " 0 failed, 0 skipped", "$WRP verify corpus");
 }
 
 /* Prints the first block of C in a document that holds the given word. */
@@ -66,7 +88,7 @@ Test(oracle, a_run_that_checks_nothing_is_no_success) {
     "awk '/^```c$/ {text = \"\"; inside = 1; next} /^```$/ && inside {inside = 0; if (text ~ /%s/) {printf \"%%s\", " \
     "text; exit}} inside {text = text $0 \"\\n\"}' %s"
 
-Test(oracle, the_examples_in_the_manual_work_as_written) {
+TEST(oracle, the_examples_in_the_manual_work_as_written) {
     EXITS(0, "4 passed, 0 failed", EXAMPLE " >$T/example.c && $WRP check $T/example.c", "WRP_WORKLOAD", "README.md");
     EXITS(0, "", EXAMPLE " >$T/kernels.c", "WRP_KERNEL", "design/library.md");
     EXITS(0, "", EXAMPLE " >$T/main.c", "int main", "design/library.md");
@@ -76,8 +98,8 @@ Test(oracle, the_examples_in_the_manual_work_as_written) {
           "validate --strict saxpy");
 }
 
-Test(oracle, the_library_needs_only_libc_and_exports_only_the_public_api) {
-    EXITS(1, "", "readelf -d build/lib/libwrp.so | grep NEEDED | grep -v -e libc.so -e ld-linux");
+TEST(oracle, the_library_needs_only_libc_and_exports_only_the_public_api) {
+    EXITS(1, "", "readelf -d build/lib/libwrp.so | grep NEEDED | grep -v -e 'lib[cm].so' -e ld-linux");
     EXITS(0, "",
           "nm -D --defined-only build/lib/libwrp.so | cut -d' ' -f3 | sort >$T/exported && "
           "tr '\\n' ' ' <engine/include/wrp.h | grep -oP 'WRP_API [^(;#]*\\b\\Kwrp_\\w+(?=\\()' | sort | diff - "

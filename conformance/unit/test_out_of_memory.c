@@ -1,13 +1,12 @@
 /* Fails each allocation of a whole life cycle in turn, once and for good. */
 #include "conformance/unit/harness.h"
 
-SUITE(out_of_memory);
-
 typedef struct life {
     const char *object, *path;
     wrp_device *device;
     wrp_module *module;
-    wrp_buffer *left, *wrapped, *temporary;
+    wrp_buffer *left, *wrapped, *temporary, *triangle, *slot;
+    wrp_object *mesh, *bvh, *grid;
     wrp_graph *live, *loaded;
     int32_t theirs[4];
 } life;
@@ -28,12 +27,34 @@ static wrp_status turn(wrp_stream *on, void *user, wrp_error *error) {
         error);
 }
 
+static wrp_status make_objects(wrp_stream *on, life *l) {
+    STEP(wrp_alloc(on, 12, 0, &l->triangle, &err));
+    STEP(wrp_alloc(on, 8, 0, &l->slot, &err));
+    wrp_view point = wrp_view_of(l->triangle, WRP_F32), slot = wrp_view_of(l->slot, WRP_U64);
+    STEP(wrp_mesh_create(on,
+                         &WRP_SIZED(wrp_mesh_desc, .positions = point, .indices = wrp_view_of(l->triangle, WRP_I32),
+                                    .flags = WRP_MESH_WINDING),
+                         &l->mesh, &err));
+    STEP(wrp_bvh_create(on, &WRP_SIZED(wrp_bvh_desc, .lowers = point, .uppers = point), &l->bvh, &err));
+    STEP(wrp_hash_grid_create(on, &WRP_SIZED(wrp_hash_grid_desc, .cells = {30, 30, 1}, .capacity = 500), &l->grid,
+                              &err));
+    STEP(wrp_bvh_rebuild(on, &WRP_SIZED(wrp_bvh_rebuild_desc, .bvh = l->bvh), &err));
+    STEP(wrp_declare_handles(slot, &err));
+    return wrp_write(on, slot, &(uint64_t){wrp_object_handle(l->mesh)}, 8, &err);
+}
+
 static wrp_status step(wrp_stream *on, void *user, wrp_error *error) {
     life *l = user;
     STEP(wrp_alloc(on, 5000, 0, &l->temporary, error));
     STEP(wrp_write(on, wrp_view_of(l->left, WRP_I32), &(int32_t){3}, 4, error));
     for (int i = 0; i < 40; i++)
         STEP(wrp_copy(on, wrp_view_bytes(l->temporary, 0, 4), wrp_view_of(l->left, WRP_I32), error));
+    wrp_view keys = wrp_view_of(l->temporary, WRP_I32), zeros = wrp_view_slice(keys, 0, 100, 1000, 1);
+    STEP(wrp_segmented_sort(
+        on,
+        &WRP_SIZED(wrp_segmented_sort_desc, .keys = keys, .values = keys, .count = 1, .starts = zeros, .ends = zeros),
+        error));
+    STEP(wrp_capture_bind(on, "slot", wrp_view_of(l->slot, WRP_U64), error));
     STEP(wrp_do_while(on, wrp_view_of(l->left, WRP_I32), turn, l, error));
     return wrp_capture_bind(on, "left", wrp_view_of(l->left, WRP_I32), error);
 }
@@ -44,6 +65,7 @@ static wrp_status live_through(life *l) {
     STEP(wrp_module_load(l->device, &WRP_SIZED(wrp_module_desc, .path = l->object), &l->module, &err));
     STEP(wrp_alloc(on, 4, 0, &l->left, &err));
     STEP(wrp_buffer_wrap(l->device, l->theirs, sizeof l->theirs, NULL, NULL, &l->wrapped, &err));
+    STEP(make_objects(on, l));
     STEP(turn(on, l, &err));
     wrp_status captured = wrp_capture(on, NULL, step, l, &l->live, &err);
     cr_assert_eq(wrp_capture_query(on), WRP_CAPTURE_NONE);
@@ -60,6 +82,11 @@ static wrp_status live_once(const char *object) {
     wrp_status status = live_through(&l);
     wrp_graph_release(l.loaded);
     wrp_graph_release(l.live);
+    wrp_object_release(l.grid);
+    wrp_object_release(l.bvh);
+    wrp_object_release(l.mesh);
+    wrp_buffer_release(l.slot);
+    wrp_buffer_release(l.triangle);
     wrp_buffer_release(l.temporary);
     wrp_buffer_release(l.wrapped);
     wrp_buffer_release(l.left);
@@ -68,7 +95,7 @@ static wrp_status live_once(const char *object) {
     return status;
 }
 
-Test(out_of_memory, every_failure_is_reported_and_leaks_nothing) {
+TEST(out_of_memory, every_failure_is_reported_and_leaks_nothing) {
     const char *object = compile_kernels("basic", "-fPIC -c");
     long blocks = heap.live_blocks;
     OK(live_once(object));

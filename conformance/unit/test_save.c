@@ -5,8 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-SUITE(save);
-
 static wrp_bytes saved(wrp_graph *graph) {
     OK(wrp_graph_save(graph, in_scratch("g"), NULL, &err));
     return contents(in_scratch("g.wrp"));
@@ -23,7 +21,7 @@ static wrp_status write_zero(wrp_stream *on, void *view, wrp_error *error) {
 }
 
 /* The inline write becomes a pattern fill, the do-while its body and a while, and the allocation a size. */
-Test(save, the_bytes_are_those_of_the_specification) {
+TEST(save, the_bytes_are_those_of_the_specification) {
     wrp_view x = INTS(1, 2, 3, 4), flag = wrp_view_slice(x, 0, 0, 1, 1);
     wrp_buffer *temporary;
     begin();
@@ -42,7 +40,7 @@ Test(save, the_bytes_are_those_of_the_specification) {
 }
 
 /* Only addresses and the names of module files may differ, so the records are compared with those blanked. */
-Test(save, a_launch_from_warp_is_written_back_as_warp_wrote_it) {
+TEST(save, a_launch_from_warp_is_written_back_as_warp_wrote_it) {
     enum {
         ARGUMENTS = 3,
         PATCHES = 4,
@@ -60,7 +58,7 @@ Test(save, a_launch_from_warp_is_written_back_as_warp_wrote_it) {
 }
 
 /* Warp packs adjoints by their own sizes, so only a padded one leaves the next where the kernel looks for it. */
-Test(save, the_adjoint_of_an_indexed_array_takes_the_room_of_its_argument) {
+TEST(save, the_adjoint_of_an_indexed_array_takes_the_room_of_its_argument) {
     wrp_view x = INTS(0);
     wrp_arg args[] = {wrp_arg_indexed(x, &x), wrp_arg_array(x)}, adjoints[] = {wrp_arg_array(x), wrp_arg_array(x)};
     begin();
@@ -89,7 +87,7 @@ static void expect_saved_adder(const char *path, int32_t amount) {
     cr_assert_eq(get_int(graph, "value"), amount);
 }
 
-Test(save, a_shared_library_makes_it_wrpx) {
+TEST(save, a_shared_library_makes_it_wrpx) {
     wrp_bytes file = saved(adder(load_module(compile_kernels("basic", "-fPIC -shared")), 1, 3));
     cr_assert_arr_eq(file.data, "WRPX\1\0\0", 8);
     expect_saved_adder(in_scratch("g"), 3);
@@ -98,7 +96,19 @@ Test(save, a_shared_library_makes_it_wrpx) {
     REFUSED(wrp_graph_load(device, in_scratch("g"), &graph, &err), WRP_MALFORMED, "only a WRPX file");
 }
 
-Test(save, paths_may_hold_anything_and_a_replaced_file_keeps_its_mode) {
+TEST(save, so_does_an_object_that_warp_would_run_wrongly) {
+    static const char *const needs[] = {"static int n; __attribute__((constructor)) static void f(void) {n = 1;}",
+                                        "__thread int n;"};
+    for (size_t i = 0; i < COUNT_OF(needs); i++) {
+        put_file(in_scratch("extra.h"), (wrp_bytes){needs[i], strlen(needs[i])});
+        cr_assert_arr_eq(
+            saved(adder(load_module(compile_kernels("basic", "-O0 -fPIC -c -include $T/extra.h")), 1, 3)).data, "WRPX",
+            4);
+        expect_saved_adder(in_scratch("g"), 3);
+    }
+}
+
+TEST(save, paths_may_hold_anything_and_a_replaced_file_keeps_its_mode) {
     const char *path = in_scratch("my 図 $(x) 'a.b'");
     wrp_graph *graph = adder(kernels(), 1, 4);
     OK(wrp_graph_save(graph, path, NULL, &err));
@@ -106,6 +116,7 @@ Test(save, paths_may_hold_anything_and_a_replaced_file_keeps_its_mode) {
     OK(wrp_graph_save(graph, pool_format(&memory, "%s.wrp", path), NULL, &err));
     expect_saved_adder(path, 4);
     EXITS(0, "604", "stat -c %%a $T/my*.wrp");
+    REFUSED(wrp_graph_save(graph, in_scratch(""), NULL, &err), WRP_INVALID_ARGUMENT, "does not end in a name");
     REFUSED(wrp_graph_save(graph, in_scratch("no/such/g"), NULL, &err), WRP_IO_FAILED, "no/such/g.wrp': No such file");
 }
 
@@ -125,7 +136,7 @@ static int save_within(wrp_graph *graph, rlim_t bytes, bool killed) {
     return WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-Test(save, a_full_disk_or_a_kill_leaves_the_previous_capture_whole) {
+TEST(save, a_full_disk_or_a_kill_leaves_the_previous_capture_whole) {
     wrp_bytes before = saved(adder(kernels(), 1, 1));
     wrp_module *other = load_module(compile_kernels("basic", "-fPIC -c -g -O0"));
     /* One stops in its module, and the other in its .wrp file. */

@@ -5,8 +5,6 @@
 
 #include <pthread.h>
 
-SUITE(threads);
-
 static pthread_barrier_t together;
 static atomic_int failures;
 
@@ -44,7 +42,7 @@ static void *capture_in_step(void *user) {
     return NULL;
 }
 
-Test(threads, two_capture_at_once_on_one_device) {
+TEST(threads, two_capture_at_once_on_one_device) {
     recording first = {INTS(0), 100}, second = {INTS(0), 70};
     kernels();
     run_two(capture_in_step, &first, &second);
@@ -60,7 +58,7 @@ static void *work_eagerly(void *value) {
     return NULL;
 }
 
-Test(threads, the_work_of_others_stays_out_of_a_capture) {
+TEST(threads, the_work_of_others_stays_out_of_a_capture) {
     wrp_view first = INTS(0), second = INTS(0);
     kernels();
     begin();
@@ -75,7 +73,7 @@ static void *abandon_capture(void *value) {
     return NULL;
 }
 
-Test(threads, one_that_exits_takes_its_capture_with_it) {
+TEST(threads, one_that_exits_takes_its_capture_with_it) {
     wrp_view first = INTS(0), second = INTS(0);
     kernels();
     long blocks = heap.live_blocks;
@@ -101,7 +99,7 @@ static void *use_shared_graph(void *graph) {
     return NULL;
 }
 
-Test(threads, launches_of_a_shared_graph_take_turns) {
+TEST(threads, launches_of_a_shared_graph_take_turns) {
     wrp_view pair = INTS(0, 0), first = wrp_view_slice(pair, 0, 0, 1, 1);
     begin();
     OK(add(first, 1));
@@ -110,6 +108,48 @@ Test(threads, launches_of_a_shared_graph_take_turns) {
     wrp_graph *graph = end();
     run_two(use_shared_graph, graph, graph);
     cr_assert_eq(peek(pair, 1), 2 * SHARED_LAUNCHES);
+}
+
+typedef struct meddler {
+    wrp_graph *graph;
+    const wrp_view *others; /* NULL for the thread that launches */
+} meddler;
+
+static void *launch_or_meddle(void *user) {
+    const meddler *mine = user;
+    pthread_barrier_wait(&together);
+    for (int i = 0; i < SHARED_LAUNCHES; i++) {
+        if (!mine->others) MUST(wrp_graph_launch(mine->graph, NULL, NULL) == WRP_OK);
+        if (mine->others) MUST(wrp_graph_rebind(mine->graph, "from", mine->others[i % 2], NULL) == WRP_OK);
+        if (mine->others) MUST(wrp_graph_set(mine->graph, "from", &(int32_t){7}, 4, NULL) == WRP_OK);
+    }
+    return NULL;
+}
+
+TEST(threads, setting_and_rebinding_take_turns_with_launches) {
+    wrp_view from = INTS(7), to = INTS(0), others[] = {INTS(7), INTS(7)};
+    begin();
+    OK(wrp_copy(stream, to, from, &err));
+    OK(wrp_capture_bind(stream, "from", from, &err));
+    wrp_graph *graph = end();
+    run_two(launch_or_meddle, &(meddler){graph, NULL}, &(meddler){graph, others});
+    cr_assert_eq(peek(to, 0), 7);
+}
+
+static void *make_and_drop_objects(void *user) {
+    (void)user;
+    pthread_barrier_wait(&together);
+    for (int i = 0; i < 500; i++) {
+        wrp_object *grid;
+        MUST(wrp_hash_grid_create(stream, &WRP_SIZED(wrp_hash_grid_desc, .cells = {1, 1, 1}), &grid, NULL) == WRP_OK);
+        wrp_object_release(wrp_object_retain(grid));
+        wrp_object_release(grid);
+    }
+    return NULL;
+}
+
+TEST(threads, the_registry_of_objects_is_shared) {
+    run_two(make_and_drop_objects, NULL, NULL);
 }
 
 typedef struct eager_user {
@@ -127,7 +167,7 @@ static void *launch_eagerly(void *user) {
     return NULL;
 }
 
-Test(threads, eager_launches_take_turns_in_a_module_with_state) {
+TEST(threads, eager_launches_take_turns_in_a_module_with_state) {
     wrp_module *module = load_module(compile_kernels("stateful", "-fPIC -c -O0"));
     run_two(launch_eagerly, &(eager_user){module, INTS(0)}, &(eager_user){module, INTS(0)});
 }
@@ -160,7 +200,7 @@ static void *run_tiles(void *user) {
 }
 
 /* Warp's tile code keeps its storage behind one static pointer. The answers are Warp's. */
-Test(threads, two_graphs_of_one_warp_tile_module_run_at_once) {
+TEST(threads, two_graphs_of_one_warp_tile_module_run_at_once) {
 #ifndef __x86_64__
     cr_skip_test("the corpus is compiled for x86-64");
 #endif

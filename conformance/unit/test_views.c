@@ -1,7 +1,5 @@
 #include "conformance/unit/harness.h"
 
-SUITE(views);
-
 static wrp_view sheet(void) {
     return wrp_view_reshape(INTS(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11), 2, (const int64_t[]){3, 4});
 }
@@ -15,7 +13,7 @@ static void expect_layout(wrp_view view, uint64_t offset, int rank, const int64_
 
 #define LIST_OF(...) ((const int64_t[]){__VA_ARGS__})
 
-Test(views, shaping_gives_the_offsets_and_strides_worked_out_by_hand) {
+TEST(views, shaping_gives_the_offsets_and_strides_expected) {
     wrp_view whole = sheet();
     expect_layout(whole, 0, 2, LIST_OF(3, 4), LIST_OF(16, 4));
     expect_layout(wrp_view_slice(whole, 1, 3, 2, -2), 12, 2, LIST_OF(3, 2), LIST_OF(16, -8));
@@ -27,7 +25,7 @@ Test(views, shaping_gives_the_offsets_and_strides_worked_out_by_hand) {
     expect_layout(wrp_view_bytes(whole.buffer, 5, 7), 5, 1, LIST_OF(7), LIST_OF(1));
 }
 
-Test(views, a_gradient_is_sliced_with_its_array) {
+TEST(views, a_gradient_is_sliced_with_its_array) {
     wrp_view all = INTS(0, 0, 0, 0, 0, 0, 0, 0);
     wrp_view pair = wrp_view_with_grad(wrp_view_slice(all, 0, 0, 3, 1), wrp_view_slice(all, 0, 5, 3, 1));
     wrp_view sliced = wrp_view_slice(pair, 0, 2, 1, 1);
@@ -35,7 +33,7 @@ Test(views, a_gradient_is_sliced_with_its_array) {
     cr_assert_eq(sliced.grad_offset, 28);
 }
 
-Test(views, an_impossible_view_is_refused_with_its_first_cause) {
+TEST(views, an_impossible_view_is_refused_with_its_first_cause) {
     wrp_view whole = sheet(), row = wrp_view_select(whole, 0, 0), huge = whole;
     huge.strides[0] = INT64_MAX;
     const struct {
@@ -62,14 +60,14 @@ Test(views, an_impossible_view_is_refused_with_its_first_cause) {
     cr_assert_eq(peek(whole, 11), 11);
 }
 
-Test(views, a_negative_stride_may_not_reach_before_the_buffer) {
+TEST(views, a_negative_stride_may_not_reach_before_the_buffer) {
     wrp_view view = INTS(1, 2, 3);
     view.strides[0] = -4;
     view.offset = 4;
     REFUSED(add(view, 1), WRP_INVALID_ARGUMENT, "starts 4 bytes before its buffer");
 }
 
-Test(views, copies_and_fills_refuse_what_they_cannot_do) {
+TEST(views, copies_and_fills_refuse_what_they_cannot_do) {
     wrp_view whole = sheet(), flat = wrp_view_retype(whole, WRP_I32, 1), three = INTS(0, 0, 0);
     REFUSED(wrp_copy(stream, three, wrp_view_select(whole, 1, 0), &err), WRP_UNSUPPORTED, "src: a strided view");
     REFUSED(wrp_copy(stream, three, flat, &err), WRP_INVALID_ARGUMENT, "dst has 12 bytes and src has 48");
@@ -80,7 +78,7 @@ Test(views, copies_and_fills_refuse_what_they_cannot_do) {
     REFUSED(wrp_write(stream, three, "abcd", 4, &err), WRP_INVALID_ARGUMENT, "the data has 4");
 }
 
-Test(views, a_buffer_of_another_device_is_refused) {
+TEST(views, a_buffer_of_another_device_is_refused) {
     wrp_device *other;
     OK(wrp_device_open(NULL, &other, &err));
     REFUSED(wrp_fill_byte(wrp_device_stream(other), INTS(1), 0, &err), WRP_INVALID_ARGUMENT, "another device");

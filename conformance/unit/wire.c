@@ -53,6 +53,6 @@ wrp_status open_bytes(wrp_bytes file) {
 }
 
 wrp_graph *load_bytes(wrp_bytes file) {
-    put_file(in_scratch("by_hand.wrp"), file);
-    return load(in_scratch("by_hand.wrp"));
+    put_file(in_scratch("crafted.wrp"), file);
+    return load(in_scratch("crafted.wrp"));
 }

@@ -1,4 +1,4 @@
-/* Builds .wrp files by hand from the format's tables, with none of the engine's codec. */
+/* Builds .wrp files from the format's tables, with none of the engine's codec. */
 #ifndef UNIT_WIRE_H
 #define UNIT_WIRE_H
 

@@ -70,6 +70,7 @@ WRP_WORKLOAD(empty_operands) {
 }
 
 WRP_WORKLOAD(no_operations) {
+    wrp_case_options(t, WRP_CASE_IDLE);
     wrp_case_input(t, "x", WRP_F32, 4);
     wrp_case_state(t, "y", WRP_I64, 4);
 }

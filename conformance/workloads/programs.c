@@ -182,11 +182,56 @@ WRP_WORKLOAD(training_step) {
 }
 
 /* h = 2 * 3 and y = h * 0.5, against 1: the loss is 4, and the gradients are 4 * 0.5 * 2 and 4 * h. */
-WRP_WORKLOAD(training_step_by_hand) {
+WRP_WORKLOAD(training_step_in_miniature) {
     wrp_view x = WRP_SHAPED(WRP_VALUES(t, wrp_case_input(t, "x", WRP_F32, 1), float, 2, 1), 1, 1);
     wrp_view target = WRP_VALUES(t, wrp_case_input(t, "target", WRP_F32, 1), float, 1);
     wrp_view weights = WRP_VALUES(t, wrp_case_state(t, "weights", WRP_F32, 2), float, 3, 0.5F);
     wrp_view loss = train(t, x, target, weights, 1, 0.125F);
     WRP_EXPECT(t, 0, loss, float, 4);
     WRP_EXPECT(t, 0, weights, float, 2.5F, -2.5F);
+}
+
+/* ---- Particles sorted into cells, and then each cell's sorted by height ---- */
+
+enum {
+    PARTICLES = 3000,
+    ACROSS = 8
+};
+
+WRP_KERNEL(find_cells, 1, (wrp_array, positions), (wrp_array, cells), (wrp_array, ids)) {
+    I32(cells, tid[0]) = (int32_t)F32(positions, tid[0], 0) * ACROSS + (int32_t)F32(positions, tid[0], 1);
+    I32(ids, tid[0]) = tid[0];
+}
+
+WRP_KERNEL(gather_heights, 1, (wrp_array, positions), (wrp_array, ids), (wrp_array, heights)) {
+    F32(heights, tid[0]) = F32(positions, I32(ids, tid[0]), 2);
+}
+
+WRP_KERNEL(count_disorder, 1, (wrp_array, positions), (wrp_array, cells), (wrp_array, ids), (wrp_array, faults)) {
+    int i = tid[0], later = I32(cells, i + 1) - I32(cells, i);
+    if (later < 0 || (!later && F32(positions, I32(ids, i + 1), 2) < F32(positions, I32(ids, i), 2)))
+        WRP_ATOMIC_ADD(I32(faults, 0), 1);
+}
+
+WRP_WORKLOAD(particle_sort) {
+    wrp_view positions = WRP_SHAPED(
+        wrp_case_range(t, wrp_case_input(t, "positions", WRP_F32, 3LL * PARTICLES), 0, ACROSS - 0.01), PARTICLES, 3);
+    wrp_view ids = wrp_case_output(t, "ids", WRP_I32, 2LL * PARTICLES),
+             occupied = wrp_case_output(t, "occupied", WRP_I32, 1);
+    wrp_view cells = wrp_case_alloc(t, "cells", WRP_I32, 2LL * PARTICLES, WRP_ALLOC_UNINITIALIZED);
+    wrp_view heights = wrp_case_alloc(t, "heights", WRP_F32, 2LL * PARTICLES, WRP_ALLOC_UNINITIALIZED);
+    wrp_view names = wrp_case_alloc(t, "names", WRP_I32, PARTICLES, WRP_ALLOC_UNINITIALIZED);
+    wrp_view bounds = wrp_case_alloc(t, "bounds", WRP_I32, PARTICLES + 1, 0),
+             faults = wrp_case_alloc(t, "faults", WRP_I32, 1, 0);
+    WRP_RUN(t, find_cells, (PARTICLES), positions, cells, ids);
+    WRP_CALL(t, radix_sort, .keys = cells, .values = ids, .count = PARTICLES, .high_bit = 6);
+    WRP_CALL(t, runlength_encode, .input = part(cells, 0, PARTICLES), .run_values = names,
+             .run_lengths = part(bounds, 1, PARTICLES), .run_count = occupied);
+    WRP_CALL(t, scan, .dst = bounds, .src = bounds, .flags = WRP_SCAN_INCLUSIVE);
+    WRP_RUN(t, gather_heights, (PARTICLES), positions, ids, heights);
+    WRP_CALL(t, segmented_sort, .keys = heights, .values = ids, .count = PARTICLES,
+             .starts = part(bounds, 0, PARTICLES), .ends = part(bounds, 1, PARTICLES));
+    WRP_RUN(t, count_disorder, (PARTICLES - 1), positions, cells, ids, faults);
+    WRP_EXPECT(t, 0, faults, int32_t, 0);
+    WRP_EXPECT(t, 0, entry(bounds, PARTICLES), int32_t, PARTICLES);
 }

@@ -88,6 +88,7 @@ WRP_WORKLOAD(foreign_region_at_an_odd_address) {
              out = wrp_case_output(t, "out", WRP_I32, 1);
     wrp_case_fill_byte(t, wrp_case_wrap(t, part(wrp_view_retype(block, WRP_U8, 1), 3, 15)), 0x11);
     WRP_RUN(t, store_misalignment, (1), wrp_case_wrap(t, part(block, 2, 3)), out);
+    wrp_case_fill_byte(t, wrp_case_wrap(t, part(wrp_view_retype(block, WRP_U8, 1), 39, 2)), 0x22);
     WRP_EXPECT(t, 0, out, int32_t, 0);
 }
 

@@ -30,7 +30,9 @@ static wrp_status synchronize(wrp_stream *stream, wrp_error *err) {
 
 static wrp_status build_object(wrp_object *object, wrp_error *err) {
     static wrp_status (*const builders[WRP_OBJECT_TYPES])(wrp_object *, wrp_error *) = {
-        [WRP_OBJECT_MESH] = wrp_cpu_build_mesh, [WRP_OBJECT_BVH] = wrp_cpu_build_bvh, [WRP_OBJECT_HASH_GRID] = wrp_cpu_build_hash_grid};
+        [WRP_OBJECT_MESH] = wrp_cpu_build_mesh,
+        [WRP_OBJECT_BVH] = wrp_cpu_build_bvh,
+        [WRP_OBJECT_HASH_GRID] = wrp_cpu_build_hash_grid};
     return builders[object->shape.type](object, err);
 }
 

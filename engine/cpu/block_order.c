@@ -1,6 +1,8 @@
 #include "engine/cpu/block_order.h"
 
-enum { SHORT_RANGE = 16 };
+enum {
+    SHORT_RANGE = 16
+};
 
 typedef wrp_block_entry entry;
 

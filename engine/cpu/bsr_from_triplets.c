@@ -17,7 +17,10 @@ static wrp_status check_mask(const triplets *in, int64_t room, wrp_error *err) {
     for (int64_t row = 0; row < (int64_t)in->op->row_count; row++) {
         int64_t begin = wrp_get_i32(in->row_starts, row), end = mask_row_end(in, row);
         if (begin < 0 || end < begin || (end > begin && end > room))
-            return WRP_FAIL(err, WRP_RUN_FAILED, "row %" PRId64 " of the mask runs from %" PRId64 " to %" PRId64 ", and out_cols has room for %" PRId64, row, begin, end, room);
+            return WRP_FAIL(err, WRP_RUN_FAILED,
+                            "row %" PRId64 " of the mask runs from %" PRId64 " to %" PRId64
+                            ", and out_cols has room for %" PRId64,
+                            row, begin, end, room);
         for (int64_t at = begin + 1; at < end; at++)
             if (wrp_get_i32(in->out_cols, at) < wrp_get_i32(in->out_cols, at - 1))
                 return WRP_FAIL(err, WRP_RUN_FAILED, "the columns in row %" PRId64 " of the mask do not ascend", row);
@@ -27,7 +30,8 @@ static wrp_status check_mask(const triplets *in, int64_t room, wrp_error *err) {
 
 static bool is_in_matrix(const triplets *in, int32_t triplet) {
     int64_t row = wrp_get_i32(in->rows, triplet), column = wrp_get_i32(in->cols, triplet);
-    if (row < 0 || row >= (int64_t)in->op->row_count || column < 0 || column >= (int64_t)in->op->column_count) return false;
+    if (row < 0 || row >= (int64_t)in->op->row_count || column < 0 || column >= (int64_t)in->op->column_count)
+        return false;
     if (!in->op->masked) return true;
     for (int64_t low = wrp_get_i32(in->row_starts, row), high = mask_row_end(in, row); low < high;) {
         int64_t middle = low + (high - low) / 2, found = wrp_get_i32(in->out_cols, middle);
@@ -72,8 +76,13 @@ static void write_matrix(const wrp_exec *exec, const triplets *in, const wrp_blo
 }
 
 wrp_status wrp_cpu_run_bsr_from_triplets(const wrp_exec *exec, const wrp_bsr_from_triplets_op *op, wrp_error *err) {
-    triplets in = {op, wrp_cpu_at(exec, op->rows), wrp_cpu_at(exec, op->cols), wrp_cpu_at(exec, op->blocks),
-                   wrp_cpu_at(exec, op->row_lengths), wrp_plan_address(exec->plan, op->row_starts), wrp_cpu_at(exec, op->out_cols)};
+    triplets in = {op,
+                   wrp_cpu_at(exec, op->rows),
+                   wrp_cpu_at(exec, op->cols),
+                   wrp_cpu_at(exec, op->blocks),
+                   wrp_cpu_at(exec, op->row_lengths),
+                   wrp_plan_address(exec->plan, op->row_starts),
+                   wrp_cpu_at(exec, op->out_cols)};
     int64_t capacity = (int64_t)op->capacity;
     int64_t live = wrp_ref_present(op->live_count) ? wrp_get_i32(wrp_cpu_at(exec, op->live_count), 0) : capacity;
     if (live < 0 || live > capacity)
@@ -90,7 +99,8 @@ wrp_status wrp_cpu_run_bsr_from_triplets(const wrp_exec *exec, const wrp_bsr_fro
         entries[i] = wrp_block_entry_of(wrp_get_i32(in.rows, order[i]), wrp_get_i32(in.cols, order[i]), order[i]);
     wrp_sort_blocks(entries, count);
 
-    for (int64_t i = 0; i < live; i++) wrp_set_i32(wrp_plan_address(exec->plan, op->order), i, i < count ? entries[i].source : order[i]);
+    for (int64_t i = 0; i < live; i++)
+        wrp_set_i32(wrp_plan_address(exec->plan, op->order), i, i < count ? entries[i].source : order[i]);
     write_matrix(exec, &in, entries, count);
     return WRP_OK;
 }

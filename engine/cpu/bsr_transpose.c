@@ -18,11 +18,16 @@ static wrp_status gather_blocks(transpose *work, wrp_error *err) {
         int64_t begin = wrp_get_i32(starts, row), end = wrp_get_i32(starts, row + 1);
         if (lengths) end = WRP_MIN(end, begin + wrp_get_i32(lengths, row));
         if (begin < 0 || end < begin || (end > begin && end > (int64_t)op->capacity))
-            return WRP_FAIL(err, WRP_RUN_FAILED, "source row %" PRId64 " runs from %" PRId64 " to %" PRId64 ", and src_cols has %" PRIu64 " entries", row, begin, end, op->capacity);
+            return WRP_FAIL(err, WRP_RUN_FAILED,
+                            "source row %" PRId64 " runs from %" PRId64 " to %" PRId64 ", and src_cols has %" PRIu64
+                            " entries",
+                            row, begin, end, op->capacity);
         for (int64_t at = begin; at < end; at++) {
             int64_t column = wrp_get_i32(cols, at);
             if (column < 0 || column >= (int64_t)op->column_count)
-                return WRP_FAIL(err, WRP_RUN_FAILED, "src_cols[%" PRId64 "] is %" PRId64 ", and there are %" PRIu64 " columns", at, column, op->column_count);
+                return WRP_FAIL(err, WRP_RUN_FAILED,
+                                "src_cols[%" PRId64 "] is %" PRId64 ", and there are %" PRIu64 " columns", at, column,
+                                op->column_count);
             work->entries[work->count++] = wrp_block_entry_of(column, row, at);
         }
     }
@@ -31,12 +36,15 @@ static wrp_status gather_blocks(transpose *work, wrp_error *err) {
 
 static wrp_status read_padded_starts(const transpose *work, int32_t *starts, wrp_error *err) {
     const wrp_bsr_transpose_op *op = work->op;
-    const uint8_t *source = op->padded_starts.size ? op->padded_starts.data : wrp_plan_address(work->exec->plan, op->dst_starts);
+    const uint8_t *source =
+        op->padded_starts.size ? op->padded_starts.data : wrp_plan_address(work->exec->plan, op->dst_starts);
     int64_t room = WRP_MIN(wrp_cpu_room(work->exec, op->dst_cols), wrp_cpu_room(work->exec, op->origin));
     for (int64_t row = 0, least = 0; row <= (int64_t)op->column_count; least = starts[row++]) {
         starts[row] = wrp_get_i32(source, row);
         if (starts[row] < least || starts[row] > room)
-            return WRP_FAIL(err, WRP_RUN_FAILED, "dst_starts[%" PRId64 "] is %" PRId32 ", outside %" PRId64 " to %" PRId64, row, starts[row], least, room);
+            return WRP_FAIL(err, WRP_RUN_FAILED,
+                            "dst_starts[%" PRId64 "] is %" PRId32 ", outside %" PRId64 " to %" PRId64, row, starts[row],
+                            least, room);
     }
     return WRP_OK;
 }
@@ -51,7 +59,8 @@ static int64_t row_length(const transpose *work, int64_t first, int64_t row) {
 static void write_compact(const transpose *work) {
     const wrp_bsr_transpose_op *op = work->op;
     for (int64_t i = 0; i < (int64_t)op->capacity; i++)
-        wrp_set_i32(wrp_plan_address(work->exec->plan, op->dst_cols), i, i < work->count ? wrp_block_column(work->entries[i]) : -1);
+        wrp_set_i32(wrp_plan_address(work->exec->plan, op->dst_cols), i,
+                    i < work->count ? wrp_block_column(work->entries[i]) : -1);
     for (int64_t row = 0, first = 0; row <= (int64_t)op->column_count; first += row_length(work, first, row), row++)
         wrp_set_i32(wrp_plan_address(work->exec->plan, op->dst_starts), row, first);
 }
@@ -81,7 +90,8 @@ wrp_status wrp_cpu_run_bsr_transpose(const wrp_exec *exec, const wrp_bsr_transpo
     wrp_sort_blocks(work.entries, work.count);
 
     if (op->padded_starts.size) memcpy(wrp_plan_address(exec->plan, op->dst_starts), starts, op->padded_starts.size);
-    for (int64_t i = 0; i < work.count; i++) wrp_set_i32(wrp_plan_address(exec->plan, op->origin), i, work.entries[i].source);
+    for (int64_t i = 0; i < work.count; i++)
+        wrp_set_i32(wrp_plan_address(exec->plan, op->origin), i, work.entries[i].source);
     if (padded)
         write_padded(&work, starts);
     else

@@ -13,7 +13,8 @@ static wrp_tree *with_present_boxes(const wrp_object *object) {
 
 wrp_status wrp_cpu_build_bvh(wrp_object *object, wrp_error *err) {
     object->built = wrp_arena_take(&object->arena, 1, sizeof(wrp_tree));
-    if (!object->built || !wrp_tree_init(object->built, &object->shape, &object->arena)) return WRP_FAIL_NO_MEMORY(err, "a BVH");
+    if (!object->built || !wrp_tree_init(object->built, &object->shape, &object->arena))
+        return WRP_FAIL_NO_MEMORY(err, "a BVH");
     wrp_tree_build(with_present_boxes(object));
     return WRP_OK;
 }

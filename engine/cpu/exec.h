@@ -31,9 +31,9 @@ struct wrp_exec {
     bool eager;
     wrp_arena arena;
     wrp_cpu_call *calls;
-    wrp_cpu_pointer **pointers_into; /* a list for each region */
-    void **own_libraries;            /* for each module; NULL where the module's own copy is used */
-    void *scratch; /* as large as any operation asks for, and aligned to 16 */
+    wrp_cpu_pointer **pointers_into;    /* a list for each region */
+    void **own_libraries;               /* for each module; NULL where the module's own copy is used */
+    void *scratch;                      /* as large as any operation asks for, and aligned to 16 */
     struct wrp_cpu_mesh_watch *watches; /* for each object */
 
     /* During a launch: */
@@ -59,7 +59,9 @@ static inline uint8_t *wrp_cpu_at(const wrp_exec *exec, wrp_ref ref) {
 
 /* How many i32 lie between a reference and the end of its region. */
 static inline int64_t wrp_cpu_room(const wrp_exec *exec, wrp_ref ref) {
-    return wrp_ref_present(ref) ? (int64_t)((exec->plan->program.regions.items[ref.region].size - ref.offset) / sizeof(int32_t)) : 0;
+    return wrp_ref_present(ref)
+               ? (int64_t)((exec->plan->program.regions.items[ref.region].size - ref.offset) / sizeof(int32_t))
+               : 0;
 }
 
 /* A file may put an array at any byte. */

@@ -125,7 +125,7 @@ static bool open_cache(const char *folder) {
         *slash = '\0';
         mkdir(path.text, S_IRWXU);
     }
-    return about.st_uid == geteuid() && !(about.st_mode & S_IWOTH);
+    return about.st_uid == geteuid() && !(about.st_mode & (S_IWGRP | S_IWOTH));
 }
 
 static wrp_digest cache_key(const wrp_module *module) {

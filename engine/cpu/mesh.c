@@ -1,7 +1,9 @@
 #include "engine/base/digest.h"
 #include "engine/cpu/spatial.h"
 
-_Static_assert(sizeof(wrp_mesh) == 328 && offsetof(wrp_mesh, tree) == 200 && offsetof(wrp_mesh, mean_edge_length) == 320, "Warp's mesh");
+_Static_assert(sizeof(wrp_mesh) == 328 && offsetof(wrp_mesh, tree) == 200 &&
+                   offsetof(wrp_mesh, mean_edge_length) == 320,
+               "Warp's mesh");
 
 typedef struct built_mesh {
     wrp_mesh mesh;
@@ -32,7 +34,8 @@ static void measure_triangles(wrp_mesh *mesh) {
         wrp_box box = wrp_triangle_box(t);
         mesh->triangle_lowers[face] = box.lower;
         mesh->triangle_uppers[face] = box.upper;
-        edges += wrp_vec3_length(wrp_vec3_sub(t.corners[0], t.corners[1])) + wrp_vec3_length(wrp_vec3_sub(t.corners[0], t.corners[2])) +
+        edges += wrp_vec3_length(wrp_vec3_sub(t.corners[0], t.corners[1])) +
+                 wrp_vec3_length(wrp_vec3_sub(t.corners[0], t.corners[2])) +
                  wrp_vec3_length(wrp_vec3_sub(t.corners[2], t.corners[1]));
     }
     mesh->mean_edge_length = mesh->triangle_count ? edges / (float)(3 * mesh->triangle_count) : 0;
@@ -45,7 +48,8 @@ wrp_status wrp_cpu_build_mesh(wrp_object *object, wrp_error *err) {
     built_mesh *built = object->built = wrp_arena_take(&object->arena, 1, sizeof *built);
     if (!built || !wrp_tree_init(&built->mesh.tree, shape, &object->arena)) return WRP_FAIL_NO_MEMORY(err, "a mesh");
     wrp_mesh *mesh = &built->mesh;
-    if (shape->winding && !(mesh->winding = wrp_arena_take(&object->arena, (size_t)mesh->tree.node_capacity, sizeof *mesh->winding)))
+    if (shape->winding &&
+        !(mesh->winding = wrp_arena_take(&object->arena, (size_t)mesh->tree.node_capacity, sizeof *mesh->winding)))
         return WRP_FAIL_NO_MEMORY(err, "a mesh");
 
     mesh->positions = array_of(wrp_object_array_at(object, WRP_POSITIONS), shape->vertex_count, WRP_POINT_SIZE);

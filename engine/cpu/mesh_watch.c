@@ -26,7 +26,8 @@ static void note_launch_ref(void *user, wrp_ref *ref) {
 
 static uint32_t list_handles(const wrp_launch_op *launch, uint32_t *objects) {
     uint32_t count = 0;
-    for (const wrp_argument *argument = launch->arguments; argument < launch->arguments + wrp_launch_argument_count(launch); argument++)
+    for (const wrp_argument *argument = launch->arguments;
+         argument < launch->arguments + wrp_launch_argument_count(launch); argument++)
         for (const wrp_patch *patch = argument->patches; patch < argument->patches + argument->patch_count; patch++)
             if (patch->kind == WRP_PATCH_HANDLE && (count++, objects)) objects[count - 1] = patch->object;
     return count;
@@ -74,10 +75,12 @@ static wrp_status check_mesh(wrp_exec *exec, size_t index) {
     struct wrp_cpu_mesh_watch *watch = &exec->watches[index];
     wrp_ref indices = mesh->arrays[WRP_INDICES];
     if (mesh->shape.type != WRP_OBJECT_MESH || !mesh->shape.item_count) return WRP_OK;
-    bool host_has_not_written = exec->plan->placements.items[indices.region].sealed || watch->checked_in_launch == exec->launch_number;
+    bool host_has_not_written =
+        exec->plan->placements.items[indices.region].sealed || watch->checked_in_launch == exec->launch_number;
     if (host_has_not_written && !watch->graph_may_write) return WRP_OK;
     watch->checked_in_launch = exec->launch_number;
-    return wrp_mesh_check_indices(&mesh->shape, wrp_cpu_at(exec, indices), 0, 3 * (uint64_t)mesh->shape.item_count, WRP_RUN_FAILED, exec->err);
+    return wrp_mesh_check_indices(&mesh->shape, wrp_cpu_at(exec, indices), 0, 3 * (uint64_t)mesh->shape.item_count,
+                                  WRP_RUN_FAILED, exec->err);
 }
 
 wrp_status wrp_cpu_check_meshes(wrp_exec *exec, const struct wrp_cpu_mesh_list *meshes) {

@@ -45,7 +45,8 @@ static wrp_status run_range(wrp_exec *exec, size_t first, size_t count) {
         const wrp_cpu_call *call = &calls[index];
         if (call->forward) {
             exec->running = call;
-            if (call->meshes) WRP_TRY(located(exec, &exec->plan->program.ops.items[index], wrp_cpu_check_meshes(exec, call->meshes)));
+            if (call->meshes)
+                WRP_TRY(located(exec, &exec->plan->program.ops.items[index], wrp_cpu_check_meshes(exec, call->meshes)));
             if (call->adjoints)
                 call->backward(call->bounds, call->args, call->adjoints);
             else

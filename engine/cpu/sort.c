@@ -1,7 +1,12 @@
 /* Radix sort and segmented sort. A stable sort has one result, so only the scratch halves differ from Warp's. */
 #include "engine/cpu/exec.h"
 
-enum { FEW_PAIRS = 24, MANY_PAIRS = 4096, NARROW_DIGIT = 8, WIDE_DIGIT = 11 };
+enum {
+    FEW_PAIRS = 24,
+    MANY_PAIRS = 4096,
+    NARROW_DIGIT = 8,
+    WIDE_DIGIT = 11
+};
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
@@ -40,7 +45,8 @@ SPECIALISED void insertion_sort(sort_job job, ranking rank, size_t key_size, siz
     for (uint64_t next = 1; next < job.count; next++) {
         uint64_t key = load(job.data.keys, next, key_size), value = load(job.data.values, next, value_size), at = next;
         uint64_t wanted = digit_of(key, key_size, rank, job.low_bit, mask);
-        for (; at && digit_of(load(job.data.keys, at - 1, key_size), key_size, rank, job.low_bit, mask) > wanted; at--) {
+        for (; at && digit_of(load(job.data.keys, at - 1, key_size), key_size, rank, job.low_bit, mask) > wanted;
+             at--) {
             store(job.data.keys, at, key_size, load(job.data.keys, at - 1, key_size));
             store(job.data.values, at, value_size, load(job.data.values, at - 1, value_size));
         }
@@ -56,7 +62,8 @@ SPECIALISED void radix_sort(sort_job job, ranking rank, size_t key_size, size_t 
     for (uint64_t shift = job.low_bit; shift < job.high_bit; shift += digit_bits) {
         uint64_t mask = (UINT64_C(1) << WRP_MIN(digit_bits, job.high_bit - shift)) - 1;
         memset(next_of, 0, (mask + 1) * sizeof *next_of);
-        for (uint64_t i = 0; i < job.count; i++) next_of[digit_of(load(from.keys, i, key_size), key_size, rank, shift, mask)]++;
+        for (uint64_t i = 0; i < job.count; i++)
+            next_of[digit_of(load(from.keys, i, key_size), key_size, rank, shift, mask)]++;
         if (next_of[digit_of(load(from.keys, 0, key_size), key_size, rank, shift, mask)] == job.count) continue;
         for (uint32_t digit = 0, before = 0; digit <= mask; digit++) {
             before += next_of[digit];
@@ -78,7 +85,8 @@ SPECIALISED void radix_sort(sort_job job, ranking rank, size_t key_size, size_t 
 }
 
 SPECIALISED void sort_sized(sort_job job, size_t key_size, size_t value_size) {
-    bool is_float = job.type == WRP_F32 || job.type == WRP_F64, is_unsigned = job.type == WRP_U32 || job.type == WRP_U64;
+    bool is_float = job.type == WRP_F32 || job.type == WRP_F64,
+         is_unsigned = job.type == WRP_U32 || job.type == WRP_U64;
     ranking rank = {is_unsigned ? 0 : UINT64_C(1) << (8 * key_size - 1), is_float ? UINT64_MAX : 0};
     if (job.count <= FEW_PAIRS)
         insertion_sort(job, rank, key_size, value_size);
@@ -97,7 +105,8 @@ static void sort_range(pairs arrays, uint64_t half, uint64_t first, sort_job job
     if (key_size == 8 && value_size == 8) sort_sized(job, 8, 8);
 }
 
-/* Moving a value must not change a key that was already counted. Rebinding can bring that about, so it is seen to here. */
+/* Moving a value must not change a key that was already counted. Rebinding can bring that about, so it is seen to here.
+ */
 static wrp_status check_apart(pairs arrays, uint64_t half, size_t key_size, size_t value_size, wrp_error *err) {
     if ((arrays.keys == arrays.values && key_size == value_size) ||
         !wrp_overlap((uintptr_t)arrays.keys, 2 * half * key_size, (uintptr_t)arrays.values, 2 * half * value_size))
@@ -123,11 +132,14 @@ wrp_status wrp_cpu_run_segmented_sort(const wrp_exec *exec, const wrp_segmented_
         int32_t start = segments[s][0] = wrp_get_i32(wrp_plan_address(exec->plan, op->starts), s);
         int32_t end = segments[s][1] = wrp_get_i32(wrp_plan_address(exec->plan, op->ends), s);
         if (start < end && (start < 0 || end > (int64_t)op->count))
-            return WRP_FAIL(err, WRP_RUN_FAILED, "segment %" PRId64 " runs from %" PRId32 " to %" PRId32 ", outside 0 to %" PRIu64, s, start, end, op->count);
+            return WRP_FAIL(err, WRP_RUN_FAILED,
+                            "segment %" PRId64 " runs from %" PRId32 " to %" PRId32 ", outside 0 to %" PRIu64, s, start,
+                            end, op->count);
     }
     for (uint64_t s = 0; s < op->segment_count; s++) {
         if (segments[s][0] >= segments[s][1]) continue;
-        sort_job job = {.count = (uint64_t)(segments[s][1] - segments[s][0]), .high_bit = 32, .type = (wrp_type)op->type};
+        sort_job job = {
+            .count = (uint64_t)(segments[s][1] - segments[s][0]), .high_bit = 32, .type = (wrp_type)op->type};
         sort_range(arrays, op->count, (uint64_t)segments[s][0], job, 4);
     }
     return WRP_OK;

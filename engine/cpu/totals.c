@@ -6,18 +6,18 @@
 #define ADD_FLOATS(a, b) FIRST_WINS(a, +, b)
 #define ADD_INTEGERS(a, b) ((a) + (b))
 
-#define DEFINE_SCAN(name, type, add)                                                          \
-    static void name(const wrp_scan_op *op, uint8_t *dst, const uint8_t *src) {               \
+#define DEFINE_SCAN(name, type, add)                                                                \
+    static void name(const wrp_scan_op *op, uint8_t *dst, const uint8_t *src) {                     \
         const uint64_t count = op->count, dst_stride = op->dst_stride, src_stride = op->src_stride; \
-        const bool inclusive = op->inclusive;                                                 \
-        type total = 0, value;                                                                \
-        for (uint64_t i = 0; i < count; i++) {                                                \
-            memcpy(&value, src + i * src_stride, sizeof value);                               \
-            type before = total;                                                              \
-            total = add(total, value);                                                        \
-            value = inclusive ? total : before;                                               \
-            memcpy(dst + i * dst_stride, &value, sizeof value);                               \
-        }                                                                                     \
+        const bool inclusive = op->inclusive;                                                       \
+        type total = 0, value;                                                                      \
+        for (uint64_t i = 0; i < count; i++) {                                                      \
+            memcpy(&value, src + i * src_stride, sizeof value);                                     \
+            type before = total;                                                                    \
+            total = add(total, value);                                                              \
+            value = inclusive ? total : before;                                                     \
+            memcpy(dst + i * dst_stride, &value, sizeof value);                                     \
+        }                                                                                           \
     }
 
 DEFINE_SCAN(scan_i32, uint32_t, ADD_INTEGERS)
@@ -36,35 +36,37 @@ wrp_status wrp_cpu_run_scan(const wrp_exec *exec, const wrp_scan_op *op, wrp_err
 }
 
 /* Up to this many lanes, Warp's inner product happens to keep the newest NaN, and beyond it the oldest. */
-enum { SHORT_VECTOR = 4 };
+enum {
+    SHORT_VECTOR = 4
+};
 
 /* Each total is stored at every step, since an input that overlaps the output reads it from there. */
-#define DEFINE_REDUCE(suffix, type)                                                                      \
-    static type load_##suffix(const uint8_t *at) {                                                       \
-        type value;                                                                                      \
-        memcpy(&value, at, sizeof value);                                                                \
-        return value;                                                                                    \
-    }                                                                                                    \
-    static void sum_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a) {                         \
-        type total = 0;                                                                                  \
-        for (uint64_t i = 0; i < op.count; i++) {                                                        \
-            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                    \
-                if (op.lanes > 1) total = load_##suffix(out + at);                                       \
-                total = ADD_FLOATS(total, load_##suffix(a + i * op.a_stride + at));                      \
-                memcpy(out + at, &total, sizeof total);                                                  \
-            }                                                                                            \
-        }                                                                                                \
-    }                                                                                                    \
-    static void inner_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a, const uint8_t *b) {     \
-        type total = 0;                                                                                  \
-        for (uint64_t i = 0; i < op.count; i++) {                                                        \
-            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                    \
-                type left = load_##suffix(a + i * op.a_stride + at);                                     \
-                type product = FIRST_WINS(left, *, load_##suffix(b + i * op.b_stride + at));             \
-                total = op.lanes <= SHORT_VECTOR ? ADD_FLOATS(product, total) : ADD_FLOATS(total, product);         \
-                memcpy(out, &total, sizeof total);                                                       \
-            }                                                                                            \
-        }                                                                                                \
+#define DEFINE_REDUCE(suffix, type)                                                                         \
+    static type load_##suffix(const uint8_t *at) {                                                          \
+        type value;                                                                                         \
+        memcpy(&value, at, sizeof value);                                                                   \
+        return value;                                                                                       \
+    }                                                                                                       \
+    static void sum_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a) {                            \
+        type total = 0;                                                                                     \
+        for (uint64_t i = 0; i < op.count; i++) {                                                           \
+            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                       \
+                if (op.lanes > 1) total = load_##suffix(out + at);                                          \
+                total = ADD_FLOATS(total, load_##suffix(a + i * op.a_stride + at));                         \
+                memcpy(out + at, &total, sizeof total);                                                     \
+            }                                                                                               \
+        }                                                                                                   \
+    }                                                                                                       \
+    static void inner_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a, const uint8_t *b) {        \
+        type total = 0;                                                                                     \
+        for (uint64_t i = 0; i < op.count; i++) {                                                           \
+            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                       \
+                type left = load_##suffix(a + i * op.a_stride + at);                                        \
+                type product = FIRST_WINS(left, *, load_##suffix(b + i * op.b_stride + at));                \
+                total = op.lanes <= SHORT_VECTOR ? ADD_FLOATS(product, total) : ADD_FLOATS(total, product); \
+                memcpy(out, &total, sizeof total);                                                          \
+            }                                                                                               \
+        }                                                                                                   \
     }
 
 DEFINE_REDUCE(f32, float)

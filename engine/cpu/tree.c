@@ -3,9 +3,13 @@
 #include "engine/cpu/spatial.h"
 
 /* Warp goes one level deeper, where its own queries can overrun their stack. */
-enum { BINS = 16, DEEPEST_LEAF = WRP_TREE_DEPTH - 1 };
+enum {
+    BINS = 16,
+    DEEPEST_LEAF = WRP_TREE_DEPTH - 1
+};
 
-_Static_assert(sizeof(wrp_tree) == 112 && offsetof(wrp_tree, root) == 56 && offsetof(wrp_tree, item_count) == 88, "Warp's tree");
+_Static_assert(sizeof(wrp_tree) == 112 && offsetof(wrp_tree, root) == 56 && offsetof(wrp_tree, item_count) == 88,
+               "Warp's tree");
 
 typedef struct range {
     int32_t first, end;
@@ -14,7 +18,9 @@ typedef struct range {
 bool wrp_tree_init(wrp_tree *tree, const wrp_object_shape *shape, wrp_arena *arena) {
     /* Even with no items there is a root, whose box meets nothing. */
     size_t items = WRP_MAX(shape->item_count, 1), nodes = 2 * items - 1;
-    *tree = (wrp_tree){.node_capacity = (int32_t)nodes, .item_count = (int32_t)shape->item_count, .leaf_size = (int32_t)shape->leaf_size};
+    *tree = (wrp_tree){.node_capacity = (int32_t)nodes,
+                       .item_count = (int32_t)shape->item_count,
+                       .leaf_size = (int32_t)shape->leaf_size};
     tree->lowers = wrp_arena_take(arena, nodes, sizeof *tree->lowers);
     tree->uppers = wrp_arena_take(arena, nodes, sizeof *tree->uppers);
     tree->parents = wrp_arena_take(arena, nodes, sizeof *tree->parents);
@@ -22,7 +28,8 @@ bool wrp_tree_init(wrp_tree *tree, const wrp_object_shape *shape, wrp_arena *are
     tree->items = wrp_arena_take(arena, items, sizeof *tree->items);
     tree->item_lowers = wrp_arena_take(arena, items, sizeof *tree->item_lowers);
     tree->item_uppers = wrp_arena_take(arena, items, sizeof *tree->item_uppers);
-    return tree->lowers && tree->uppers && tree->parents && tree->root && tree->items && tree->item_lowers && tree->item_uppers;
+    return tree->lowers && tree->uppers && tree->parents && tree->root && tree->items && tree->item_lowers &&
+           tree->item_uppers;
 }
 
 static wrp_box box_at(const wrp_tree *tree, int32_t position) {
@@ -131,8 +138,9 @@ void wrp_tree_refit(wrp_tree *tree) {
     /* Children come after their parent. */
     for (int32_t node = tree->node_count; node--;) {
         int32_t first = (int32_t)(tree->lowers[node].link & ~WRP_TREE_LEAF), second = (int32_t)tree->uppers[node].link;
-        wrp_box box = tree->lowers[node].link & WRP_TREE_LEAF ? box_of_range(tree, (range){first, second})
-                                                              : wrp_box_union(wrp_node_box_(tree, first), wrp_node_box_(tree, second));
+        wrp_box box = tree->lowers[node].link & WRP_TREE_LEAF
+                          ? box_of_range(tree, (range){first, second})
+                          : wrp_box_union(wrp_node_box_(tree, first), wrp_node_box_(tree, second));
         tree->lowers[node].corner = box.lower;
         tree->uppers[node].corner = box.upper;
     }

@@ -3,7 +3,11 @@
 
 _Static_assert(sizeof(wrp_winding_record) == 144 && offsetof(wrp_winding_record, box) == 100, "Warp's winding record");
 
-enum { X, Y, Z };
+enum {
+    X,
+    Y,
+    Z
+};
 
 /* With n a triangle's area normal and d a place on it less the centre: the sums of n, n d and n d d. */
 typedef struct moments {
@@ -14,13 +18,15 @@ typedef struct moments {
 
 static void find_centre(moments *m) {
     for (int i = 0; i < 3; i++)
-        m->centre.v[i] = m->area > 0 ? m->weighted_centre.v[i] / m->area : 0.5F * (m->box.lower.v[i] + m->box.upper.v[i]);
+        m->centre.v[i] =
+            m->area > 0 ? m->weighted_centre.v[i] / m->area : 0.5F * (m->box.lower.v[i] + m->box.upper.v[i]);
 }
 
 static moments moments_of_triangle(wrp_triangle t) {
     const wrp_vec3 *corners = t.corners, zero = {{0, 0, 0}};
     moments m = {.box = wrp_triangle_box(t)};
-    m.normal = wrp_vec3_step(zero, 0.5F, wrp_vec3_cross(wrp_vec3_sub(corners[1], corners[0]), wrp_vec3_sub(corners[2], corners[0])));
+    m.normal = wrp_vec3_step(
+        zero, 0.5F, wrp_vec3_cross(wrp_vec3_sub(corners[1], corners[0]), wrp_vec3_sub(corners[2], corners[0])));
     m.area = wrp_vec3_length(m.normal);
     for (int i = 0; i < 3; i++) m.centre.v[i] = (corners[0].v[i] + corners[1].v[i] + corners[2].v[i]) / 3;
     m.weighted_centre = wrp_vec3_step(zero, m.area, m.centre);
@@ -42,11 +48,14 @@ static void add_moved(moments *whole, const moments *part) {
     whole->q_mixed += part->q_mixed;
     for (int i = 0; i < 3; i++) {
         int next = (i + 1) % 3, last = (i + 2) % 3;
-        /* The true sum counts the first moments twice here. Warp counts them once, and its answers are the ones wanted. */
+        /* The true sum counts the first moments twice here. Warp counts them once, and its answers are the ones wanted.
+         */
         whole->q_mixed += s[i] * (part->d[next][last] + part->d[last][next]) + 2 * n[i] * s[next] * s[last];
         for (int j = 0; j < 3; j++) {
             whole->d[i][j] += part->d[i][j] + n[i] * s[j];
-            for (int k = 0; k < 3; k++) whole->q[i][j][k] += part->q[i][j][k] + s[j] * part->d[i][k] + s[k] * part->d[i][j] + n[i] * s[j] * s[k];
+            for (int k = 0; k < 3; k++)
+                whole->q[i][j][k] +=
+                    part->q[i][j][k] + s[j] * part->d[i][k] + s[k] * part->d[i][j] + n[i] * s[j] * s[k];
         }
     }
 }
@@ -64,8 +73,12 @@ static moments combine(const moments *a, const moments *b) {
 static wrp_winding_record record_of(const moments *m) {
     static const int w_axes[6][2] = {{X, Y}, {X, Z}, {Y, Z}, {Y, X}, {Z, X}, {Z, Y}};
     static const int d_axes[6][2] = {{X, Y}, {Y, X}, {Y, Z}, {Z, Y}, {Z, X}, {X, Z}};
-    wrp_winding_record record = {.centre = m->centre, .normal = m->normal, .q_mixed = m->q_mixed, .box = m->box,
-                                 .weighted_centre = m->weighted_centre, .area = m->area};
+    wrp_winding_record record = {.centre = m->centre,
+                                 .normal = m->normal,
+                                 .q_mixed = m->q_mixed,
+                                 .box = m->box,
+                                 .weighted_centre = m->weighted_centre,
+                                 .area = m->area};
     for (int i = 0; i < 3; i++) {
         float farthest = WRP_MAX(m->centre.v[i] - m->box.lower.v[i], m->box.upper.v[i] - m->centre.v[i]);
         record.d_diagonal.v[i] = m->d[i][i];

@@ -22,7 +22,7 @@ const char *wrp_format_magic(wrp_format format) {
 
 static bool is_beyond_warp(const wrp_program *program) {
     WRP_EACH (module, program->modules)
-        if (module->shared_library) return true;
+        if (module->beyond_warp) return true;
     wrp_footprint footprint;
     WRP_EACH (op, program->ops)
         if (wrp_op_check(program, op, &footprint, NULL) == WRP_OK && footprint.warp_refuses) return true;

@@ -94,7 +94,9 @@ static void describe_field(const outline *out, const wrp_field *field, const voi
     switch (field->wire) {
     case WRP_WIRE_END:
     case WRP_WIRE_OBJECT: break;
-    case WRP_WIRE_TYPE: text(out, field->name, wrp_type_name((wrp_type)*WRP_MEMBER(const uint64_t, fields, field))); break;
+    case WRP_WIRE_TYPE:
+        text(out, field->name, wrp_type_name((wrp_type)*WRP_MEMBER(const uint64_t, fields, field)));
+        break;
     case WRP_WIRE_BITS: bytes(out, field->name, (wrp_bytes){WRP_MEMBER(const uint64_t, fields, field), 8}); break;
     case WRP_WIRE_FLAG: flag(out, field->name, *WRP_MEMBER(const uint64_t, fields, field)); break;
     case WRP_WIRE_U8:
@@ -175,7 +177,8 @@ static void describe_objects(const outline *out) {
         number(out, "vertex_count", object->shape.vertex_count);
         number(out, "triangle_count", object->shape.item_count);
         flag(out, "winding", object->shape.winding);
-        for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) optional_place(out, kind->array_names[which], object->arrays[which]);
+        for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
+            optional_place(out, kind->array_names[which], object->arrays[which]);
         end(out);
     }
     end(out);

@@ -92,6 +92,19 @@ static wrp_status read_symbols(wrp_elf *elf, const object_file *file, Elf64_Shdr
     return WRP_OK;
 }
 
+static const char *what_warp_lacks(const wrp_elf *elf, const object_file *file, Elf64_Shdr section) {
+    if (elf->shared_library) return "is a shared library";
+    if (section.sh_type == SHT_INIT_ARRAY && section.sh_size) return "has a constructor";
+    if ((section.sh_flags & SHF_TLS) && section.sh_size) return "has thread-local data";
+    for (uint64_t i = 0;
+         section.sh_type == SHT_RELA && elf->machine == EM_X86_64 && i < section.sh_size / sizeof(Elf64_Rela); i++) {
+        Elf64_Rela relocation;
+        memcpy(&relocation, file->bytes + section.sh_offset + i * sizeof relocation, sizeof relocation);
+        if (ELF64_R_TYPE(relocation.r_info) == R_X86_64_PLTOFF64) return "calls an import in gcc's large code model";
+    }
+    return NULL;
+}
+
 wrp_status wrp_elf_read(wrp_elf *elf, wrp_bytes object, const wrp_allocator *allocator, wrp_error *err) {
     *elf = (wrp_elf){0};
     object_file file;
@@ -102,6 +115,7 @@ wrp_status wrp_elf_read(wrp_elf *elf, wrp_bytes object, const wrp_allocator *all
         if (takes_file_space(section) && !wrp_fits(section.sh_offset, section.sh_size, object.size))
             return WRP_FAIL(err, WRP_MALFORMED, "its section %" PRIu64 " is cut short", i);
         if ((section.sh_flags & SHF_ALLOC) && (section.sh_flags & SHF_WRITE) && section.sh_size) elf->has_state = true;
+        if (!elf->beyond_warp) elf->beyond_warp = what_warp_lacks(elf, &file, section);
         if (section.sh_type == (elf->shared_library ? SHT_DYNSYM : SHT_SYMTAB)) table = section;
     }
     return table.sh_size ? read_symbols(elf, &file, table, allocator, err) : WRP_OK;

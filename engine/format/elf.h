@@ -14,7 +14,8 @@ typedef struct wrp_elf_symbol {
 typedef struct wrp_elf {
     uint16_t machine;
     bool shared_library;
-    bool has_state; /* it has variables, so that two users of one loaded copy would disturb each other */
+    const char *beyond_warp; /* what it is or has that Warp would ignore or fail on, or NULL */
+    bool has_state;          /* it has variables, so that two users of one loaded copy would disturb each other */
     WRP_LIST(wrp_elf_symbol) symbols; /* those that it defines for others to use */
     wrp_map symbol_by_name;
 } wrp_elf;

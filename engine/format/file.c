@@ -54,7 +54,8 @@ wrp_status wrp_file_contents(const wrp_file *file, wrp_ref start, void *data, si
 wrp_status wrp_capture_paths_from(wrp_capture_paths *paths, const char *path, wrp_error *err) {
     static const char suffix[] = ".wrp";
     size_t length = strnlen(path, PATH_MAX), suffix_length = sizeof suffix - 1;
-    if (!length) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the path is empty");
+    if (!length || path[length - 1] == '/')
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the path '%s' does not end in a name", path);
     if (length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0) length -= suffix_length;
     WRP_TRY(wrp_path_format(&paths->file, err, "%.*s%s", (int)length, path, suffix));
     return wrp_path_format(&paths->modules, err, "%.*s_modules", (int)length, path);
@@ -112,6 +113,8 @@ wrp_status wrp_file_open(const wrp_file_desc *given, wrp_file **out, wrp_error *
     file->source = (wrp_source){.memory = desc.bytes.data, .size = desc.bytes.size};
     wrp_program_init(&file->program, &allocator, &limits);
     wrp_status status = desc.path ? read_path(file, &desc, err) : read_capture(file, &desc, NULL, err);
+    for (size_t i = 0; status == WRP_OK && desc.on_warning && i < file->warnings.count; i++)
+        desc.on_warning(desc.user, file->warnings.items[i]);
     if (status == WRP_OK)
         *out = file;
     else

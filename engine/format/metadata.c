@@ -96,11 +96,9 @@ static void put_text(wrp_writer *out, const char *text) {
 }
 
 void wrp_metadata_write(wrp_writer *out, const wrp_program *program) {
-    uint64_t front[] = {wrp_format_for(program).version,
-                        program->arch,
-                        program->modules.count,
-                        program->kernels.count,
-                        program->bindings.count, program->objects.count, program->slots.count};
+    uint64_t front[] = {
+        wrp_format_for(program).version, program->arch,          program->modules.count, program->kernels.count,
+        program->bindings.count,         program->objects.count, program->slots.count};
     for (size_t i = 0; i < WRP_COUNT_OF(front); i++) wrp_put_integer(out, front[i], 4);
     WRP_EACH (module, program->modules) {
         put_text(out, module->id);

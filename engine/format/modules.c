@@ -37,8 +37,12 @@ static wrp_status check_object(wrp_file *file, wrp_module_entry *module, wrp_elf
     if (status == WRP_MALFORMED) wrp_error_prefix(err, "restore it or recapture");
     WRP_TRY(status);
     module->shared_library = elf->shared_library;
+    module->beyond_warp = elf->beyond_warp != NULL;
     if (elf->shared_library && !file->format.extended)
         return WRP_FAIL(err, WRP_MALFORMED, "it is a shared library, which only a WRPX file may use; recapture");
+    if (elf->beyond_warp && !file->format.extended)
+        WRP_TRY(wrp_file_warn(file, err, "module '%s' %s, which Warp does not support", module->file_name,
+                              elf->beyond_warp));
     /* The file is sound, and can be inspected here and run elsewhere. */
     wrp_error mismatch;
     if (wrp_elf_check_machine(elf, &mismatch) == WRP_OK) return WRP_OK;

@@ -1,10 +1,14 @@
 #include "engine/format/objects.h"
 
-enum { SURFACE_AREA_BUILDER = 0 };
+enum {
+    SURFACE_AREA_BUILDER = 0
+};
 
-static wrp_status read_mesh_array(const wrp_file *file, wrp_reader *in, wrp_object_entry *mesh, size_t which, wrp_error *err) {
+static wrp_status read_mesh_array(const wrp_file *file, wrp_reader *in, wrp_object_entry *mesh, size_t which,
+                                  wrp_error *err) {
     const char *name = wrp_object_kinds[WRP_OBJECT_MESH].array_names[which];
-    uint64_t size = which == WRP_INDICES ? (uint64_t)mesh->shape.item_count * WRP_TRIANGLE_SIZE : (uint64_t)mesh->shape.vertex_count * WRP_POINT_SIZE;
+    uint64_t size = which == WRP_INDICES ? (uint64_t)mesh->shape.item_count * WRP_TRIANGLE_SIZE
+                                         : (uint64_t)mesh->shape.vertex_count * WRP_POINT_SIZE;
     /* Here it is 0 that means absent. */
     uint32_t id = wrp_read_u32(in);
     WRP_TRY(wrp_file_region(file, id ? id : UINT32_MAX, name, &mesh->arrays[which].region, err));
@@ -20,17 +24,21 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
     uint8_t builder = wrp_read_u8(in);
     mesh.shape.leaf_size = wrp_read_u16(in);
     if (mesh.shape.vertex_count > INT32_MAX || mesh.shape.item_count > WRP_MOST_ITEMS || !mesh.shape.leaf_size)
-        return WRP_FAIL(err, WRP_MALFORMED, "%" PRId32 " vertices, %" PRId32 " triangles and leaves of %" PRIu32 " are no mesh",
+        return WRP_FAIL(err, WRP_MALFORMED,
+                        "%" PRId32 " vertices, %" PRId32 " triangles and leaves of %" PRIu32 " are no mesh",
                         (int32_t)mesh.shape.vertex_count, (int32_t)mesh.shape.item_count, mesh.shape.leaf_size);
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) WRP_TRY(read_mesh_array(file, in, &mesh, which, err));
     uint64_t handle = wrp_read_u64(in);
     if (!handle || wrp_map_find(&file->object_by_handle, handle, (wrp_bytes){0}) != WRP_MAP_ABSENT)
         return WRP_FAIL(err, WRP_MALFORMED, "its handle 0x%" PRIx64 " is 0 or another mesh's", handle);
-    if (!wrp_map_add(&file->object_by_handle, &file->arena.allocator, handle, (wrp_bytes){0}, (uint32_t)program->objects.count) ||
+    if (!wrp_map_add(&file->object_by_handle, &file->arena.allocator, handle, (wrp_bytes){0},
+                     (uint32_t)program->objects.count) ||
         !WRP_LIST_PUSH(&program->arena.allocator, program->objects, mesh))
         return WRP_FAIL_NO_MEMORY(err, "a mesh");
     if (builder == SURFACE_AREA_BUILDER) return WRP_OK;
-    return wrp_file_warn(file, err, "mesh %zu asks for builder %u and gets builder 0, so ties may fall otherwise than in Warp", program->objects.count - 1, builder);
+    return wrp_file_warn(file, err,
+                         "mesh %zu asks for builder %u and gets builder 0, so ties may fall otherwise than in Warp",
+                         program->objects.count - 1, builder);
 }
 
 wrp_status wrp_slot_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
@@ -42,7 +50,8 @@ wrp_status wrp_slot_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
         return wrp_file_warn(file, err, "a handle slot lies outside region %" PRIu32 ", and is ignored", id);
     if (slot.step && slot.step < sizeof(uint64_t)) return WRP_FAIL(err, WRP_MALFORMED, "its handles overlap");
     if (slot.step >= program->regions.items[region].size) slot.step = 0;
-    return WRP_LIST_PUSH(&program->arena.allocator, program->slots, slot) ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "a handle slot");
+    return WRP_LIST_PUSH(&program->arena.allocator, program->slots, slot) ? WRP_OK
+                                                                          : WRP_FAIL_NO_MEMORY(err, "a handle slot");
 }
 
 void wrp_object_entries_write(wrp_writer *out, const wrp_program *program) {
@@ -67,7 +76,9 @@ wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, uint32_t *obje
     *object = wrp_map_find(&file->object_by_handle, handle, (wrp_bytes){0});
     if (*object != WRP_MAP_ABSENT) return WRP_OK;
     return WRP_FAIL(err, WRP_MALFORMED,
-                    "handle 0x%" PRIx64 " belongs to no object in the file; Warp saves only meshes that a launch takes as a handle, so recapture that way", handle);
+                    "handle 0x%" PRIx64 " belongs to no object in the file; Warp saves only meshes that a launch takes "
+                    "as a handle, so recapture that way",
+                    handle);
 }
 
 static wrp_status check_indices(const wrp_file *file, const wrp_object_entry *mesh, wrp_error *err) {
@@ -95,7 +106,8 @@ static wrp_status check_stored_handle(void *user, wrp_ref place, wrp_error *err)
 
 wrp_status wrp_objects_check_contents(wrp_file *file, wrp_error *err) {
     const wrp_program *program = &file->program;
-    WRP_EACH (mesh, program->objects) WRP_TRY_AT(check_indices(file, mesh, err), err, "mesh %td", mesh - program->objects.items);
+    WRP_EACH (mesh, program->objects)
+        WRP_TRY_AT(check_indices(file, mesh, err), err, "mesh %td", mesh - program->objects.items);
     WRP_TRY(wrp_slots_visit_all(program, check_stored_handle, file, err));
     return wrp_slots_check_fills(program, WRP_MALFORMED, err);
 }
@@ -109,10 +121,12 @@ wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_error *err
     }
     WRP_EACH (object, program->objects) {
         const wrp_object_kind *kind = &wrp_object_kinds[object->shape.type];
-        if (!kind->saveable) return WRP_FAIL(err, WRP_UNSUPPORTED, "the graph uses a %s, which cannot be saved", kind->name);
+        if (!kind->saveable)
+            return WRP_FAIL(err, WRP_UNSUPPORTED, "the graph uses a %s, which cannot be saved", kind->name);
         for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
             if (object->arrays[which].offset)
-                return WRP_FAIL(err, WRP_UNSUPPORTED, "a %s's %s start at offset %" PRIu64 " of their region, and a file needs them at 0",
+                return WRP_FAIL(err, WRP_UNSUPPORTED,
+                                "a %s's %s start at offset %" PRIu64 " of their region, and a file needs them at 0",
                                 kind->name, kind->array_names[which], object->arrays[which].offset);
     }
     return wrp_slots_check_fills(program, WRP_UNSUPPORTED, err);

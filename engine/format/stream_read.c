@@ -84,7 +84,9 @@ static wrp_status read_bodies(wrp_file *file, wrp_reader fixed, wrp_reader *rest
 
 static wrp_status refuse_opcode(uint32_t opcode, wrp_error *err) {
     if (wrp_op_desc_of(opcode))
-        return WRP_FAIL(err, WRP_UNSUPPORTED, "opcode %" PRIu32 " (%s) names an object that no file holds; recapture without it", opcode, wrp_op_desc_of(opcode)->name);
+        return WRP_FAIL(err, WRP_UNSUPPORTED,
+                        "opcode %" PRIu32 " (%s) names an object that no file holds; recapture without it", opcode,
+                        wrp_op_desc_of(opcode)->name);
     return WRP_FAIL(err, WRP_UNSUPPORTED,
                     "unknown opcode %" PRIu32 "; use a newer wrp, or if the file is damaged, recapture", opcode);
 }

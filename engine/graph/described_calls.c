@@ -25,7 +25,8 @@ static const void *operand_of(const any_call *call, const wrp_field *field) {
     return (const char *)call + field->call_member;
 }
 
-static wrp_status refer_operand(wrp_plan *plan, const wrp_field *field, const wrp_view *view, wrp_ref *ref, wrp_error *err) {
+static wrp_status refer_operand(wrp_plan *plan, const wrp_field *field, const wrp_view *view, wrp_ref *ref,
+                                wrp_error *err) {
     uint64_t size;
     if (field->strided && view->rank == 1) {
         WRP_TRY(wrp_view_check(view, plan->device, err));
@@ -35,8 +36,10 @@ static wrp_status refer_operand(wrp_plan *plan, const wrp_field *field, const wr
     }
     WRP_TRY(wrp_view_check_aligned(view, err));
     if (field->type && !wrp_view_is_null(view) && view->type != field->type)
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it holds %s, not %s", wrp_type_name(view->type), wrp_type_name(field->type));
-    return wrp_plan_refer(plan, view->buffer, view->offset, wrp_view_is_empty(view) ? 1 : wrp_type_size(view->type), ref, err);
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it holds %s, not %s", wrp_type_name(view->type),
+                        wrp_type_name(field->type));
+    return wrp_plan_refer(plan, view->buffer, view->offset, wrp_view_is_empty(view) ? 1 : wrp_type_size(view->type),
+                          ref, err);
 }
 
 static wrp_status use_object(wrp_plan *plan, wrp_object *object, uint64_t *index, wrp_error *err) {
@@ -47,25 +50,32 @@ static wrp_status use_object(wrp_plan *plan, wrp_object *object, uint64_t *index
     return WRP_OK;
 }
 
-static wrp_status fill_operands(wrp_plan *plan, const wrp_op_desc *desc, const any_call *call, any_fields *fields, wrp_error *err) {
+static wrp_status fill_operands(wrp_plan *plan, const wrp_op_desc *desc, const any_call *call, any_fields *fields,
+                                wrp_error *err) {
     for (const wrp_field *field = desc->fields; field->name; field++) {
         if (field->wire == WRP_WIRE_OBJECT)
-            WRP_TRY_AT(use_object(plan, *(wrp_object *const *)operand_of(call, field), WRP_MEMBER(uint64_t, fields, field), err), err, "%s", field->name);
+            WRP_TRY_AT(use_object(plan, *(wrp_object *const *)operand_of(call, field),
+                                  WRP_MEMBER(uint64_t, fields, field), err),
+                       err, "%s", field->name);
         else if (field->call_member)
-            WRP_TRY_AT(refer_operand(plan, field, operand_of(call, field), WRP_MEMBER(wrp_ref, fields, field), err), err, "%s", field->name);
+            WRP_TRY_AT(refer_operand(plan, field, operand_of(call, field), WRP_MEMBER(wrp_ref, fields, field), err),
+                       err, "%s", field->name);
     }
     return WRP_OK;
 }
 
 /* A record knows only regions, so this is the one chance to hold its spans to the caller's views. */
-static wrp_status check_spans(const wrp_op_desc *desc, const any_call *call, const wrp_footprint *footprint, wrp_error *err) {
+static wrp_status check_spans(const wrp_op_desc *desc, const any_call *call, const wrp_footprint *footprint,
+                              wrp_error *err) {
     for (const wrp_span *span = footprint->spans; span < footprint->spans + footprint->span_count; span++) {
         for (const wrp_field *field = desc->fields; field->name; field++) {
             if (field->wire != WRP_WIRE_REF || strcmp(field->name, span->name) != 0) continue;
             const wrp_view *view = operand_of(call, field);
-            uint64_t count = wrp_element_count(view), size = count ? (count - 1) * wrp_element_stride(view) + wrp_element_size(view) : 0;
+            uint64_t count = wrp_element_count(view),
+                     size = count ? (count - 1) * wrp_element_stride(view) + wrp_element_size(view) : 0;
             if (span->size > size)
-                return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s needs %" PRIu64 " bytes, but its view has %" PRIu64, span->name, span->size, size);
+                return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s needs %" PRIu64 " bytes, but its view has %" PRIu64,
+                                span->name, span->size, size);
         }
     }
     return WRP_OK;
@@ -90,8 +100,8 @@ static wrp_status build(wrp_plan *plan, const void *given, wrp_error *err) {
     return check_spans(desc, &call, &footprint, err);
 }
 
-#define DEFINE_CALL(code, NAME, name)                                                                 \
-    wrp_status wrp_##name(wrp_stream *stream, const wrp_##name##_desc *desc, wrp_error *err) {        \
-        return wrp_issue(stream, #name, build, &(described_call){WRP_OP_##NAME, desc}, err);          \
+#define DEFINE_CALL(code, NAME, name)                                                          \
+    wrp_status wrp_##name(wrp_stream *stream, const wrp_##name##_desc *desc, wrp_error *err) { \
+        return wrp_issue(stream, #name, build, &(described_call){WRP_OP_##NAME, desc}, err);   \
     }
 WRP_DESCRIBED_OPS(DEFINE_CALL)

@@ -21,7 +21,8 @@ struct wrp_device {
     pthread_key_t capture_of_thread;
     wrp_stream stream;
 
-    /* All above is fixed once the device is open. The lock guards the registry, objects' reference counts, and buffers' declarations. */
+    /* All above is fixed once the device is open. The lock guards the registry, objects' reference counts, and buffers'
+     * declarations. */
     pthread_mutex_t lock;
     WRP_LIST(wrp_object *) objects; /* every live one, by handle */
 };

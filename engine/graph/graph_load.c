@@ -6,7 +6,7 @@
 #include "engine/graph/object.h"
 
 enum {
-    WIDEST_SCALAR = 8
+    USUAL_SCALAR = 4
 };
 
 static wrp_status check_device(const wrp_program *program, const wrp_device *device, wrp_error *err) {
@@ -22,7 +22,7 @@ static wrp_status check_device(const wrp_program *program, const wrp_device *dev
 static wrp_status load_modules(wrp_plan *plan, wrp_error *err) {
     if (!WRP_LIST_RESERVE(wrp_plan_allocator(plan), plan->modules, plan->program.modules.count))
         return WRP_FAIL_NO_MEMORY(err, "the modules");
-        WRP_EACH (entry, plan->program.modules) {
+    WRP_EACH (entry, plan->program.modules) {
         wrp_module_desc desc = WRP_SIZED(wrp_module_desc, .code = entry->code, .name = entry->file_name);
         wrp_module *module;
         WRP_TRY(wrp_module_load(plan->device, &desc, &module, err));
@@ -40,8 +40,8 @@ static wrp_status load_region(wrp_plan *plan, const wrp_source *source, size_t i
     wrp_status status = wrp_plan_place(plan, buffer, err);
     wrp_buffer_release(buffer);
     WRP_TRY(status);
-    /* A file does not give types, so go by the widest scalar that could fill the region. */
-    uint64_t size_bits = region->size | WIDEST_SCALAR;
+    /* A file does not give types. Wider scalars are left to the type of the view that it is rebound to. */
+    uint64_t size_bits = region->size | USUAL_SCALAR;
     plan->placements.items[index].alignment = size_bits & -size_bits;
     plan->placements.items[index].sealed = true;
 
@@ -65,7 +65,8 @@ static wrp_status load_regions(wrp_plan *plan, const wrp_source *source, wrp_err
 static wrp_status load_object(wrp_plan *plan, const wrp_object_entry *entry, wrp_error *err) {
     wrp_object_array arrays[WRP_OBJECT_ARRAYS] = {0};
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
-        if (wrp_ref_present(entry->arrays[which])) arrays[which].buffer = plan->buffers.items[entry->arrays[which].region];
+        if (wrp_ref_present(entry->arrays[which]))
+            arrays[which].buffer = plan->buffers.items[entry->arrays[which].region];
     wrp_object *object;
     WRP_TRY(wrp_object_create(plan->device, &entry->shape, arrays, &object, err));
     wrp_status status = wrp_plan_hold_object(plan, object, err);
@@ -84,7 +85,8 @@ static wrp_status translate_handle(void *user, wrp_ref place, wrp_error *err) {
     const wrp_region *region = &from->plan->program.regions.items[place.region];
     uint64_t handle = 0;
     uint32_t object;
-    if (!region->size_only) WRP_TRY(wrp_source_read(&from->file->source, region->contents_at + place.offset, &handle, sizeof handle, err));
+    if (!region->size_only)
+        WRP_TRY(wrp_source_read(&from->file->source, region->contents_at + place.offset, &handle, sizeof handle, err));
     if (!handle) return WRP_OK;
     WRP_TRY(wrp_file_object(from->file, handle, &object, err));
     handle = wrp_object_handle(from->plan->objects.items[object]);

@@ -87,7 +87,8 @@ static wrp_status move_region(wrp_graph *graph, size_t region, uint8_t *address,
         for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
             if (object->arrays[which].region == (int32_t)region)
                 return WRP_FAIL(err, WRP_UNSUPPORTED, "it holds the %s of a %s, which cannot move",
-                                wrp_object_kinds[object->shape.type].array_names[which], wrp_object_kinds[object->shape.type].name);
+                                wrp_object_kinds[object->shape.type].array_names[which],
+                                wrp_object_kinds[object->shape.type].name);
     placement->address = address;
     placement->rebound = *buffer;
     wrp_status status = graph->exec ? graph->plan.device->backend->rebind(graph->exec, region, err) : WRP_OK;
@@ -103,6 +104,7 @@ wrp_status wrp_graph_rebind(wrp_graph *graph, const char *name, wrp_view view, w
     uint64_t size;
     WRP_REQUIRE(graph, err);
     WRP_TRY_AT(wrp_view_check_contiguous(&view, graph->plan.device, &size, err), err, "the new view");
+    WRP_TRY_AT(wrp_view_check_aligned(&view, err), err, "the new view");
     WRP_TRY(find_sized_binding(graph, name, size, &binding, err));
     if (!size) return WRP_OK;
     wrp_buffer *buffer = wrp_buffer_retain(view.buffer);

@@ -34,7 +34,9 @@ static wrp_status check_meshes(const wrp_plan *plan, wrp_error *err) {
     WRP_EACH (object, plan->objects)
         if ((*object)->shape.type == WRP_OBJECT_MESH && !plan->device->backend->mesh_is_current(*object))
             return WRP_FAIL(err, WRP_UNSUPPORTED,
-                            "the positions or indices of mesh %td have changed since its tree was built, so a load would build another tree; make the mesh again", object - plan->objects.items);
+                            "the positions or indices of mesh %td have changed since its tree was built, so a load "
+                            "would build another tree; make the mesh again",
+                            object - plan->objects.items);
     return WRP_OK;
 }
 

@@ -10,21 +10,25 @@ uint32_t wrp_plan_find_object(const wrp_plan *plan, uint64_t handle) {
 wrp_status wrp_plan_hold_object(wrp_plan *plan, wrp_object *object, wrp_error *err) {
     const wrp_allocator *allocator = wrp_plan_allocator(plan);
     if (!WRP_LIST_RESERVE(allocator, plan->objects, 1) ||
-        !wrp_map_add(&plan->object_by_handle, allocator, wrp_object_handle(object), (wrp_bytes){0}, (uint32_t)plan->objects.count))
+        !wrp_map_add(&plan->object_by_handle, allocator, wrp_object_handle(object), (wrp_bytes){0},
+                     (uint32_t)plan->objects.count))
         return WRP_FAIL_NO_MEMORY(err, "the object table");
     plan->objects.items[plan->objects.count++] = wrp_object_retain(object);
     return WRP_OK;
 }
 
 wrp_status wrp_plan_use_object(wrp_plan *plan, wrp_object *object, uint32_t *index, wrp_error *err) {
-    if (object->device != plan->device) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its object belongs to another device");
+    if (object->device != plan->device)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its object belongs to another device");
     *index = wrp_plan_find_object(plan, wrp_object_handle(object));
     if (*index != WRP_MAP_ABSENT) return WRP_OK;
     *index = (uint32_t)plan->objects.count;
     wrp_object_entry entry = {.shape = object->shape};
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
-        WRP_TRY(wrp_plan_refer(plan, object->arrays[which].buffer, object->arrays[which].offset, sizeof(float), &entry.arrays[which], err));
-    if (!WRP_LIST_PUSH(wrp_plan_allocator(plan), plan->program.objects, entry)) return WRP_FAIL_NO_MEMORY(err, "the object table");
+        WRP_TRY(wrp_plan_refer(plan, object->arrays[which].buffer, object->arrays[which].offset, sizeof(float),
+                               &entry.arrays[which], err));
+    if (!WRP_LIST_PUSH(wrp_plan_allocator(plan), plan->program.objects, entry))
+        return WRP_FAIL_NO_MEMORY(err, "the object table");
     return wrp_plan_hold_object(plan, object, err);
 }
 
@@ -47,9 +51,11 @@ wrp_status wrp_declare_handles(wrp_view slots, wrp_error *err) {
  * would mark too much, each handle gets a slot of its own. */
 static bool add_slots(wrp_plan *plan, int32_t region, wrp_handle_run run) {
     const wrp_buffer *buffer = plan->buffers.items[region];
-    bool runs_to_the_end = run.count > 1 && !buffer->wrapped && !wrp_fits(run.offset + run.count * run.step, sizeof(uint64_t), buffer->size);
+    bool runs_to_the_end = run.count > 1 && !buffer->wrapped &&
+                           !wrp_fits(run.offset + run.count * run.step, sizeof(uint64_t), buffer->size);
     for (uint64_t i = 0; i < (runs_to_the_end ? 1 : run.count); i++)
-        if (!WRP_LIST_PUSH(wrp_plan_allocator(plan), plan->program.slots, (wrp_handle_slot){{region, run.offset + i * run.step}, runs_to_the_end ? run.step : 0}))
+        if (!WRP_LIST_PUSH(wrp_plan_allocator(plan), plan->program.slots,
+                           (wrp_handle_slot){{region, run.offset + i * run.step}, runs_to_the_end ? run.step : 0}))
             return false;
     return true;
 }
@@ -71,7 +77,8 @@ wrp_status wrp_plan_adopt_handles(wrp_plan *plan, wrp_error *err) {
     bool have_memory = true;
     pthread_mutex_lock(&plan->device->lock);
     for (size_t region = 0; region < plan->buffers.count; region++)
-        WRP_EACH (run, plan->buffers.items[region]->handles) have_memory = have_memory && add_slots(plan, (int32_t)region, *run);
+        WRP_EACH (run, plan->buffers.items[region]->handles)
+            have_memory = have_memory && add_slots(plan, (int32_t)region, *run);
     pthread_mutex_unlock(&plan->device->lock);
     if (!have_memory) return WRP_FAIL_NO_MEMORY(err, "the handle slots");
     return wrp_slots_visit_all(&plan->program, adopt_handle, plan, err);
@@ -89,22 +96,26 @@ static wrp_status vet_handle(void *user, wrp_ref place, wrp_error *err) {
     const vetting *span = user;
     uint64_t handle, first = WRP_MAX(place.offset, span->start.offset);
     size_t shared = WRP_MIN(place.offset + sizeof handle, span->start.offset + span->size) - first;
-    uint8_t *in_handle = (uint8_t *)&handle + (first - place.offset), *in_span = span->bytes + (first - span->start.offset);
+    uint8_t *in_handle = (uint8_t *)&handle + (first - place.offset),
+            *in_span = span->bytes + (first - span->start.offset);
     WRP_TRY(wrp_plan_read(span->plan, place, &handle, sizeof handle, err));
     if (!span->for_file) memcpy(in_handle, in_span, shared);
     if (!handle) return WRP_OK;
     uint32_t object = wrp_plan_find_object(span->plan, handle);
     if (object == WRP_MAP_ABSENT)
         return WRP_FAIL(err, span->for_file ? WRP_UNSUPPORTED : WRP_INVALID_ARGUMENT,
-                        "region %" PRIu32 ", offset %" PRIu64 ": handle 0x%" PRIx64 " belongs to no object of this graph",
+                        "region %" PRIu32 ", offset %" PRIu64 ": handle 0x%" PRIx64
+                        " belongs to no object of this graph",
                         wrp_program_region_id(&span->plan->program, place), place.offset, handle);
     handle = wrp_saved_handle(object);
     if (span->for_file) memcpy(in_span, in_handle, shared);
     return WRP_OK;
 }
 
-wrp_status wrp_plan_vet_handles(const wrp_plan *plan, wrp_ref start, void *bytes, size_t size, bool for_file, wrp_error *err) {
+wrp_status wrp_plan_vet_handles(const wrp_plan *plan, wrp_ref start, void *bytes, size_t size, bool for_file,
+                                wrp_error *err) {
     vetting span = {plan, start, bytes, size, for_file};
-    WRP_EACH (slot, plan->program.slots) WRP_TRY(wrp_slot_visit(&plan->program, slot, start, size, vet_handle, &span, err));
+    WRP_EACH (slot, plan->program.slots)
+        WRP_TRY(wrp_slot_visit(&plan->program, slot, start, size, vet_handle, &span, err));
     return WRP_OK;
 }

@@ -6,11 +6,16 @@ _Thread_local uint64_t wrp_eager_work_count;
 
 wrp_status wrp_issue_check_allocated(const wrp_recorder *recorder, const wrp_plan *plan, wrp_error *err) {
     if (!recorder) return WRP_OK;
-    WRP_EACH (buffer, plan->buffers) {
-        uint32_t index = wrp_map_find(&recorder->plan.region_of_buffer, (uintptr_t)*buffer, (wrp_bytes){0});
-        if (index != WRP_MAP_ABSENT && recorder->plan.program.regions.items[index].size_only)
-            return WRP_FAIL(err, WRP_BAD_STATE,
-                            "a buffer that was allocated in this capture has no contents until the graph is launched");
+    /* By address, since the memory may come wrapped. */
+    const wrp_plan *recorded = &recorder->plan;
+    for (size_t i = 0; i < recorded->placements.count; i++) {
+        if (!recorded->program.regions.items[i].size_only) continue;
+        WRP_EACH (buffer, plan->buffers)
+            if (wrp_overlap((uintptr_t)(*buffer)->memory, (*buffer)->size,
+                            (uintptr_t)recorded->placements.items[i].address, recorded->program.regions.items[i].size))
+                return WRP_FAIL(
+                    err, WRP_BAD_STATE,
+                    "a buffer that was allocated in this capture has no contents until the graph is launched");
     }
     return WRP_OK;
 }

@@ -21,7 +21,8 @@ static wrp_status use_module(wrp_plan *plan, wrp_module *module, uint32_t *index
     wrp_module_entry entry = {.id = module->id.digits,
                               .name = module->name,
                               .code = module->code,
-                              .shared_library = module->elf.shared_library};
+                              .shared_library = module->elf.shared_library,
+                              .beyond_warp = module->elf.beyond_warp != NULL};
     return wrp_program_add_module(&plan->program, entry, err);
 }
 

@@ -83,11 +83,11 @@ wrp_status wrp_plan_merge_regions(wrp_plan *plan, wrp_error *err) {
         renumber(plan, &work);
         WRP_EACH (op, plan->program.ops)
             if (!op->repeated) wrp_op_each_ref(op, move_ref, &work);
-        WRP_EACH (binding, plan->program.bindings)
-            move_ref(&work, &binding->start);
+        WRP_EACH (binding, plan->program.bindings) move_ref(&work, &binding->start);
         WRP_EACH (slot, plan->program.slots) move_ref(&work, &slot->first);
         WRP_EACH (object, plan->program.objects)
-            for (wrp_ref *array = object->arrays; array < object->arrays + WRP_OBJECT_ARRAYS; array++) move_ref(&work, array);
+            for (wrp_ref *array = object->arrays; array < object->arrays + WRP_OBJECT_ARRAYS; array++)
+                move_ref(&work, array);
         wrp_map_deinit(&plan->region_of_buffer, &arena.allocator);
     }
     wrp_arena_deinit(&arena);

@@ -20,7 +20,8 @@ static bool enter_registry(wrp_object *object) {
     bool has_room = WRP_LIST_RESERVE(wrp_device_allocator(device), device->objects, 1);
     if (has_room) {
         size_t at = position_of(device, wrp_object_handle(object));
-        memmove(device->objects.items + at + 1, device->objects.items + at, (device->objects.count++ - at) * sizeof(wrp_object *));
+        memmove(device->objects.items + at + 1, device->objects.items + at,
+                (device->objects.count++ - at) * sizeof(wrp_object *));
         device->objects.items[at] = object;
     }
     pthread_mutex_unlock(&device->lock);
@@ -35,10 +36,14 @@ static void destroy(wrp_object *object) {
     wrp_device_release(device);
 }
 
-wrp_status wrp_object_create(wrp_device *device, const wrp_object_shape *shape, const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_object **out, wrp_error *err) {
+wrp_status wrp_object_create(wrp_device *device, const wrp_object_shape *shape,
+                             const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_object **out, wrp_error *err) {
     wrp_object *object = wrp_block_create(wrp_device_allocator(device), sizeof *object, 1);
     if (!object) return WRP_FAIL_NO_MEMORY(err, "an object");
-    *object = (wrp_object){.references = 1, .device = wrp_device_retain(device), .arena.allocator = *wrp_device_allocator(device), .shape = *shape};
+    *object = (wrp_object){.references = 1,
+                           .device = wrp_device_retain(device),
+                           .arena.allocator = *wrp_device_allocator(device),
+                           .shape = *shape};
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
         object->arrays[which] = (wrp_object_array){wrp_buffer_retain(arrays[which].buffer), arrays[which].offset};
     wrp_status status = device->backend->build_object(object, err);
@@ -53,7 +58,9 @@ wrp_status wrp_object_create(wrp_device *device, const wrp_object_shape *shape, 
 wrp_object *wrp_object_find(wrp_device *device, uint64_t handle) {
     pthread_mutex_lock(&device->lock);
     size_t at = position_of(device, handle);
-    wrp_object *found = at < device->objects.count && wrp_object_handle(device->objects.items[at]) == handle ? device->objects.items[at] : NULL;
+    wrp_object *found = at < device->objects.count && wrp_object_handle(device->objects.items[at]) == handle
+                            ? device->objects.items[at]
+                            : NULL;
     if (found) found->references++;
     pthread_mutex_unlock(&device->lock);
     return found;
@@ -74,7 +81,8 @@ void wrp_object_release(wrp_object *object) {
     bool last = --object->references == 0;
     if (last) {
         size_t at = position_of(device, wrp_object_handle(object));
-        memmove(device->objects.items + at, device->objects.items + at + 1, (--device->objects.count - at) * sizeof(wrp_object *));
+        memmove(device->objects.items + at, device->objects.items + at + 1,
+                (--device->objects.count - at) * sizeof(wrp_object *));
     }
     pthread_mutex_unlock(&device->lock);
     if (last) destroy(object);

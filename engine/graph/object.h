@@ -26,7 +26,8 @@ static inline void *wrp_object_array_at(const wrp_object *object, size_t which) 
 
 /* The arrays are large enough for the shape. */
 WRP_MUST_USE wrp_status wrp_object_create(wrp_device *device, const wrp_object_shape *shape,
-                                          const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_object **out, wrp_error *err);
+                                          const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_object **out,
+                                          wrp_error *err);
 /* A new reference to the live object that has this handle, or NULL. */
 wrp_object *wrp_object_find(wrp_device *device, uint64_t handle);
 
@@ -41,8 +42,9 @@ uint32_t wrp_plan_find_object(const wrp_plan *plan, uint64_t handle);
  * handles are there now. */
 WRP_MUST_USE wrp_status wrp_plan_adopt_handles(wrp_plan *plan, wrp_error *err);
 
-/* `bytes` stand for a span of a region, which may cover part of a handle. Each handle there must be 0, or that of one of
- * the plan's objects. If `for_file`, it is then replaced in `bytes` by the number that a file gives that object. */
-WRP_MUST_USE wrp_status wrp_plan_vet_handles(const wrp_plan *plan, wrp_ref start, void *bytes, size_t size, bool for_file, wrp_error *err);
+/* `bytes` stand for a span of a region, which may cover part of a handle. Each handle there must be 0, or that of one
+ * of the plan's objects. If `for_file`, it is then replaced in `bytes` by the number that a file gives that object. */
+WRP_MUST_USE wrp_status wrp_plan_vet_handles(const wrp_plan *plan, wrp_ref start, void *bytes, size_t size,
+                                             bool for_file, wrp_error *err);
 
 #endif

@@ -4,7 +4,9 @@
 #include "engine/graph/object.h"
 #include "engine/ops/operands.h"
 
-enum { MOST_CELLS = 1 << 30 };
+enum {
+    MOST_CELLS = 1 << 30
+};
 
 /* An object on its way: the plan serves to check its views. */
 typedef struct blueprint {
@@ -13,25 +15,29 @@ typedef struct blueprint {
     wrp_object_array arrays[WRP_OBJECT_ARRAYS];
 } blueprint;
 
-static wrp_status take_triples(blueprint *wanted, size_t which, const wrp_view *view, wrp_type type, uint32_t *count, wrp_error *err) {
+static wrp_status take_triples(blueprint *wanted, size_t which, const wrp_view *view, wrp_type type, uint32_t *count,
+                               wrp_error *err) {
     const char *name = wrp_object_kinds[wanted->shape.type].array_names[which];
     wrp_ref unused;
     uint64_t size;
     WRP_TRY(wrp_plan_refer_span(&wanted->plan, view, name, true, &unused, &size, err));
     if (view->type != type || size % WRP_POINT_SIZE)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s must be a multiple of 3 %s", name, wrp_type_name(type));
-    if (size / WRP_POINT_SIZE > WRP_MOST_ITEMS) return WRP_FAIL(err, WRP_OVER_LIMIT, "%s has over %d items", name, WRP_MOST_ITEMS);
+    if (size / WRP_POINT_SIZE > WRP_MOST_ITEMS)
+        return WRP_FAIL(err, WRP_OVER_LIMIT, "%s has over %d items", name, WRP_MOST_ITEMS);
     *count = (uint32_t)(size / WRP_POINT_SIZE);
     if (size) wanted->arrays[which] = (wrp_object_array){view->buffer, view->offset};
     return WRP_OK;
 }
 
-static wrp_status take_as_many_points(blueprint *wanted, size_t which, const wrp_view *view, uint32_t count, wrp_error *err) {
+static wrp_status take_as_many_points(blueprint *wanted, size_t which, const wrp_view *view, uint32_t count,
+                                      wrp_error *err) {
     const char *const *names = wrp_object_kinds[wanted->shape.type].array_names;
     uint32_t found;
     WRP_TRY(take_triples(wanted, which, view, WRP_F32, &found, err));
     if (found == count) return WRP_OK;
-    return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "there are %" PRIu32 " %s and %" PRIu32 " %s", count, names[0], found, names[which]);
+    return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "there are %" PRIu32 " %s and %" PRIu32 " %s", count, names[0], found,
+                    names[which]);
 }
 
 static wrp_status describe_mesh(blueprint *wanted, const void *given, wrp_error *err) {
@@ -58,7 +64,8 @@ static wrp_status describe_hash_grid(blueprint *wanted, const void *given, wrp_e
     WRP_TRY(WRP_SIZED_READ(wrp_hash_grid_desc, &desc, given, err));
     for (size_t axis = 0; axis < 3; axis++) {
         if (!wrp_mul(cells, desc.cells[axis], &cells) || !cells || cells > MOST_CELLS)
-            return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it needs a cell on each axis, and at most %d in all", MOST_CELLS);
+            return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it needs a cell on each axis, and at most %d in all",
+                            MOST_CELLS);
         wanted->shape.cells[axis] = (uint32_t)desc.cells[axis];
     }
     if (desc.capacity > WRP_MOST_ITEMS) return WRP_FAIL(err, WRP_OVER_LIMIT, "the capacity is over %d", WRP_MOST_ITEMS);
@@ -66,10 +73,12 @@ static wrp_status describe_hash_grid(blueprint *wanted, const void *given, wrp_e
     return WRP_OK;
 }
 
-static wrp_status create(wrp_stream *stream, wrp_object_type type, wrp_status (*describe)(blueprint *, const void *, wrp_error *),
-                         const void *desc, wrp_object **out, wrp_error *err) {
+static wrp_status create(wrp_stream *stream, wrp_object_type type,
+                         wrp_status (*describe)(blueprint *, const void *, wrp_error *), const void *desc,
+                         wrp_object **out, wrp_error *err) {
     if (out) *out = NULL;
-    if (!stream || !out) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s: the stream or out is NULL", wrp_object_kinds[type].name);
+    if (!stream || !out)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s: the stream or out is NULL", wrp_object_kinds[type].name);
     WRP_TRY(wrp_capture_forbid(stream, "making an object", err));
     /* Leaves of one item are what a load builds, so a live mesh and a loaded one break ties alike. */
     blueprint wanted = {.shape = {.type = type, .leaf_size = 1}};

@@ -15,7 +15,7 @@ typedef struct wrp_placement {
     uint64_t lead;
     uint64_t alignment;  /* that of its widest scalar */
     wrp_buffer *rebound; /* retained */
-    bool sealed; /* since it was loaded, only the graph's own operations can have written to it */
+    bool sealed;         /* since it was loaded, only the graph's own operations can have written to it */
 } wrp_placement;
 
 struct wrp_plan {
@@ -26,8 +26,8 @@ struct wrp_plan {
     WRP_LIST(wrp_module *) modules; /* one for each of the program's */
     WRP_LIST(wrp_object *) objects; /* likewise */
     wrp_map object_by_handle;
-    bool loaded; /* so nobody else can reach its modules */
-    wrp_map region_of_buffer;       /* until regions are merged, each buffer is one */
+    bool loaded;              /* so nobody else can reach its modules */
+    wrp_map region_of_buffer; /* until regions are merged, each buffer is one */
 };
 
 void wrp_plan_init(wrp_plan *plan, wrp_device *device);

@@ -180,6 +180,8 @@ wrp_status wrp_view_check(const wrp_view *view, const wrp_device *device, wrp_er
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s", flaws[-view->rank]);
     if (!has_shape(view)) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s", flaws[BAD_SHAPE]);
     WRP_TRY(wrp_flags_check(view->flags, WRP_VIEW_RETAIN_GRAD, "view", err));
+    if (view->reserved[0] || view->reserved[1])
+        return WRP_FAIL(err, WRP_UNSUPPORTED, "it sets a reserved member of wrp_view");
     if (!view->buffer && !wrp_view_is_empty(view))
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it has elements but no buffer");
     if (view->buffer) WRP_TRY(check_inside(view, view->buffer, view->offset, device, err));

@@ -176,9 +176,10 @@ typedef struct wrp_view {
     int64_t shape[WRP_MAX_RANK];
     int64_t strides[WRP_MAX_RANK]; /* in bytes; may be 0 or negative */
     int32_t rank;
-    wrp_type type;  /* of one scalar */
-    uint32_t lanes; /* scalars in an element: 3 for a vec3 */
-    uint32_t flags; /* WRP_VIEW_* */
+    wrp_type type;        /* of one scalar */
+    uint32_t lanes;       /* scalars in an element: 3 for a vec3 */
+    uint32_t flags;       /* WRP_VIEW_* */
+    uint64_t reserved[2]; /* zero */
 } wrp_view;
 
 /* These cannot fail. Given something impossible, they return a view that every call refuses, with the reason. */
@@ -200,7 +201,10 @@ WRP_API wrp_view wrp_view_with_grad(wrp_view view, wrp_view grad);
 /* ---- Modules --------------------------------------------------------------------------------------------------- */
 
 /* For the CPU, a module is a position-independent ELF object (.o) or a shared library (.so), told apart by contents.
- * It is native code, and runs with all the rights of the process. Give `path` or `code`. */
+ * It is native code, and runs with all the rights of the process. Give `path` or `code`.
+ *
+ * A module's variables are no part of a graph's memory: each graph starts with a copy of them as they were compiled,
+ * whatever eager launches have done to theirs. */
 typedef struct wrp_module_desc {
     size_t struct_size;
     const char *path;
@@ -259,7 +263,7 @@ WRP_API wrp_arg wrp_arg_struct(const wrp_arg *members, size_t member_count);
 
 /* ---- Operations -------------------------------------------------------------------------------------------------
  * Each runs at once outside a capture, and is recorded, not run, inside one. One with nothing to do (no threads, no
- * bytes) is checked and then has no effect, in either case. */
+ * bytes) is checked, and is then neither run nor recorded. */
 
 /* Run the kernel's backward entry point. */
 #define WRP_LAUNCH_BACKWARD 1U
@@ -311,7 +315,7 @@ WRP_API WRP_MUST_USE wrp_status wrp_do_while(wrp_stream *stream, wrp_view condit
                                              wrp_error *err);
 
 /* ---- Array operations -------------------------------------------------------------------------------------------
- * Each is one operation, and gives Warp's CPU result bit for bit; design/operations.md has the details. Views are
+ * Each is one operation, and gives Warp's CPU result; design/operations.md has the details. Views are
  * contiguous unless they say otherwise, and an optional one is left as the null view.
  *
  * Indices that an operation reads from memory are checked each time it runs. A bad one fails the call, or the launch,
@@ -397,10 +401,14 @@ typedef struct wrp_bsr_transpose_desc {
 WRP_API WRP_MUST_USE wrp_status wrp_scan(wrp_stream *stream, const wrp_scan_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_reduce(wrp_stream *stream, const wrp_reduce_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_radix_sort(wrp_stream *stream, const wrp_radix_sort_desc *desc, wrp_error *err);
-WRP_API WRP_MUST_USE wrp_status wrp_segmented_sort(wrp_stream *stream, const wrp_segmented_sort_desc *desc, wrp_error *err);
-WRP_API WRP_MUST_USE wrp_status wrp_runlength_encode(wrp_stream *stream, const wrp_runlength_encode_desc *desc, wrp_error *err);
-WRP_API WRP_MUST_USE wrp_status wrp_bsr_from_triplets(wrp_stream *stream, const wrp_bsr_from_triplets_desc *desc, wrp_error *err);
-WRP_API WRP_MUST_USE wrp_status wrp_bsr_transpose(wrp_stream *stream, const wrp_bsr_transpose_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_segmented_sort(wrp_stream *stream, const wrp_segmented_sort_desc *desc,
+                                                   wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_runlength_encode(wrp_stream *stream, const wrp_runlength_encode_desc *desc,
+                                                     wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_bsr_from_triplets(wrp_stream *stream, const wrp_bsr_from_triplets_desc *desc,
+                                                      wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_bsr_transpose(wrp_stream *stream, const wrp_bsr_transpose_desc *desc,
+                                                  wrp_error *err);
 
 /* ---- Objects ----------------------------------------------------------------------------------------------------
  * Kernels query an object through its handle; see wrp_kernel_spatial.h. An object retains the buffers that it is made
@@ -434,9 +442,12 @@ typedef struct wrp_hash_grid_desc {
     uint64_t capacity; /* the most points in one update */
 } wrp_hash_grid_desc;
 
-WRP_API WRP_MUST_USE wrp_status wrp_mesh_create(wrp_stream *stream, const wrp_mesh_desc *desc, wrp_object **out, wrp_error *err);
-WRP_API WRP_MUST_USE wrp_status wrp_bvh_create(wrp_stream *stream, const wrp_bvh_desc *desc, wrp_object **out, wrp_error *err);
-WRP_API WRP_MUST_USE wrp_status wrp_hash_grid_create(wrp_stream *stream, const wrp_hash_grid_desc *desc, wrp_object **out, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_mesh_create(wrp_stream *stream, const wrp_mesh_desc *desc, wrp_object **out,
+                                                wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_bvh_create(wrp_stream *stream, const wrp_bvh_desc *desc, wrp_object **out,
+                                               wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_hash_grid_create(wrp_stream *stream, const wrp_hash_grid_desc *desc,
+                                                     wrp_object **out, wrp_error *err);
 WRP_API wrp_object *wrp_object_retain(wrp_object *object);
 WRP_API void wrp_object_release(wrp_object *object);
 /* For storing in memory that wrp_declare_handles marks. Pass an object to a kernel with wrp_arg_handle: as a plain
@@ -471,15 +482,16 @@ typedef struct wrp_hash_grid_update_desc {
 
 WRP_API WRP_MUST_USE wrp_status wrp_bvh_refit(wrp_stream *stream, const wrp_bvh_refit_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_bvh_rebuild(wrp_stream *stream, const wrp_bvh_rebuild_desc *desc, wrp_error *err);
-WRP_API WRP_MUST_USE wrp_status wrp_hash_grid_update(wrp_stream *stream, const wrp_hash_grid_update_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_hash_grid_update(wrp_stream *stream, const wrp_hash_grid_update_desc *desc,
+                                                     wrp_error *err);
 
 /* ---- Capture ----------------------------------------------------------------------------------------------------
  * A capture belongs to one thread and one device. Work from other threads, or for other devices, runs at once. A
  * thread that exits aborts its captures.
  *
  * The first operation, body or binding that fails also fails the capture: what follows is refused, and wrp_capture_end
- * returns that first error and no graph. So it is enough to check the end. Work that fails while paused is no part of
- * the graph, and leaves the capture as it was. */
+ * returns that first error and no graph. So it is enough to check the end, unless a call was given no stream to find
+ * the capture by. Work that fails while paused is no part of the graph, and leaves the capture as it was. */
 
 typedef struct wrp_capture_options {
     size_t struct_size;
@@ -501,7 +513,8 @@ WRP_API WRP_MUST_USE wrp_status wrp_capture_begin(wrp_stream *stream, const wrp_
 WRP_API WRP_MUST_USE wrp_status wrp_capture_end(wrp_stream *stream, wrp_graph **out, wrp_error *err);
 /* Discards the capture, if there is one. Inside a body, that happens as the outermost body returns. */
 WRP_API void wrp_capture_abort(wrp_stream *stream);
-/* Work issued while paused runs at once and is not recorded. A body must resume before it returns. */
+/* Work issued while paused runs at once and is not recorded. The body of an if or a loop must resume before it returns.
+ */
 WRP_API WRP_MUST_USE wrp_status wrp_capture_pause(wrp_stream *stream, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_capture_resume(wrp_stream *stream, wrp_error *err);
 /* The state of the calling thread's capture. */
@@ -548,9 +561,12 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name
 /* The binding's present address on the device, and its size. Either output may be NULL. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_pointer(wrp_graph *graph, const char *name, void **pointer, uint64_t *size,
                                                   wrp_error *err);
-/* Points the binding, and every use of its region, at a contiguous view of the same size. Nothing is copied and
- * nothing is rebuilt. The graph retains that buffer until the next rebinding, and its first memory for good. While two
- * regions share memory, the graph runs but cannot be saved. Memory that an object was made from cannot move. */
+/* For later launches, points the binding, and every use of its region, at a contiguous view of the same size, aligned
+ * for the scalars that the graph keeps there. Nothing is copied and nothing is rebuilt.
+ *
+ * The graph retains that buffer until it is replaced and the launches that use it have finished, and its first memory
+ * for good. While two regions share memory, the graph runs but cannot be saved. Memory that an object was made from
+ * cannot move. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_rebind(wrp_graph *graph, const char *name, wrp_view view, wrp_error *err);
 
 /* The objects that the graph holds, in an order that saving and loading keep. It is a borrowed reference, or NULL past
@@ -605,6 +621,9 @@ typedef struct wrp_file_desc {
     size_t module_count;
     const wrp_allocator *allocator;
     const wrp_limits *limits;
+    /* If not NULL, it is called with each of wrp_file_warning, once the file has proved valid. */
+    void (*on_warning)(void *user, const char *warning);
+    void *user;
 } wrp_file_desc;
 
 /* Validates a capture and its modules, as data: it needs no device, allocates no region and loads no code. */

@@ -105,7 +105,8 @@ WRP_FUNCTION float wrp_vec3_dot(wrp_vec3 a, wrp_vec3 b) {
 }
 
 WRP_FUNCTION wrp_vec3 wrp_vec3_cross(wrp_vec3 a, wrp_vec3 b) {
-    return wrp_vec3_of(a.v[1] * b.v[2] - a.v[2] * b.v[1], a.v[2] * b.v[0] - a.v[0] * b.v[2], a.v[0] * b.v[1] - a.v[1] * b.v[0]);
+    return wrp_vec3_of(a.v[1] * b.v[2] - a.v[2] * b.v[1], a.v[2] * b.v[0] - a.v[0] * b.v[2],
+                       a.v[0] * b.v[1] - a.v[1] * b.v[0]);
 }
 
 WRP_FUNCTION float wrp_vec3_length(wrp_vec3 a) {
@@ -132,7 +133,9 @@ WRP_FUNCTION wrp_box wrp_box_union(wrp_box box, wrp_box more) {
 
 WRP_FUNCTION wrp_vec3 wrp_box_nearest(wrp_box box, wrp_vec3 point) {
     for (int k = 0; k < 3; k++)
-        point.v[k] = point.v[k] < box.lower.v[k] ? box.lower.v[k] : point.v[k] > box.upper.v[k] ? box.upper.v[k] : point.v[k];
+        point.v[k] = point.v[k] < box.lower.v[k]   ? box.lower.v[k]
+                     : point.v[k] > box.upper.v[k] ? box.upper.v[k]
+                                                   : point.v[k];
     return point;
 }
 
@@ -166,7 +169,8 @@ WRP_FUNCTION wrp_box wrp_triangle_box(wrp_triangle t) {
  * it out of, so that no box can seem farther away than what is in it. */
 WRP_FUNCTION void wrp_triangle_try_(wrp_triangle t, wrp_vec3 point, float u, float v, wrp_mesh_hit *best) {
     wrp_vec3 a = t.corners[0];
-    wrp_vec3 place = wrp_vec3_step(wrp_vec3_step(a, u, wrp_vec3_sub(t.corners[1], a)), v, wrp_vec3_sub(t.corners[2], a));
+    wrp_vec3 place =
+        wrp_vec3_step(wrp_vec3_step(a, u, wrp_vec3_sub(t.corners[1], a)), v, wrp_vec3_sub(t.corners[2], a));
     place = wrp_box_nearest(wrp_triangle_box(t), place);
     wrp_vec3 gap = wrp_vec3_sub(place, point);
     wrp_mesh_hit hit = {0, u, v, wrp_vec3_dot(gap, gap), place};
@@ -187,7 +191,8 @@ WRP_FUNCTION wrp_mesh_hit wrp_no_hit(float distance) {
 /* The nearest of the point's foot in the plane, if that is inside, and its feet on the three edges. */
 WRP_FUNCTION wrp_mesh_hit wrp_triangle_closest(wrp_triangle t, wrp_vec3 point) {
     wrp_vec3 a = t.corners[0], b = t.corners[1], c = t.corners[2];
-    wrp_vec3 ab = wrp_vec3_sub(b, a), ac = wrp_vec3_sub(c, a), ap = wrp_vec3_sub(point, a), normal = wrp_vec3_cross(ab, ac);
+    wrp_vec3 ab = wrp_vec3_sub(b, a), ac = wrp_vec3_sub(c, a), ap = wrp_vec3_sub(point, a),
+             normal = wrp_vec3_cross(ab, ac);
     float u = wrp_vec3_dot(wrp_vec3_cross(ap, ac), normal) / wrp_vec3_dot(normal, normal);
     float v = wrp_vec3_dot(wrp_vec3_cross(ab, ap), normal) / wrp_vec3_dot(normal, normal);
     float along_bc = wrp_segment_nearest_(b, c, point);
@@ -202,10 +207,13 @@ WRP_FUNCTION wrp_mesh_hit wrp_triangle_closest(wrp_triangle t, wrp_vec3 point) {
 /* From either side, by Cramer's rule. A hit is never before the triangle's box, for the same reason as above. */
 WRP_FUNCTION wrp_mesh_hit wrp_triangle_ray(wrp_triangle t, wrp_vec3 origin, wrp_vec3 direction) {
     wrp_vec3 ab = wrp_vec3_sub(t.corners[1], t.corners[0]), ac = wrp_vec3_sub(t.corners[2], t.corners[0]);
-    wrp_vec3 back = wrp_vec3_sub(t.corners[0], origin), normal = wrp_vec3_cross(ab, ac), turn = wrp_vec3_cross(direction, back);
+    wrp_vec3 back = wrp_vec3_sub(t.corners[0], origin), normal = wrp_vec3_cross(ab, ac),
+             turn = wrp_vec3_cross(direction, back);
     float facing = wrp_vec3_dot(direction, normal), entry = wrp_box_entry(wrp_triangle_box(t), origin, direction);
-    wrp_mesh_hit hit = {0, wrp_vec3_dot(ac, turn) / facing, -wrp_vec3_dot(ab, turn) / facing, wrp_vec3_dot(back, normal) / facing, origin};
-    if (!(hit.u >= 0 && hit.v >= 0 && hit.u + hit.v <= 1 && hit.distance >= 0 && entry >= 0)) return wrp_no_hit(INFINITY);
+    wrp_mesh_hit hit = {0, -wrp_vec3_dot(ac, turn) / facing, wrp_vec3_dot(ab, turn) / facing,
+                        wrp_vec3_dot(back, normal) / facing, origin};
+    if (!(hit.u >= 0 && hit.v >= 0 && hit.u + hit.v <= 1 && hit.distance >= 0 && entry >= 0))
+        return wrp_no_hit(INFINITY);
     if (hit.distance < entry) hit.distance = entry;
     hit.position = wrp_vec3_step(origin, hit.distance, direction);
     return hit;
@@ -221,21 +229,27 @@ WRP_FUNCTION int32_t wrp_grid_cell(float coordinate, float cell_width) {
 
 WRP_FUNCTION int32_t wrp_grid_slot(const wrp_hash_grid *grid, const int32_t cell[3]) {
     int32_t slot = 0;
-    for (int k = 0; k < 3; k++) slot = slot * grid->cells[k] + (cell[k] % grid->cells[k] + grid->cells[k]) % grid->cells[k];
+    for (int k = 0; k < 3; k++)
+        slot = slot * grid->cells[k] + (cell[k] % grid->cells[k] + grid->cells[k]) % grid->cells[k];
     return slot;
 }
 
 /* ---- Queries ---------------------------------------------------------------------------------------------------- */
 
-typedef enum wrp_query_kind { WRP_QUERY_MESH_BOX, WRP_QUERY_BVH_BOX, WRP_QUERY_BVH_RAY, WRP_QUERY_GRID_BALL } wrp_query_kind;
+typedef enum wrp_query_kind {
+    WRP_QUERY_MESH_BOX,
+    WRP_QUERY_BVH_BOX,
+    WRP_QUERY_BVH_RAY,
+    WRP_QUERY_GRID_BALL
+} wrp_query_kind;
 
 /* Made by one of the four functions below, and stepped by wrp_query_next. */
 typedef struct wrp_query {
     wrp_query_kind kind;
     wrp_handle object;
-    wrp_vec3 a, b;                 /* two corners; an origin and a direction; a centre */
+    wrp_vec3 a, b; /* two corners; an origin and a direction; a centre */
     float radius;
-    int32_t next, end;             /* the items in hand */
+    int32_t next, end; /* the items in hand */
     int32_t steps, depth, pending[WRP_TREE_DEPTH + 1];
 } wrp_query;
 
@@ -347,7 +361,8 @@ WRP_FUNCTION bool wrp_grid_next_cell_(const wrp_hash_grid *grid, wrp_query *quer
 }
 
 WRP_QUERY_ bool wrp_query_next(wrp_query *query, int32_t *item) {
-    if (query->kind == WRP_QUERY_MESH_BOX) return wrp_tree_next_(&WRP_OBJECT_AT(wrp_mesh, query->object)->tree, query, item);
+    if (query->kind == WRP_QUERY_MESH_BOX)
+        return wrp_tree_next_(&WRP_OBJECT_AT(wrp_mesh, query->object)->tree, query, item);
     if (query->kind != WRP_QUERY_GRID_BALL) return wrp_tree_next_(WRP_OBJECT_AT(wrp_tree, query->object), query, item);
     const wrp_hash_grid *grid = WRP_OBJECT_AT(wrp_hash_grid, query->object);
     do {
@@ -363,7 +378,8 @@ WRP_QUERY_ bool wrp_query_next(wrp_query *query, int32_t *item) {
 WRP_QUERY_ wrp_triangle wrp_mesh_triangle(wrp_handle mesh, int32_t face) {
     const wrp_mesh *object = WRP_OBJECT_AT(wrp_mesh, mesh);
     wrp_triangle t;
-    for (int i = 0; i < 3; i++) t.corners[i] = WRP_AT(wrp_vec3, object->positions, WRP_AT(int32_t, object->indices, 3 * face + i));
+    for (int i = 0; i < 3; i++)
+        t.corners[i] = WRP_AT(wrp_vec3, object->positions, WRP_AT(int32_t, object->indices, 3 * face + i));
     return t;
 }
 
@@ -388,12 +404,14 @@ WRP_FUNCTION wrp_mesh_hit wrp_mesh_nearest_(wrp_query walk, float limit) {
         if (!(tree->lowers[node].link & WRP_TREE_LEAF)) {
             /* The nearer child goes first, so that its hit may rule the other out. */
             int32_t *children = &walk.pending[walk.depth - 2], later = children[0];
-            if (wrp_node_bound_(tree, later, &walk) < wrp_node_bound_(tree, children[1], &walk)) children[0] = children[1], children[1] = later;
+            if (wrp_node_bound_(tree, later, &walk) < wrp_node_bound_(tree, children[1], &walk))
+                children[0] = children[1], children[1] = later;
         }
         while (walk.next < walk.end) {
             int32_t face = tree->items[walk.next++];
             wrp_triangle t = wrp_mesh_triangle(walk.object, face);
-            wrp_mesh_hit hit = walk.kind == WRP_QUERY_BVH_RAY ? wrp_triangle_ray(t, walk.a, walk.b) : wrp_triangle_closest(t, walk.a);
+            wrp_mesh_hit hit =
+                walk.kind == WRP_QUERY_BVH_RAY ? wrp_triangle_ray(t, walk.a, walk.b) : wrp_triangle_closest(t, walk.a);
             if (hit.face < 0 || !(hit.distance <= best.distance)) continue;
             if (hit.distance < best.distance || best.face < 0 || face < best.face) best = hit, best.face = face;
         }
@@ -411,16 +429,21 @@ WRP_QUERY_ wrp_mesh_hit wrp_mesh_ray(wrp_handle mesh, wrp_vec3 origin, wrp_vec3 
 
 /* The formula of Van Oosterom and Strackee. */
 WRP_FUNCTION float wrp_solid_angle_(wrp_triangle t, wrp_vec3 point) {
-    wrp_vec3 a = wrp_vec3_sub(t.corners[0], point), b = wrp_vec3_sub(t.corners[1], point), c = wrp_vec3_sub(t.corners[2], point);
+    wrp_vec3 a = wrp_vec3_sub(t.corners[0], point), b = wrp_vec3_sub(t.corners[1], point),
+             c = wrp_vec3_sub(t.corners[2], point);
     float la = wrp_vec3_length(a), lb = wrp_vec3_length(b), lc = wrp_vec3_length(c);
-    return 2 * atan2f(wrp_vec3_dot(a, wrp_vec3_cross(b, c)), la * lb * lc + wrp_vec3_dot(a, b) * lc + wrp_vec3_dot(b, c) * la + wrp_vec3_dot(c, a) * lb);
+    return 2 * atan2f(wrp_vec3_dot(a, wrp_vec3_cross(b, c)),
+                      la * lb * lc + wrp_vec3_dot(a, b) * lc + wrp_vec3_dot(b, c) * la + wrp_vec3_dot(c, a) * lb);
 }
 
 /* The first two terms of the expansion. `r` runs from the point to the node's centre. */
 WRP_FUNCTION float wrp_far_solid_angle_(const wrp_winding_record *node, wrp_vec3 r) {
-    const float *d = node->d, *diagonal = node->d_diagonal.v, x = r.v[0], y = r.v[1], z = r.v[2], squared = wrp_vec3_dot(r, r);
-    float form = diagonal[0] * x * x + diagonal[1] * y * y + diagonal[2] * z * z + (d[0] + d[1]) * x * y + (d[2] + d[3]) * y * z + (d[4] + d[5]) * z * x;
-    return (wrp_vec3_dot(node->normal, r) + diagonal[0] + diagonal[1] + diagonal[2] - 3 * form / squared) / (squared * sqrtf(squared));
+    const float *d = node->d, *diagonal = node->d_diagonal.v, x = r.v[0], y = r.v[1], z = r.v[2],
+                squared = wrp_vec3_dot(r, r);
+    float form = diagonal[0] * x * x + diagonal[1] * y * y + diagonal[2] * z * z + (d[0] + d[1]) * x * y +
+                 (d[2] + d[3]) * y * z + (d[4] + d[5]) * z * x;
+    return (wrp_vec3_dot(node->normal, r) + diagonal[0] + diagonal[1] + diagonal[2] - 3 * form / squared) /
+           (squared * sqrtf(squared));
 }
 
 WRP_QUERY_ float wrp_mesh_winding_number(wrp_handle mesh, wrp_vec3 point, float accuracy) {
@@ -436,7 +459,8 @@ WRP_QUERY_ float wrp_mesh_winding_number(wrp_handle mesh, wrp_vec3 point, float 
             }
         }
         wrp_node_enter_(&object->tree, node, &walk);
-        while (walk.next < walk.end) angle += wrp_solid_angle_(wrp_mesh_triangle(mesh, object->tree.items[walk.next++]), point);
+        while (walk.next < walk.end)
+            angle += wrp_solid_angle_(wrp_mesh_triangle(mesh, object->tree.items[walk.next++]), point);
     }
     return angle / 12.566370614F;
 }

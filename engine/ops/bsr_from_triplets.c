@@ -6,10 +6,12 @@
 typedef wrp_bsr_from_triplets_op op_fields;
 typedef wrp_bsr_from_triplets_desc op_call;
 
-static const wrp_field fields[] = {WRP_FIELD(8, I32, block_scalars), WRP_FIELD(12, I32, scalar_size), WRP_FIELD(16, I32, row_count),
-    WRP_FIELD(20, I32, column_count), WRP_FIELD(24, I32, capacity), WRP_FIELD(28, FLAG, masked), WRP_FIELD(32, BITS, nonzero_bits),
-    WRP_OPERAND(40, 80, live_count, I32), WRP_OPERAND(44, 88, rows, I32), WRP_OPERAND(48, 96, cols, I32), WRP_OPERAND(52, 104, blocks, NO_TYPE),
-    WRP_OPERAND(56, 112, ends, I32), WRP_OPERAND(60, 120, order, I32), WRP_OPERAND(64, 128, row_starts, I32), WRP_OPERAND(68, 136, row_lengths, I32),
+static const wrp_field fields[] = {
+    WRP_FIELD(8, I32, block_scalars),    WRP_FIELD(12, I32, scalar_size),        WRP_FIELD(16, I32, row_count),
+    WRP_FIELD(20, I32, column_count),    WRP_FIELD(24, I32, capacity),           WRP_FIELD(28, FLAG, masked),
+    WRP_FIELD(32, BITS, nonzero_bits),   WRP_OPERAND(40, 80, live_count, I32),   WRP_OPERAND(44, 88, rows, I32),
+    WRP_OPERAND(48, 96, cols, I32),      WRP_OPERAND(52, 104, blocks, NO_TYPE),  WRP_OPERAND(56, 112, ends, I32),
+    WRP_OPERAND(60, 120, order, I32),    WRP_OPERAND(64, 128, row_starts, I32),  WRP_OPERAND(68, 136, row_lengths, I32),
     WRP_OPERAND(72, 144, out_cols, I32), WRP_OPERAND(76, 152, block_total, I32), WRP_END};
 
 static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error *err) {
@@ -41,7 +43,8 @@ static wrp_status from_call(const void *given, void *decoded, wrp_trivial_call *
     op->capacity = wrp_scalar_count(&call->rows);
     uint64_t scalars = wrp_scalar_count(&call->blocks);
     if (op->capacity && (scalars % op->capacity || (!scalars && !wrp_view_is_null(&call->blocks))))
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%" PRIu64 " scalars are not %" PRIu64 " blocks", scalars, op->capacity);
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%" PRIu64 " scalars are not %" PRIu64 " blocks", scalars,
+                        op->capacity);
     op->block_scalars = op->capacity ? scalars / op->capacity : 0;
     op->scalar_size = wrp_type_size(call->blocks.type);
     op->row_count = call->row_count;
@@ -51,4 +54,10 @@ static wrp_status from_call(const void *given, void *decoded, wrp_trivial_call *
     return WRP_OK;
 }
 
-const wrp_op_desc wrp_op_bsr_from_triplets = {.name = "bsr_from_triplets", .fixed_size = 160, .struct_size = sizeof(op_fields), .fields = fields, .check = check, .call_size = sizeof(op_call), .from_call = from_call};
+const wrp_op_desc wrp_op_bsr_from_triplets = {.name = "bsr_from_triplets",
+                                              .fixed_size = 160,
+                                              .struct_size = sizeof(op_fields),
+                                              .fields = fields,
+                                              .check = check,
+                                              .call_size = sizeof(op_call),
+                                              .from_call = from_call};

@@ -5,10 +5,19 @@
 typedef wrp_bsr_transpose_op op_fields;
 typedef wrp_bsr_transpose_desc op_call;
 
-static const wrp_field fields[] = {WRP_FIELD(8, I32, row_count), WRP_FIELD(12, I32, column_count), WRP_FIELD(16, I32, capacity),
-    WRP_OPERAND(20, 52, src_starts, I32), WRP_OPERAND(24, 60, src_lengths, I32), WRP_OPERAND(28, 68, src_cols, I32),
-    WRP_OPERAND(32, 76, dst_starts, I32), WRP_OPERAND(36, 84, dst_lengths, I32), WRP_OPERAND(40, 92, dst_cols, I32),
-    WRP_OPERAND(44, 100, origin, I32), WRP_OPERAND(48, 108, status, I32), WRP_TAIL(padded_starts), WRP_END};
+static const wrp_field fields[] = {WRP_FIELD(8, I32, row_count),
+                                   WRP_FIELD(12, I32, column_count),
+                                   WRP_FIELD(16, I32, capacity),
+                                   WRP_OPERAND(20, 52, src_starts, I32),
+                                   WRP_OPERAND(24, 60, src_lengths, I32),
+                                   WRP_OPERAND(28, 68, src_cols, I32),
+                                   WRP_OPERAND(32, 76, dst_starts, I32),
+                                   WRP_OPERAND(36, 84, dst_lengths, I32),
+                                   WRP_OPERAND(40, 92, dst_cols, I32),
+                                   WRP_OPERAND(44, 100, origin, I32),
+                                   WRP_OPERAND(48, 108, status, I32),
+                                   WRP_TAIL(padded_starts),
+                                   WRP_END};
 
 /* Nothing but the record's size says that there is a tail. */
 static uint64_t tail_size(const void *decoded, uint64_t available) {
@@ -22,7 +31,8 @@ static wrp_status count_slots(wrp_bytes starts, uint64_t *slots, wrp_error *err)
     for (size_t at = 0; at < starts.size; at += sizeof start, previous = start) {
         memcpy(&start, (const uint8_t *)starts.data + at, sizeof start);
         if (start < previous)
-            return WRP_FAIL(err, WRP_MALFORMED, "padded_starts[%zu] is %" PRId32 ", below %" PRId32, at / sizeof start, start, previous);
+            return WRP_FAIL(err, WRP_MALFORMED, "padded_starts[%zu] is %" PRId32 ", below %" PRId32, at / sizeof start,
+                            start, previous);
         *slots = (uint64_t)start;
     }
     return WRP_OK;
@@ -58,4 +68,11 @@ static wrp_status from_call(const void *given, void *decoded, wrp_trivial_call *
     return WRP_OK;
 }
 
-const wrp_op_desc wrp_op_bsr_transpose = {.name = "bsr_transpose", .fixed_size = 116, .struct_size = sizeof(op_fields), .fields = fields, .tail_size = tail_size, .check = check, .call_size = sizeof(op_call), .from_call = from_call};
+const wrp_op_desc wrp_op_bsr_transpose = {.name = "bsr_transpose",
+                                          .fixed_size = 116,
+                                          .struct_size = sizeof(op_fields),
+                                          .fields = fields,
+                                          .tail_size = tail_size,
+                                          .check = check,
+                                          .call_size = sizeof(op_call),
+                                          .from_call = from_call};

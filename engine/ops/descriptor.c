@@ -14,8 +14,9 @@ static const struct {
     size_t size;
     uint64_t largest;
 } numbers[] = {
-    [WRP_WIRE_FLAG] = {1, 1}, [WRP_WIRE_TYPE] = {1, WRP_F64}, [WRP_WIRE_BITS] = {8, UINT64_MAX},         [WRP_WIRE_U8] = {1, UINT8_MAX},  [WRP_WIRE_I32] = {4, INT32_MAX},
-    [WRP_WIRE_U32] = {4, UINT32_MAX}, [WRP_WIRE_U64] = {8, INT64_MAX},
+    [WRP_WIRE_FLAG] = {1, 1},        [WRP_WIRE_TYPE] = {1, WRP_F64},  [WRP_WIRE_BITS] = {8, UINT64_MAX},
+    [WRP_WIRE_U8] = {1, UINT8_MAX},  [WRP_WIRE_I32] = {4, INT32_MAX}, [WRP_WIRE_U32] = {4, UINT32_MAX},
+    [WRP_WIRE_U64] = {8, INT64_MAX},
 };
 
 size_t wrp_wire_size(wrp_wire wire) {

@@ -60,7 +60,9 @@ typedef struct wrp_span {
     wrp_access access;
 } wrp_span;
 
-enum { WRP_MOST_SPANS = 10 };
+enum {
+    WRP_MOST_SPANS = 10
+};
 
 /* What checking an operation finds out. A launch lists no spans: it may touch all of each region that it is given. */
 typedef struct wrp_footprint {

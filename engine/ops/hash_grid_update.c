@@ -14,7 +14,8 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
     const wrp_object_entry *grid = &footprint->program->objects.items[op->grid];
     WRP_TRY(wrp_object_must_be(grid, WRP_OBJECT_HASH_GRID, err));
     if (op->count > grid->shape.item_count)
-        return WRP_FAIL(err, WRP_MALFORMED, "%" PRIu64 " points are more than the grid's capacity of %" PRIu32, op->count, grid->shape.item_count);
+        return WRP_FAIL(err, WRP_MALFORMED, "%" PRIu64 " points are more than the grid's capacity of %" PRIu32,
+                        op->count, grid->shape.item_count);
     WRP_ADD_ARRAY(points, op->count, WRP_POINT_SIZE, WRP_READS);
     return WRP_OK;
 }
@@ -23,7 +24,8 @@ static wrp_status from_call(const void *given, void *decoded, wrp_trivial_call *
     (void)trivial; /* with no points, there is still a grid to empty */
     const op_call *call = given;
     op_fields *op = decoded;
-    if (wrp_scalar_count(&call->points) % 3) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "points is no multiple of 3 f32");
+    if (wrp_scalar_count(&call->points) % 3)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "points is no multiple of 3 f32");
     if (!(call->cell_width >= FLT_MIN && call->cell_width <= FLT_MAX))
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "cell_width is %g, not a positive f32", call->cell_width);
     op->count = wrp_scalar_count(&call->points) / 3;
@@ -31,4 +33,10 @@ static wrp_status from_call(const void *given, void *decoded, wrp_trivial_call *
     return WRP_OK;
 }
 
-const wrp_op_desc wrp_op_hash_grid_update = {.name = "hash_grid_update", .struct_size = sizeof(op_fields), .fields = fields, .check = check, .call_size = sizeof(op_call), .from_call = from_call, .live_only = true};
+const wrp_op_desc wrp_op_hash_grid_update = {.name = "hash_grid_update",
+                                             .struct_size = sizeof(op_fields),
+                                             .fields = fields,
+                                             .check = check,
+                                             .call_size = sizeof(op_call),
+                                             .from_call = from_call,
+                                             .live_only = true};

@@ -13,7 +13,9 @@ typedef struct wrp_object_kind {
 extern const wrp_object_kind wrp_object_kinds[WRP_OBJECT_TYPES];
 
 /* Leaves room for three indices of each triangle, and two nodes for each item, in 31 bits. */
-enum { WRP_MOST_ITEMS = 1 << 29 };
+enum {
+    WRP_MOST_ITEMS = 1 << 29
+};
 
 WRP_MUST_USE wrp_status wrp_object_must_be(const wrp_object_entry *object, wrp_object_type type, wrp_error *err);
 
@@ -26,7 +28,8 @@ typedef wrp_status (*wrp_handle_visitor)(void *user, wrp_ref place, wrp_error *e
 WRP_MUST_USE wrp_status wrp_slot_visit(const wrp_program *program, const wrp_handle_slot *slot, wrp_ref start,
                                        uint64_t size, wrp_handle_visitor visit, void *user, wrp_error *err);
 /* The same for every handle of every slot. */
-WRP_MUST_USE wrp_status wrp_slots_visit_all(const wrp_program *program, wrp_handle_visitor visit, void *user, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_slots_visit_all(const wrp_program *program, wrp_handle_visitor visit, void *user,
+                                            wrp_error *err);
 
 /* A fill's bytes are in its record, where no relocation reaches them. This fails, with `status`, at the first fill that
  * puts anything but zeros where a handle belongs. */

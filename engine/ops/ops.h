@@ -130,7 +130,10 @@ typedef struct wrp_scan_op {
     uint64_t count, src_stride, dst_stride, lanes, type, inclusive;
 } wrp_scan_op;
 
-enum { WRP_REDUCE_SUM = 1, WRP_REDUCE_INNER = 2 };
+enum {
+    WRP_REDUCE_SUM = 1,
+    WRP_REDUCE_INNER = 2
+};
 
 typedef struct wrp_reduce_op {
     wrp_ref a, b, out;
@@ -153,7 +156,9 @@ typedef struct wrp_runlength_encode_op {
 } wrp_runlength_encode_op;
 
 /* Both sparse operations sort this much scratch for each block. */
-enum { WRP_BSR_ENTRY_SIZE = 16 };
+enum {
+    WRP_BSR_ENTRY_SIZE = 16
+};
 
 typedef struct wrp_bsr_from_triplets_op {
     uint64_t block_scalars, scalar_size, row_count, column_count, capacity, masked, nonzero_bits;

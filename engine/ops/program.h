@@ -22,7 +22,7 @@ typedef struct wrp_module_entry {
     const char *id, *name, *file_name;
     uint32_t arch;
     wrp_bytes code; /* borrowed */
-    bool shared_library;
+    bool shared_library, beyond_warp;
 } wrp_module_entry;
 
 typedef struct wrp_kernel_entry {
@@ -38,11 +38,26 @@ typedef struct wrp_binding {
     size_t order;
 } wrp_binding;
 
-typedef enum wrp_object_type { WRP_OBJECT_MESH, WRP_OBJECT_BVH, WRP_OBJECT_HASH_GRID, WRP_OBJECT_TYPES } wrp_object_type;
+typedef enum wrp_object_type {
+    WRP_OBJECT_MESH,
+    WRP_OBJECT_BVH,
+    WRP_OBJECT_HASH_GRID,
+    WRP_OBJECT_TYPES
+} wrp_object_type;
 
 /* Positions in an object's list of arrays. */
-enum { WRP_POSITIONS = 0, WRP_INDICES = 1, WRP_VELOCITIES = 2, WRP_LOWERS = 0, WRP_UPPERS = 1, WRP_OBJECT_ARRAYS = 3 };
-enum { WRP_POINT_SIZE = 12, WRP_TRIANGLE_SIZE = 12 };
+enum {
+    WRP_POSITIONS = 0,
+    WRP_INDICES = 1,
+    WRP_VELOCITIES = 2,
+    WRP_LOWERS = 0,
+    WRP_UPPERS = 1,
+    WRP_OBJECT_ARRAYS = 3
+};
+enum {
+    WRP_POINT_SIZE = 12,
+    WRP_TRIANGLE_SIZE = 12
+};
 
 /* All that an object is built from, but for its arrays. */
 typedef struct wrp_object_shape {

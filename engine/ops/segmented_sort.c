@@ -4,8 +4,10 @@
 typedef wrp_segmented_sort_op op_fields;
 typedef wrp_segmented_sort_desc op_call;
 
-static const wrp_field fields[] = {WRP_OPERAND(8, 24, keys, NO_TYPE), WRP_OPERAND(12, 32, values, NO_TYPE), WRP_OPERAND(16, 40, starts, I32),
-    WRP_OPERAND(20, 48, ends, I32), WRP_FIELD(56, I32, count), WRP_FIELD(60, I32, segment_count), WRP_FIELD(64, TYPE, type), WRP_END};
+static const wrp_field fields[] = {WRP_OPERAND(8, 24, keys, NO_TYPE), WRP_OPERAND(12, 32, values, NO_TYPE),
+                                   WRP_OPERAND(16, 40, starts, I32),  WRP_OPERAND(20, 48, ends, I32),
+                                   WRP_FIELD(56, I32, count),         WRP_FIELD(60, I32, segment_count),
+                                   WRP_FIELD(64, TYPE, type),         WRP_END};
 
 static wrp_status check_type(uint64_t type, wrp_status status, wrp_error *err) {
     return wrp_type_must_be(type, WRP_TYPE_BIT(WRP_I32) | WRP_TYPE_BIT(WRP_F32), "i32 or f32", status, err);
@@ -20,7 +22,8 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
     WRP_ADD_ARRAY(ends, op->segment_count, 4, WRP_READS);
     footprint->scratch_size = 8 * op->segment_count;
     /* Warp takes two lists in one region for one list that is an entry longer. */
-    if (op->starts.region == op->ends.region && wrp_span_check(footprint->program, "starts", op->starts, 4 * (op->segment_count + 1), NULL) != WRP_OK)
+    if (op->starts.region == op->ends.region &&
+        wrp_span_check(footprint->program, "starts", op->starts, 4 * (op->segment_count + 1), NULL) != WRP_OK)
         footprint->warp_refuses = true;
     return WRP_OK;
 }
@@ -39,4 +42,10 @@ static wrp_status from_call(const void *given, void *decoded, wrp_trivial_call *
     return WRP_OK;
 }
 
-const wrp_op_desc wrp_op_segmented_sort = {.name = "segmented_sort", .fixed_size = 68, .struct_size = sizeof(op_fields), .fields = fields, .check = check, .call_size = sizeof(op_call), .from_call = from_call};
+const wrp_op_desc wrp_op_segmented_sort = {.name = "segmented_sort",
+                                           .fixed_size = 68,
+                                           .struct_size = sizeof(op_fields),
+                                           .fields = fields,
+                                           .check = check,
+                                           .call_size = sizeof(op_call),
+                                           .from_call = from_call};

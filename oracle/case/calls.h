@@ -21,10 +21,14 @@
 // clang-format on
 
 #define CALL_KIND(name, ...) CALL_##name,
-typedef enum call_kind { ALL_CALLS(CALL_KIND) CALL_KINDS } call_kind;
+typedef enum call_kind {
+    ALL_CALLS(CALL_KIND) CALL_KINDS
+} call_kind;
 #undef CALL_KIND
 
-enum { MOST_VIEWS = 10 };
+enum {
+    MOST_VIEWS = 10
+};
 
 typedef struct call_layout {
     const char *name;

@@ -90,6 +90,7 @@ uint64_t case_check_span(const wrp_case *t, const wrp_view *view, const char *wh
 statement *case_add_statement(wrp_case *t, statement_kind kind) {
     statement *added = pool_take(&t->memory, 1, sizeof *added);
     added->kind = kind;
+    added->number = t->statement_count++;
     *APPEND(&t->memory, *t->open.items[t->open.count - 1].statements) = added;
     return added;
 }

@@ -25,7 +25,7 @@ typedef struct case_block {
     const char *name;
     block_role role;
     wrp_type type;
-    uint64_t size;
+    uint64_t size, width; /* of the block, and of one scalar */
     const case_buffer *whole;
     bool bound, foreign, rebound, released;
     double low, high;
@@ -52,6 +52,7 @@ typedef LIST(statement *) statement_list;
 
 struct statement {
     statement_kind kind;
+    size_t number;   /* in the order of listing, from 0 */
     wrp_view target; /* dst, the temporary or the condition */
     wrp_view source;
     wrp_bytes bytes;
@@ -69,7 +70,11 @@ typedef struct case_binding {
     wrp_view view;
 } case_binding;
 
-typedef enum object_kind { OBJECT_MESH, OBJECT_BVH, OBJECT_HASH_GRID } object_kind;
+typedef enum object_kind {
+    OBJECT_MESH,
+    OBJECT_BVH,
+    OBJECT_HASH_GRID
+} object_kind;
 
 /* What a workload's wrp_object pointers point to. */
 typedef struct case_object {
@@ -112,6 +117,7 @@ struct wrp_case {
     LIST(case_handle) handles;
     const char *unsaveable; /* the words of the refusal, or NULL */
     statement_list step;
+    size_t statement_count;
     uint64_t options, loop_turns;
 
     /* While it is being described: */

@@ -12,7 +12,7 @@ uint64_t next_random(uint64_t *state) {
 }
 
 void poison(uint8_t *bytes, size_t size, int round) {
-    const uint8_t word[] = {(uint8_t)(0xa5 + round), 0x5a, 0xfb, 0xff};
+    const uint8_t word[] = {(uint8_t)(0xa5 + round), 0x5a, round % 2 ? 0x2b : 0xfb, round % 2 ? 0x40 : 0xff};
     for (size_t i = 0; i < size; i++) bytes[i] = word[i % sizeof word];
 }
 
@@ -54,14 +54,17 @@ bool block_contents(const case_block *block, int round, uint8_t *bytes) {
 
 void store_handles(const wrp_case *t, size_t block, uint8_t *bytes, const uint64_t *handles) {
     EACH (slot, t->handles)
-        if (slot->block == block) memcpy(bytes + slot->offset, &(uint64_t){slot->first ? handles[slot->first->index] : 0}, sizeof(uint64_t));
+        if (slot->block == block)
+            memcpy(bytes + slot->offset, &(uint64_t){slot->first ? handles[slot->first->index] : 0}, sizeof(uint64_t));
 }
 
-void exchange_handles(const wrp_case *t, size_t block, uint8_t *bytes, const uint64_t *handles, const uint64_t *others) {
+void exchange_handles(const wrp_case *t, size_t block, uint8_t *bytes, const uint64_t *handles,
+                      const uint64_t *others) {
     EACH (slot, t->handles) {
         size_t object = 0;
         if (slot->block != block) continue;
-        while (object < t->objects.count && memcmp(bytes + slot->offset, &handles[object], sizeof *handles) != 0) object++;
+        while (object < t->objects.count && memcmp(bytes + slot->offset, &handles[object], sizeof *handles) != 0)
+            object++;
         if (object < t->objects.count) memcpy(bytes + slot->offset, &others[object], sizeof *others);
     }
 }

@@ -10,7 +10,8 @@ enum {
 
 uint64_t next_random(uint64_t *state);
 
-/* NaN as f32 or f64, and different in each round. */
+/* Different in each round. As a float it is NaN in even rounds, which spreads, and a small number in odd ones, which
+ * does not swallow what is added to it. */
 void poison(uint8_t *bytes, size_t size, int round);
 
 /* False if the block carries over into this round, and `bytes` was left alone. */

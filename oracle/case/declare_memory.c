@@ -22,6 +22,7 @@ static wrp_view add_block(wrp_case *t, const char *name, wrp_type type, int64_t 
                                                   .role = role,
                                                   .type = type,
                                                   .size = buffer_of(whole)->size,
+                                                  .width = (uint64_t)width,
                                                   .whole = buffer_of(whole),
                                                   .bound = bound,
                                                   .low = real ? -2 : -1000,

@@ -9,13 +9,15 @@ void case_check_object(const wrp_case *t, const wrp_object *object) {
 }
 
 static void check_lasting(const wrp_case *t, const wrp_view *view, const char *what) {
-    if (t->blocks.items[buffer_of(view->buffer)->block].role == ROLE_TEMPORARY) job_fail("workload: %s cannot be in a temporary", what);
+    if (t->blocks.items[buffer_of(view->buffer)->block].role == ROLE_TEMPORARY)
+        job_fail("workload: %s cannot be in a temporary", what);
 }
 
 static uint64_t check_triples(const wrp_case *t, const wrp_view *view, wrp_type type) {
     uint64_t size = case_check_span(t, view, "an object's array");
     check_lasting(t, view, "an object's array");
-    if (view->type != type || size % sizeof(wrp_vec3)) job_fail("workload: an object's array must hold triples of %s", wrp_type_name(type));
+    if (view->type != type || size % sizeof(wrp_vec3))
+        job_fail("workload: an object's array must hold triples of %s", wrp_type_name(type));
     return size;
 }
 
@@ -33,8 +35,10 @@ wrp_object *wrp_case_mesh(wrp_case *t, const wrp_mesh_desc *desc) {
 }
 
 wrp_object *wrp_case_bvh(wrp_case *t, wrp_view lowers, wrp_view uppers) {
-    if (check_triples(t, &lowers, WRP_F32) != check_triples(t, &uppers, WRP_F32)) job_fail("workload: a BVH needs as many uppers as lowers");
-    return add_object(t, (case_object){.kind = OBJECT_BVH, .bvh = WRP_SIZED(wrp_bvh_desc, .lowers = lowers, .uppers = uppers)});
+    if (check_triples(t, &lowers, WRP_F32) != check_triples(t, &uppers, WRP_F32))
+        job_fail("workload: a BVH needs as many uppers as lowers");
+    return add_object(
+        t, (case_object){.kind = OBJECT_BVH, .bvh = WRP_SIZED(wrp_bvh_desc, .lowers = lowers, .uppers = uppers)});
 }
 
 wrp_object *wrp_case_hash_grid(wrp_case *t, const wrp_hash_grid_desc *desc) {
@@ -50,7 +54,8 @@ wrp_view wrp_case_handles(wrp_case *t, wrp_view slots, wrp_object *const *object
     for (int64_t i = 0; i < slots.shape[0]; i++) {
         const wrp_object *first = objects ? objects[i] : NULL;
         case_check_object(t, first);
-        *APPEND(&t->memory, t->handles) = (case_handle){buffer->block, buffer->offset + slots.offset + (uint64_t)(i * slots.strides[0]), object_of(first)};
+        *APPEND(&t->memory, t->handles) = (case_handle){
+            buffer->block, buffer->offset + slots.offset + (uint64_t)(i * slots.strides[0]), object_of(first)};
     }
     return slots;
 }

@@ -84,7 +84,7 @@ void wrp_case_write(wrp_case *t, wrp_view dst, const void *data, size_t size) {
     add_fill(t, DO_WRITE, &dst, data, size);
 }
 
-void wrp_case_call_(wrp_case *t, const char *name, const void *desc) {
+void wrp_case_call(wrp_case *t, const char *name, const void *desc) {
     call_kind kind = 0;
     while (kind < CALL_KINDS && strcmp(call_layouts[kind].name, name) != 0) kind++;
     if (kind == CALL_KINDS) job_fail("workload: there is no operation '%s'", name);

@@ -49,16 +49,17 @@ static request parse(pool *memory, int argc, char **argv) {
             asked.settings.timeout_seconds = (unsigned)count_argument(&check_verb, "--timeout", optarg, 0, INT_MAX);
     }
     if (!asked.sources.count && !asked.corpus) usage_error(&check_verb, "check needs a workload's C file");
+    for (size_t i = 0; i < MODE_COUNT; i++)
+        if (asked.corpus && !asked.settings.modes[i] && strcmp(all_modes[i].name, VERIFY_MODE) == 0)
+            usage_error(&check_verb, "--corpus needs the mode " VERIFY_MODE);
     return asked;
 }
 
 static void check_corpus(const request *asked, folder_list cases, results *all) {
-    bool wanted = false;
-    EACH (mode, all->modes) wanted |= strcmp(*mode, VERIFY_MODE) == 0;
     EACH (folder, cases) {
         const char *below = *folder + strlen(asked->corpus);
         const char *row = pool_format(&all->memory, "corpus/%s", below + strspn(below, "/"));
-        if (wanted && is_selected(&asked->settings, row))
+        if (is_selected(&asked->settings, row))
             verify_case(&(verify_settings){.timeout_seconds = asked->settings.timeout_seconds}, *folder, row, all);
     }
 }

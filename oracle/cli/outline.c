@@ -117,7 +117,8 @@ static const char *fields_text(pool *memory, json_t *record) {
 
 const char *operation_text(pool *memory, json_t *operation) {
     const char *name = text_at(operation, "op");
-    return strcmp(name, "launch") == 0 ? launch_text(memory, operation) : pool_format(memory, "%s%s", name, fields_text(memory, operation));
+    return strcmp(name, "launch") == 0 ? launch_text(memory, operation)
+                                       : pool_format(memory, "%s%s", name, fields_text(memory, operation));
 }
 
 static void print_operations(json_t *operations, int depth) {

@@ -123,6 +123,10 @@ static int perform(pool *memory, wrp_graph *graph, const request *asked) {
     return status;
 }
 
+static void print_warning(void *asked, const char *warning) {
+    complain(EXIT_HELD, "%s: warning: %s", ((const request *)asked)->path, warning);
+}
+
 static int run(pool *memory, int argc, char **argv) {
     request asked = parse(memory, argc, argv);
     wrp_limits limits = WRP_SIZED(wrp_limits, .loop_turns = asked.loop_turns);
@@ -132,7 +136,9 @@ static int run(pool *memory, int argc, char **argv) {
     wrp_status status =
         wrp_device_open(&WRP_SIZED(wrp_device_options, .name = asked.device, .limits = &limits), &device, &err);
     if (status != WRP_OK) return complain(EXIT_COULD_NOT_RUN, "%s", err.message);
-    status = wrp_graph_load(device, asked.path, &graph, &err);
+    status = wrp_graph_load_from(
+        device, &WRP_SIZED(wrp_file_desc, .path = asked.path, .on_warning = print_warning, .user = &asked), &graph,
+        &err);
     wrp_device_release(device);
     if (status != WRP_OK) return complain(exit_status_of(status), "%s: %s", asked.path, err.message);
     int exit_status = perform(memory, graph, &asked);

@@ -92,7 +92,8 @@ WRP_API void wrp_case_fill(wrp_case *t, wrp_view dst, const void *pattern, size_
 WRP_API void wrp_case_write(wrp_case *t, wrp_view dst, const void *data, size_t size);
 
 /* Any operation that takes a description: WRP_CALL(t, scan, .dst = y, .src = x) is wrp_scan. */
-#define WRP_CALL(t, name, ...) wrp_case_call_(t, #name, &WRP_SIZED(wrp_##name##_desc, __VA_ARGS__))
+WRP_API void wrp_case_call(wrp_case *t, const char *name, const void *desc);
+#define WRP_CALL(t, name, ...) wrp_case_call(t, #name, &WRP_SIZED(wrp_##name##_desc, __VA_ARGS__))
 
 /* Each takes a block in braces. Do not leave one by break, return or goto. */
 #define WRP_IF(t, condition) for (wrp_case_if_(t, condition); wrp_case_inside_(t);)
@@ -120,7 +121,8 @@ WRP_API void wrp_case_expect_unsaveable(wrp_case *t, const char *words);
 #define WRP_CASE_NO_CAPTURE 8U      /* `eager` captures each round on a device without capture support */
 #define WRP_CASE_SHARED_LIBRARY 16U /* modules are .so files */
 #define WRP_CASE_FROM_MEMORY 32U    /* `cpu-loaded` loads from memory */
-#define WRP_CASE_BEYOND_WARP 64U /* its file must be WRPX, which otherwise only a .so makes it */
+#define WRP_CASE_BEYOND_WARP 64U    /* its file must be WRPX, which otherwise only a .so makes it */
+#define WRP_CASE_IDLE 128U          /* it is meant to change no memory, which is otherwise a failure */
 
 WRP_API void wrp_case_options(wrp_case *t, uint64_t options);
 WRP_API void wrp_case_loop_turns(wrp_case *t, uint64_t limit);
@@ -142,7 +144,6 @@ WRP_API void wrp_case_loop_turns(wrp_case *t, uint64_t limit);
 WRP_API void wrp_case_register_(const char *name, int line, void (*describe)(wrp_case *t));
 WRP_API void wrp_case_run_(wrp_case *t, const char *kernel, bool backward, int rank, const int64_t *extents,
                            const wrp_arg *args, size_t count);
-WRP_API void wrp_case_call_(wrp_case *t, const char *name, const void *desc);
 WRP_API void wrp_case_if_(wrp_case *t, wrp_view condition);
 WRP_API void wrp_case_else_(wrp_case *t);
 WRP_API void wrp_case_while_(wrp_case *t, wrp_view condition);

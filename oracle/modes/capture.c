@@ -123,8 +123,9 @@ static place locate(const rig *r, wrp_graph *graph, const case_buffer *buffer) {
 }
 
 chart chart_create(pool *memory, const wrp_case *t) {
-    chart empty = {pool_take(memory, t->buffers.count, sizeof(place)),
-                   pool_take(memory, t->blocks.count, sizeof(uint8_t *)), pool_take(memory, t->objects.count, sizeof(uint64_t)), pool_take(memory, t->objects.count, sizeof(size_t))};
+    chart empty = {
+        pool_take(memory, t->buffers.count, sizeof(place)), pool_take(memory, t->blocks.count, sizeof(uint8_t *)),
+        pool_take(memory, t->objects.count, sizeof(uint64_t)), pool_take(memory, t->objects.count, sizeof(size_t))};
     for (size_t i = 0; i < t->blocks.count; i++) empty.contents[i] = pool_take(memory, t->blocks.items[i].size, 1);
     return empty;
 }

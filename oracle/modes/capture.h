@@ -11,9 +11,9 @@ typedef struct place {
 
 /* How to see a workload's memory in its graph. */
 typedef struct chart {
-    place *places;      /* for each case_buffer */
-    uint8_t **contents; /* for each block, as the capture left it; they stand in for bytes that no region holds */
-    uint64_t *handles; /* for each object */
+    place *places;          /* for each case_buffer */
+    uint8_t **contents;     /* for each block, as the capture left it; they stand in for bytes that no region holds */
+    uint64_t *handles;      /* for each object */
     size_t *object_numbers; /* for each object: its index in the graph plus 1, or 0 if the graph does not hold it */
 } chart;
 

@@ -30,7 +30,6 @@ static wrp_status capture_without_support(eager_mode *mode, wrp_error *err) {
 static wrp_status step(void *state, int round, wrp_error *err) {
     eager_mode *mode = state;
     if (round) mode->now = case_describe_again(&mode->workload, mode->rig.t);
-    mode->rig.round = round;
     if (mode->rig.t->options & WRP_CASE_NO_CAPTURE) return capture_without_support(mode, err);
     return issue_step(mode->rig.stream, mode, err);
 }
@@ -47,8 +46,8 @@ void run_eager(const void *input) {
     const wrp_case *t = mode.now = case_describe(&mode.workload);
     rig_open(&mode.rig, job, t, t->options & WRP_CASE_NO_CAPTURE ? WRP_DEVICE_NO_CAPTURE : 0);
     each_paused_body(&t->step, run_paused, &mode.rig);
-    run_rounds(t, &(subject){.state = &mode, .handles = mode.rig.handles, .put = rig_put, .get = rig_get, .step = step}, "before the first round",
-               job->trace_path);
+    run_rounds(t, &(subject){.state = &mode, .handles = mode.rig.handles, .put = rig_put, .get = rig_get, .step = step},
+               "before the first round", job->trace_path);
     rig_close(&mode.rig);
     heap_check_empty();
 }

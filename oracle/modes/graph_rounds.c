@@ -196,8 +196,10 @@ void run_graph_rounds(const wrp_case *t, wrp_device *device, wrp_graph *graph, c
     graph_run run = {.t = t, .stream = wrp_device_stream(device), .graph = graph, .chart = memory, .live = live};
     run.rebound = pool_take(&run.memory, t->blocks.count, sizeof *run.rebound);
     check_regions(&run);
-    run_rounds(t, &(subject){.state = &run, .handles = memory->handles, .put = put, .get = get, .step = step, .inspect = inspect},
-               live ? "after the capture" : "after the load", trace_path);
+    run_rounds(
+        t,
+        &(subject){.state = &run, .handles = memory->handles, .put = put, .get = get, .step = step, .inspect = inspect},
+        live ? "after the capture" : "after the load", trace_path);
     for (size_t i = 0; i < t->blocks.count; i++)
         for (size_t which = 0; which < 2; which++) wrp_buffer_release(run.rebound[i].buffers[which]);
     pool_free(&run.memory);

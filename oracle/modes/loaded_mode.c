@@ -12,10 +12,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Moves the heap even where addresses are not randomised. */
-enum {
-    HEAP_SHIFT = 70000
-};
+/* Moves blocks of every size, even where addresses are not randomised. */
+static void shift_heap(pool *memory) {
+    for (size_t size = 1; size < 100000; size += 1 + size / 16) pool_take(memory, size, 1);
+}
 
 static void save(pool *memory, const mode_job *job, wrp_graph *graph, const char *name) {
     wrp_error err;
@@ -28,7 +28,8 @@ static _Noreturn void expect_refusal(pool *memory, const mode_job *job, wrp_grap
     wrp_status status = wrp_graph_save(graph, path, NULL, &err);
     if (status == WRP_OK || file_exists(path)) job_fail("saving must be refused, and it wrote a file");
     if (status != WRP_UNSUPPORTED || !strstr(err.message, words))
-        job_fail("saving must be refused as unsupported, with '%s', and it gave '%s': %s", words, wrp_status_name(status), err.message);
+        job_fail("saving must be refused as unsupported, with '%s', and it gave '%s': %s", words,
+                 wrp_status_name(status), err.message);
     job_skip("saving is refused, as it must be: %s", err.message);
 }
 
@@ -51,9 +52,11 @@ static void move_chart(pool *memory, const mode_job *job, const wrp_case *t, con
     *APPEND(memory, parts) = (wrp_bytes){places->places, t->buffers.count * sizeof *places->places};
     *APPEND(memory, parts) = (wrp_bytes){places->handles, t->objects.count * sizeof *places->handles};
     *APPEND(memory, parts) = (wrp_bytes){places->object_numbers, t->objects.count * sizeof *places->object_numbers};
-    for (size_t i = 0; i < t->blocks.count; i++) *APPEND(memory, parts) = (wrp_bytes){places->contents[i], t->blocks.items[i].size};
+    for (size_t i = 0; i < t->blocks.count; i++)
+        *APPEND(memory, parts) = (wrp_bytes){places->contents[i], t->blocks.items[i].size};
     EACH (part, parts)
-        whole = whole && (writing ? fwrite(part->data, 1, part->size, file) : fread((void *)part->data, 1, part->size, file)) == part->size;
+        whole = whole && (writing ? fwrite(part->data, 1, part->size, file)
+                                  : fread((void *)part->data, 1, part->size, file)) == part->size;
     if (!whole || fclose(file) != 0)
         job_fail("cannot hand the chart of memory to the fresh process: %s", strerror(errno));
 }
@@ -106,7 +109,8 @@ static wrp_status load_from_memory(const mode_job *job, wrp_device *device, wrp_
 
 static void check_format(pool *memory, const mode_job *job, const wrp_case *t) {
     wrp_bytes file = contents_of(memory, job->folder, "graph.wrp");
-    bool has_library = (t->options & WRP_CASE_SHARED_LIBRARY) && file_exists(pool_format(memory, "%s/graph_modules", job->folder));
+    bool has_library =
+        (t->options & WRP_CASE_SHARED_LIBRARY) && file_exists(pool_format(memory, "%s/graph_modules", job->folder));
     bool extended = has_library || (t->options & WRP_CASE_BEYOND_WARP);
     if (file.size < 8 || memcmp(file.data, extended ? "WRPX\1\0\0" : "WRP1\17\0\0", 8) != 0)
         job_fail("the file is not in the format %s", extended ? "WRPX 1" : "WRP1 15");
@@ -116,7 +120,8 @@ static void check_format(pool *memory, const mode_job *job, const wrp_case *t) {
 static void learn_new_handles(pool *memory, const wrp_case *t, wrp_graph *graph, const chart *places) {
     const uint64_t *old = pool_copy(memory, places->handles, t->objects.count * sizeof *old);
     for (size_t i = 0; i < t->objects.count; i++)
-        if (places->object_numbers[i]) places->handles[i] = wrp_object_handle(wrp_graph_object(graph, places->object_numbers[i] - 1));
+        if (places->object_numbers[i])
+            places->handles[i] = wrp_object_handle(wrp_graph_object(graph, places->object_numbers[i] - 1));
     for (size_t i = 0; i < t->blocks.count; i++) exchange_handles(t, i, places->contents[i], old, places->handles);
 }
 
@@ -124,7 +129,7 @@ void resume_loaded(int argc, char **argv) {
     if (argc != 5) job_fail("the fresh process got %d arguments", argc);
     const mode_job *job = &(mode_job){argv[0], argv[1], argv[2], argv[3], argv[4]};
     pool memory = {0};
-    pool_take(&memory, HEAP_SHIFT, 1);
+    shift_heap(&memory);
     workload found = find_workload(&memory, job);
     const wrp_case *t = case_describe(&found);
     chart places = chart_create(&memory, t);

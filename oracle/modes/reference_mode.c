@@ -12,6 +12,7 @@ typedef struct reference_mode {
     workload workload;
     const wrp_case *first;
     model model;
+    bool changed_memory;
 } reference_mode;
 
 static void put(void *state, size_t block, const uint8_t *bytes) {
@@ -47,14 +48,33 @@ static wrp_status step(void *state, int round, wrp_error *err) {
     (void)err;
     reference_mode *mode = state;
     if (round) mode->model.t = case_describe_again(&mode->workload, mode->first);
-    mode->model.round = round;
+    pool memory = {0};
+    const uint8_t **before = pool_take(&memory, mode->first->blocks.count, sizeof *before);
+    for (size_t i = 0; i < mode->first->blocks.count; i++)
+        before[i] = pool_copy(&memory, mode->model.blocks[i], mode->first->blocks.items[i].size);
     wrp_status status = model_run(&mode->model, &mode->model.t->step);
+    for (size_t i = 0; i < mode->first->blocks.count; i++)
+        mode->changed_memory |= memcmp(before[i], mode->model.blocks[i], mode->first->blocks.items[i].size) != 0;
+    pool_free(&memory);
     check_answers(mode, (unsigned)round, status);
     return status;
 }
 
 static void run_paused(void *m, const statement_list *body) {
     if (model_run(m, body) != WRP_OK) job_fail("workload: work done while paused fails");
+}
+
+static void note_unvisited(const model *m, const statement_list *statements) {
+    EACH (item, *statements) {
+        for (size_t which = 0; which < 2; which++) {
+            const statement_list *body = &(*item)->bodies[which];
+            if (body->count && !model_has_run(m, body->items[0]))
+                job_note("no round enters the body that starts with statement %zu, so it is not checked",
+                         body->items[0]->number);
+            else
+                note_unvisited(m, body);
+        }
+    }
 }
 
 void run_reference(const void *input) {
@@ -72,4 +92,7 @@ void run_reference(const void *input) {
     put_first_contents(t, &reference);
     each_paused_body(&t->step, run_paused, &mode.model);
     run_rounds(t, &reference, "before the first round", job->trace_path);
+    if (!mode.changed_memory && !(t->options & WRP_CASE_IDLE))
+        job_fail("workload: it changes no memory in any round, so a graph that did nothing would pass");
+    note_unvisited(&mode.model, &t->step);
 }

@@ -1,6 +1,5 @@
 #include "oracle/modes/rig.h"
 
-#include "oracle/case/contents.h"
 #include "oracle/case/toolchain.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
@@ -43,7 +42,8 @@ static void create_buffer(rig *r, const case_buffer *wanted) {
 }
 
 static wrp_status create_object(const rig *r, case_object wanted, wrp_object **object, wrp_error *err) {
-    wrp_view *views[] = {&wanted.mesh.positions, &wanted.mesh.indices, &wanted.mesh.velocities, &wanted.bvh.lowers, &wanted.bvh.uppers};
+    wrp_view *views[] = {&wanted.mesh.positions, &wanted.mesh.indices, &wanted.mesh.velocities, &wanted.bvh.lowers,
+                         &wanted.bvh.uppers};
     for (size_t i = 0; i < COUNT_OF(views); i++) *views[i] = rig_view(r, *views[i]);
     if (wanted.kind == OBJECT_MESH) return wrp_mesh_create(r->stream, &wanted.mesh, object, err);
     if (wanted.kind == OBJECT_BVH) return wrp_bvh_create(r->stream, &wanted.bvh, object, err);
@@ -58,11 +58,12 @@ static void create_objects(rig *r) {
         job_require(create_object(r, *r->t->objects.items[i], &r->objects[i], &err), "making an object", &err);
         r->handles[i] = wrp_object_handle(r->objects[i]);
     }
-    EACH (slots, r->t->handle_views) job_require(wrp_declare_handles(rig_view(r, *slots), &err), "declaring handles", &err);
+    EACH (slots, r->t->handle_views)
+        job_require(wrp_declare_handles(rig_view(r, *slots), &err), "declaring handles", &err);
 }
 
 void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_flags) {
-    *r = (rig){.t = t, .device = open_device(job, t, device_flags), .round = BEFORE_CAPTURE};
+    *r = (rig){.t = t, .device = open_device(job, t, device_flags)};
     r->stream = wrp_device_stream(r->device);
     r->modules = pool_take(&r->memory, t->modules.count, sizeof(wrp_module *));
     r->buffers = pool_take(&r->memory, t->buffers.count, sizeof(wrp_buffer *));

@@ -11,12 +11,11 @@ typedef struct rig {
     wrp_stream *stream;
     wrp_module **modules;
     wrp_object **objects;
-    uint64_t *handles; /* for each object, even once it is released */
+    uint64_t *handles;    /* for each object, even once it is released */
     wrp_buffer **buffers; /* for each case_buffer; NULL while the rig holds none */
     void **addresses;     /* for each case_buffer: where it is, or last was */
     uint8_t **host;       /* for each block: the memory of a foreign one, or the last contents of a temporary */
     bool capturing;
-    int round;
 } rig;
 
 /* On the guarded heap, with the case's limits. Its modules are linked in the scratch folder, not the user's cache. */

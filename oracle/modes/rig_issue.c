@@ -1,5 +1,4 @@
 /* Statements as calls of the public API. Whatever a call is given by pointer is a copy, spoilt once it returns. */
-#include "oracle/case/contents.h"
 #include "oracle/modes/rig.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
@@ -68,8 +67,11 @@ static wrp_status issue_launch(const rig *r, loans *lent, const statement *s, wr
 static wrp_status issue_call(const rig *r, loans *lent, const statement *s, wrp_error *err) {
     const call_layout *layout = &call_layouts[s->call];
     void *desc = lend(lent, s->desc, layout->size);
-    for (const size_t *at = layout->views; *at; at++) *CALL_MEMBER(wrp_view, desc, *at) = rig_view(r, *CALL_MEMBER(wrp_view, desc, *at));
-    if (layout->object) *CALL_MEMBER(wrp_object *, desc, layout->object) = engine_object(r, *CALL_MEMBER(wrp_object *, desc, layout->object));
+    for (const size_t *at = layout->views; *at; at++)
+        *CALL_MEMBER(wrp_view, desc, *at) = rig_view(r, *CALL_MEMBER(wrp_view, desc, *at));
+    if (layout->object)
+        *CALL_MEMBER(wrp_object *, desc, layout->object) =
+            engine_object(r, *CALL_MEMBER(wrp_object *, desc, layout->object));
     switch (s->call) {
 #define ISSUE(name, ...) \
     case CALL_##name: return wrp_##name(r->stream, desc, err);
@@ -87,9 +89,7 @@ static wrp_status issue_alloc(rig *r, const statement *s, wrp_error *err) {
     wrp_status status = wrp_alloc(r->stream, wanted->size, s->flags, buffer, err);
     r->addresses[wanted->index] = wrp_buffer_pointer(*buffer);
     heap_label(r->addresses[wanted->index], r->t->blocks.items[wanted->block].name);
-    if (status != WRP_OK || r->capturing || !(s->flags & WRP_ALLOC_UNINITIALIZED)) return status;
-    poison(r->host[wanted->block], wanted->size, r->round);
-    return wrp_write(r->stream, wrp_view_of(*buffer, WRP_U8), r->host[wanted->block], wanted->size, err);
+    return status;
 }
 
 static void issue_release(rig *r, const case_buffer *temporary) {

@@ -53,7 +53,8 @@ static void trace_memory(const wrp_case *t, const subject *mode, FILE *trace, co
     for (size_t i = 0; i < t->blocks.count; i++) {
         if (!has_run && t->blocks.items[i].role == ROLE_TEMPORARY) continue;
         exchange_handles(t, i, contents[i], mode->handles, names);
-        trace_block(trace, &t->blocks.items[i], contents[i], mode->unspecified ? mode->unspecified(mode->state, i) : NULL);
+        trace_block(trace, &t->blocks.items[i], contents[i],
+                    mode->unspecified ? mode->unspecified(mode->state, i) : NULL);
     }
     pool_free(&memory);
 }

@@ -17,7 +17,8 @@ static void exchange(matrix_block *blocks, int64_t i, int64_t j) {
 static void settle(matrix_block *heap, int64_t size, int64_t top) {
     int64_t at = top;
     while (2 * at + 1 < size) {
-        int64_t left = 2 * at + 1, right = left + 1, child = right == size || before(heap[right], heap[left]) ? left : right;
+        int64_t left = 2 * at + 1, right = left + 1,
+                child = right == size || before(heap[right], heap[left]) ? left : right;
         exchange(heap, at, child);
         at = child;
     }

@@ -114,14 +114,15 @@ static bool stores_handle_of(const model *m, const wrp_view *view, const model_o
     uint64_t handle = (uintptr_t)object;
     bool found = false;
     EACH (slot, m->t->handles)
-        found |= view->buffer && slot->block == buffer_of(view->buffer)->block && memcmp(m->blocks[slot->block] + slot->offset, &handle, sizeof handle) == 0;
+        found |= view->buffer && slot->block == buffer_of(view->buffer)->block &&
+                 memcmp(m->blocks[slot->block] + slot->offset, &handle, sizeof handle) == 0;
     return found;
 }
 
 static bool reaches(const model *m, const wrp_arg *args, size_t count, const model_object *object) {
     for (const wrp_arg *arg = args; count && arg < args + count; arg++)
-        if ((arg->object && &m->objects[object_of(arg->object)->index] == object) || stores_handle_of(m, &arg->view, object) ||
-            reaches(m, arg->members, arg->member_count, object))
+        if ((arg->object && &m->objects[object_of(arg->object)->index] == object) ||
+            stores_handle_of(m, &arg->view, object) || reaches(m, arg->members, arg->member_count, object))
             return true;
     return false;
 }
@@ -133,7 +134,8 @@ wrp_status model_launch(model *m, const statement *launch) {
         if (desc->extents[axis] < 0) job_fail("workload: kernel '%s' is given a negative extent", desc->kernel);
         call.thread_count *= (uint64_t)desc->extents[axis];
     }
-    for (const model_object *object = m->objects; call.thread_count && object < m->objects + m->t->objects.count; object++)
+    for (const model_object *object = m->objects; call.thread_count && object < m->objects + m->t->objects.count;
+         object++)
         if (reaches(m, desc->args, desc->arg_count, object) && !model_mesh_is_sound(object)) return WRP_RUN_FAILED;
 
     pool memory = {0};

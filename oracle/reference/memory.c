@@ -1,15 +1,13 @@
 /* The reference model's memory, and which of its bytes are unspecified. */
-#include "oracle/case/contents.h"
 #include "oracle/reference/model.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
 
 #include <string.h>
 
-enum { WORD = 4 };
-
 void model_init(model *m, const wrp_case *t) {
-    *m = (model){.t = t, .round = BEFORE_CAPTURE};
+    *m = (model){.t = t};
+    heap_use_other_guards();
     m->blocks = pool_take(&m->memory, t->blocks.count, sizeof *m->blocks);
     m->marks = pool_take(&m->memory, t->blocks.count, sizeof *m->marks);
     m->libraries = pool_take(&m->memory, t->modules.count, sizeof *m->libraries);
@@ -61,14 +59,13 @@ void model_leave_unspecified(model *m, const uint8_t *start, size_t size) {
     }
 }
 
-/* Kernels do not say what they write, so a word counts as written once it no longer holds its scribble. */
+/* Kernels do not say what they write, so a scalar counts as written once it no longer holds its scribble. */
 const uint8_t *model_unspecified(model *m, size_t block) {
+    const case_block *whole = &m->t->blocks.items[block];
     uint8_t *marks = m->marks[block];
-    size_t size = m->t->blocks.items[block].size;
-    for (size_t word = 0; marks && word < size; word += WORD) {
-        size_t end = word + WORD < size ? word + WORD : size;
-        for (size_t at = word; at < end; at++)
-            if (marks[at] && m->blocks[block][at] != scribble(at)) memset(marks + word, 0, end - word);
-    }
+    /* A sort may see an 8-byte scalar as two. */
+    size_t width = whole->width < 4 ? whole->width : 4;
+    for (size_t at = 0; marks && at < whole->size; at++)
+        if (marks[at] && m->blocks[block][at] != scribble(at)) memset(marks + at - at % width, 0, width);
     return marks;
 }

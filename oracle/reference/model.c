@@ -1,9 +1,5 @@
 #include "oracle/reference/model.h"
 
-#include "oracle/case/contents.h"
-
-#include <string.h>
-
 static bool holds(const model *m, const statement *control) {
     const uint8_t *bytes = model_at(m, &control->target);
     return bytes[0] || bytes[1] || bytes[2] || bytes[3];
@@ -36,6 +32,8 @@ static wrp_status run_statement(model *m, const statement *s) {
     uint8_t *dst = model_at(m, &s->target);
     const uint8_t *bytes = s->kind == DO_COPY ? model_at(m, &s->source) : s->bytes.data;
     uint64_t size = span_size(&s->target);
+    while (m->has_run.count <= s->number) *APPEND(&m->memory, m->has_run) = false;
+    m->has_run.items[s->number] = true;
     if (s->kind != DO_RELEASE) m->work_done += size;
     switch (s->kind) {
     case DO_LAUNCH: return model_launch(m, s);
@@ -50,7 +48,7 @@ static wrp_status run_statement(model *m, const statement *s) {
         break;
     case DO_ALLOC:
         for (uint64_t i = 0; i < size; i++) dst[i] = 0;
-        if (s->flags & WRP_ALLOC_UNINITIALIZED) poison(dst, size, m->round);
+        if (s->flags & WRP_ALLOC_UNINITIALIZED) model_leave_unspecified(m, dst, size);
         break;
     case DO_IF: return model_run(m, &s->bodies[holds(m, s) ? 0 : 1]);
     case DO_WHILE:
@@ -65,4 +63,8 @@ wrp_status model_run(model *m, const statement_list *statements) {
     wrp_status status = WRP_OK;
     for (size_t i = 0; i < statements->count && status == WRP_OK; i++) status = run_statement(m, statements->items[i]);
     return status;
+}
+
+bool model_has_run(const model *m, const statement *s) {
+    return s->number < m->has_run.count && m->has_run.items[s->number];
 }

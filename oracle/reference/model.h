@@ -7,7 +7,7 @@
 /* An object is no more than its arrays. Its address is its handle. */
 typedef struct model_object {
     const case_object *declared;
-    size_t count;                      /* triangles, boxes or points */
+    size_t count; /* triangles, boxes or points */
     size_t vertex_count;
     const wrp_vec3 *positions, *velocities;
     const int32_t *indices;
@@ -21,7 +21,7 @@ typedef struct model {
     uint8_t **marks;  /* for each block and byte: it was last left unspecified */
     void **libraries; /* for each module; the caller fills it */
     model_object *objects;
-    int round;
+    LIST(bool) has_run; /* for each statement */
     uint64_t work_done;
 } model;
 
@@ -42,6 +42,7 @@ static inline uint8_t *model_at(const model *m, const wrp_view *view) {
 
 /* Skips WRP_PAUSED bodies. The status is the one that the engine must give. */
 wrp_status model_run(model *m, const statement_list *statements);
+bool model_has_run(const model *m, const statement *s);
 
 wrp_status model_launch(model *m, const statement *launch);
 bool model_mesh_is_sound(const model_object *object);

@@ -36,7 +36,8 @@ static int compare(const void *left, const void *right) {
 }
 
 static void sort_part(model *m, const wrp_radix_sort_desc *call, uint64_t first, uint64_t count) {
-    sorted_array keys = array_of(m, &call->keys, call->count, "keys"), values = array_of(m, &call->values, call->count, "values");
+    sorted_array keys = array_of(m, &call->keys, call->count, "keys"),
+                 values = array_of(m, &call->values, call->count, "values");
     uint64_t high_bit = call->high_bit ? call->high_bit : 8 * keys.item_size;
     if (!count || call->low_bit >= high_bit) return;
     pool memory = {0};
@@ -45,7 +46,8 @@ static void sort_part(model *m, const wrp_radix_sort_desc *call, uint64_t first,
         memcpy(&pairs[i].key, keys.bytes + (first + i) * keys.item_size, keys.item_size);
         memcpy(&pairs[i].value, values.bytes + (first + i) * values.item_size, values.item_size);
         uint64_t rank = rank_of(pairs[i].key, call->keys.type, keys.item_size);
-        for (uint64_t bit = call->low_bit; bit < high_bit && bit < 64; bit++) pairs[i].order |= rank & UINT64_C(1) << bit;
+        for (uint64_t bit = call->low_bit; bit < high_bit && bit < 64; bit++)
+            pairs[i].order |= rank & UINT64_C(1) << bit;
         pairs[i].position = i;
     }
     qsort(pairs, count, sizeof *pairs, compare);
@@ -66,7 +68,8 @@ wrp_status model_radix_sort(model *m, const wrp_radix_sort_desc *call) {
 
 wrp_status model_segmented_sort(model *m, const wrp_segmented_sort_desc *call) {
     int64_t segments = call->count ? model_scalars(&call->starts) : 0;
-    const int32_t *starts = model_array(m, &call->starts, segments, "starts"), *ends = model_array(m, &call->ends, segments, "ends");
+    const int32_t *starts = model_array(m, &call->starts, segments, "starts"),
+                  *ends = model_array(m, &call->ends, segments, "ends");
     m->work_done += (uint64_t)segments;
     for (int64_t s = 0; s < segments; s++)
         if (starts[s] < ends[s] && (starts[s] < 0 || (uint64_t)ends[s] > call->count)) return WRP_RUN_FAILED;

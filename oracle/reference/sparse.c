@@ -25,7 +25,8 @@ static bool mask_is_sound(mask old, int64_t row_count, int64_t room) {
 }
 
 static bool belongs(const wrp_bsr_from_triplets_desc *call, mask old, int32_t row, int32_t column) {
-    if (row < 0 || column < 0 || (uint64_t)row >= call->row_count || (uint64_t)column >= call->column_count) return false;
+    if (row < 0 || column < 0 || (uint64_t)row >= call->row_count || (uint64_t)column >= call->column_count)
+        return false;
     if (!(call->flags & WRP_TRIPLETS_MASKED)) return true;
     for (int64_t at = old.starts[row]; at < end_of_row(old, row); at++)
         if (old.cols[at] == column) return true;
@@ -51,7 +52,8 @@ wrp_status model_bsr_from_triplets(model *m, const wrp_bsr_from_triplets_desc *c
     int64_t live = live_count ? *live_count : capacity, inside = 0, count = 0;
     m->work_done++;
     if (live < 0 || live > capacity) return WRP_RUN_FAILED;
-    if ((call->flags & WRP_TRIPLETS_MASKED) && !mask_is_sound(old, row_count, model_room(&call->out_cols))) return WRP_RUN_FAILED;
+    if ((call->flags & WRP_TRIPLETS_MASKED) && !mask_is_sound(old, row_count, model_room(&call->out_cols)))
+        return WRP_RUN_FAILED;
 
     pool memory = {0};
     matrix_block *blocks = pool_take(&memory, (size_t)live, sizeof *blocks);
@@ -128,7 +130,8 @@ static wrp_status transpose(const model *m, const wrp_bsr_transpose_desc *call, 
 
 wrp_status model_bsr_transpose(model *m, const wrp_bsr_transpose_desc *call) {
     pool memory = {0};
-    wrp_status status = transpose(m, call, pool_take(&memory, (size_t)model_scalars(&call->src_cols), sizeof(matrix_block)));
+    wrp_status status =
+        transpose(m, call, pool_take(&memory, (size_t)model_scalars(&call->src_cols), sizeof(matrix_block)));
     pool_free(&memory);
     m->work_done++;
     return status;

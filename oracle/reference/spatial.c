@@ -7,12 +7,14 @@
 
 static const model_object *object_at(wrp_handle handle, object_kind kind) {
     const model_object *object = WRP_OBJECT_AT(model_object, handle);
-    if (!object || object->declared->kind != kind) job_fail("workload: a kernel queries no object, or one of another kind");
+    if (!object || object->declared->kind != kind)
+        job_fail("workload: a kernel queries no object, or one of another kind");
     return object;
 }
 
 static model_object *updated(model *m, const wrp_object *declared, object_kind kind) {
-    if (!declared || object_of(declared)->kind != kind) job_fail("workload: an update is given no object, or one of another kind");
+    if (!declared || object_of(declared)->kind != kind)
+        job_fail("workload: an update is given no object, or one of another kind");
     m->work_done++;
     return &m->objects[object_of(declared)->index];
 }
@@ -75,7 +77,8 @@ wrp_status model_hash_grid_update(model *m, const wrp_hash_grid_update_desc *cal
 wrp_triangle wrp_mesh_triangle(wrp_handle mesh, int32_t face) {
     const model_object *object = object_at(mesh, OBJECT_MESH);
     const int32_t *corners = object->indices + 3 * (ptrdiff_t)face;
-    return (wrp_triangle){{object->positions[corners[0]], object->positions[corners[1]], object->positions[corners[2]]}};
+    return (wrp_triangle){
+        {object->positions[corners[0]], object->positions[corners[1]], object->positions[corners[2]]}};
 }
 
 wrp_vec3 wrp_mesh_velocity(wrp_handle mesh, int32_t vertex) {
@@ -87,17 +90,21 @@ static bool matches(const wrp_query *query, const model_object *object, int32_t 
     float squared = 0;
     int axes_met = 0;
     if (query->kind == WRP_QUERY_GRID_BALL) {
-        for (int k = 0; k < 3; k++) squared += (object->points[item].v[k] - query->a.v[k]) * (object->points[item].v[k] - query->a.v[k]);
+        for (int k = 0; k < 3; k++)
+            squared += (object->points[item].v[k] - query->a.v[k]) * (object->points[item].v[k] - query->a.v[k]);
         return squared <= query->radius * query->radius;
     }
-    wrp_box box = query->kind == WRP_QUERY_MESH_BOX ? wrp_triangle_box(wrp_mesh_triangle(query->object, item)) : (wrp_box){object->lowers[item], object->uppers[item]};
+    wrp_box box = query->kind == WRP_QUERY_MESH_BOX ? wrp_triangle_box(wrp_mesh_triangle(query->object, item))
+                                                    : (wrp_box){object->lowers[item], object->uppers[item]};
     if (query->kind == WRP_QUERY_BVH_RAY) return !isnan(wrp_box_entry(box, query->a, query->b));
     for (int k = 0; k < 3; k++) axes_met += query->b.v[k] >= box.lower.v[k] && box.upper.v[k] >= query->a.v[k];
     return axes_met == 3;
 }
 
 bool wrp_query_next(wrp_query *query, int32_t *item) {
-    object_kind kind = query->kind == WRP_QUERY_MESH_BOX ? OBJECT_MESH : query->kind == WRP_QUERY_GRID_BALL ? OBJECT_HASH_GRID : OBJECT_BVH;
+    object_kind kind = query->kind == WRP_QUERY_MESH_BOX    ? OBJECT_MESH
+                       : query->kind == WRP_QUERY_GRID_BALL ? OBJECT_HASH_GRID
+                                                            : OBJECT_BVH;
     const model_object *object = object_at(query->object, kind);
     while ((size_t)query->next < object->count)
         if (matches(query, object, *item = query->next++)) return true;
@@ -135,7 +142,8 @@ float wrp_mesh_winding_number(wrp_handle mesh, wrp_vec3 point, float accuracy) {
             for (int k = 0; k < 3; k++) unit[c][k] /= length;
         }
         for (int k = 0; k < 3; k++) {
-            volume += unit[0][k] * (unit[1][(k + 1) % 3] * unit[2][(k + 2) % 3] - unit[1][(k + 2) % 3] * unit[2][(k + 1) % 3]);
+            volume += unit[0][k] *
+                      (unit[1][(k + 1) % 3] * unit[2][(k + 2) % 3] - unit[1][(k + 2) % 3] * unit[2][(k + 1) % 3]);
             spread += unit[0][k] * unit[1][k] + unit[1][k] * unit[2][k] + unit[2][k] * unit[0][k];
         }
         turns += atan2(volume, spread) / (2 * M_PI);

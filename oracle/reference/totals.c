@@ -17,7 +17,8 @@ static size_t width_of(wrp_type type) {
 
 static uint8_t *lane_at(const model *m, const wrp_view *view, int64_t element, uint32_t lane) {
     int64_t offset = 0;
-    for (int axis = view->rank - 1; axis >= 0; element /= view->shape[axis--]) offset += element % view->shape[axis] * view->strides[axis];
+    for (int axis = view->rank - 1; axis >= 0; element /= view->shape[axis--])
+        offset += element % view->shape[axis] * view->strides[axis];
     return model_at(m, view) + offset + lane * width_of(view->type);
 }
 
@@ -77,7 +78,9 @@ wrp_status model_reduce(model *m, const wrp_reduce_desc *call) {
             number term = get(lane_at(m, &call->a, i, lane), type);
             if (inner) term = combine(type, term, '*', get(lane_at(m, &call->b, i, lane), type));
             /* The order only decides between two NaNs; see design/operations.md. */
-            put(total, type, inner && lanes <= 4 ? combine(type, term, '+', get(total, type)) : combine(type, get(total, type), '+', term));
+            put(total, type,
+                inner && lanes <= 4 ? combine(type, term, '+', get(total, type))
+                                    : combine(type, get(total, type), '+', term));
         }
     }
     m->work_done++;
@@ -87,8 +90,10 @@ wrp_status model_reduce(model *m, const wrp_reduce_desc *call) {
 wrp_status model_runlength_encode(model *m, const wrp_runlength_encode_desc *call) {
     pool memory = {0};
     int64_t count = model_scalars(&call->input);
-    const int32_t *input = pool_copy(&memory, model_array(m, &call->input, count, "input"), (size_t)count * sizeof *input);
-    int32_t *values = model_array(m, &call->run_values, count, "run_values"), *lengths = model_array(m, &call->run_lengths, count, "run_lengths");
+    const int32_t *input =
+        pool_copy(&memory, model_array(m, &call->input, count, "input"), (size_t)count * sizeof *input);
+    int32_t *values = model_array(m, &call->run_values, count, "run_values"),
+            *lengths = model_array(m, &call->run_lengths, count, "run_lengths");
     int32_t runs = 0;
     for (int64_t i = 0; i < count; i++) {
         if (i == 0 || input[i] != input[i - 1]) {

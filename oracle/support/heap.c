@@ -9,7 +9,6 @@
 
 enum {
     GUARD_SIZE = 256,
-    GUARD = 0xfd,
     FRESH = 0xcd,
     FREED = 0xdd,
     MOST_BYTES_HELD_BACK = 64 << 20
@@ -28,6 +27,11 @@ TAILQ_HEAD(header_queue, header);
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct header_queue live = TAILQ_HEAD_INITIALIZER(live), held_back = TAILQ_HEAD_INITIALIZER(held_back);
 static size_t bytes_held_back;
+static uint8_t guard = 0xfd;
+
+void heap_use_other_guards(void) {
+    guard = 0x3e;
+}
 
 static uint8_t *bytes_of(header *block) {
     return (uint8_t *)(block + 1) + GUARD_SIZE;
@@ -44,8 +48,8 @@ static bool all_equal(const uint8_t *bytes, size_t size, uint8_t value) {
 static void check_block(header *block, const char *when) {
     const uint8_t *bytes = bytes_of(block);
     const char *fault = NULL;
-    if (!all_equal(bytes - GUARD_SIZE, GUARD_SIZE, GUARD)) fault = "the guard bytes before";
-    if (!all_equal(bytes + block->size, GUARD_SIZE, GUARD)) fault = "the guard bytes after";
+    if (!all_equal(bytes - GUARD_SIZE, GUARD_SIZE, guard)) fault = "the guard bytes before";
+    if (!all_equal(bytes + block->size, GUARD_SIZE, guard)) fault = "the guard bytes after";
     if (block->freed && !all_equal(bytes, block->size, FREED)) fault = "the freed memory of";
     if (fault)
         job_fail("%s: something wrote to %s %s%s%s (%zu bytes)", when, fault, block->name ? "'" : "a block",
@@ -58,7 +62,7 @@ static void *allocate(void *user, size_t size, size_t alignment) {
     if (alignment > GUARD_SIZE) job_fail("the engine asked for an alignment of %zu", alignment);
     if (size > PTRDIFF_MAX || posix_memalign((void **)&block, GUARD_SIZE, whole_size(size)) != 0) return NULL;
     *block = (header){.size = size};
-    memset(block + 1, GUARD, whole_size(size) - sizeof *block);
+    memset(block + 1, guard, whole_size(size) - sizeof *block);
     memset(bytes_of(block), FRESH, size);
     pthread_mutex_lock(&lock);
     TAILQ_INSERT_TAIL(&live, block, link);

@@ -7,6 +7,10 @@
 
 extern const wrp_allocator guarded_allocator;
 
+/* Before the first allocation. The reference does this, so that a read past a block does not agree with the engine's.
+ */
+void heap_use_other_guards(void);
+
 void *heap_allocate(size_t size);
 void heap_free(void *block, size_t size);
 /* Says what the block is, should its guards be damaged. The name is borrowed. */

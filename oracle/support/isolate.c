@@ -25,20 +25,24 @@ static _Noreturn void finish(const report *result) {
     _exit(pwrite(report_file, result, sizeof *result, 0) == sizeof *result ? 0 : 1);
 }
 
-#define FINISH_WITH(kind, format)                                 \
-    report result = {.verdict = (kind)};                          \
-    va_list args;                                                 \
-    va_start(args, format);                                       \
-    vsnprintf(result.detail, sizeof result.detail, format, args); \
-    va_end(args);                                                 \
-    finish(&result)
-
-void job_fail(const char *format, ...) {
-    FINISH_WITH(VERDICT_FAIL, format);
+void job_end(verdict kind, const char *format, ...) {
+    report result = {.verdict = kind};
+    va_list args;
+    va_start(args, format);
+    vsnprintf(result.detail, sizeof result.detail, format, args);
+    va_end(args);
+    finish(&result);
 }
 
-void job_skip(const char *format, ...) {
-    FINISH_WITH(VERDICT_SKIP, format);
+static report passed = {.verdict = VERDICT_PASS};
+
+void job_note(const char *format, ...) {
+    size_t used = strlen(passed.detail);
+    if (used && used + 1 < sizeof passed.detail) passed.detail[used++] = '\n';
+    va_list args;
+    va_start(args, format);
+    vsnprintf(passed.detail + used, sizeof passed.detail - used, format, args);
+    va_end(args);
 }
 
 void job_require(wrp_status status, const char *what, const wrp_error *err) {
@@ -60,7 +64,7 @@ void job_resume(int argc, char **argv, void (*job)(int argc, char **argv)) {
     if (argc < 1) exit(2);
     report_file = (int)strtol(argv[0], NULL, 10);
     job(argc - 1, argv + 1);
-    finish(&(report){.verdict = VERDICT_PASS});
+    finish(&passed);
 }
 
 static _Noreturn void run_child(int file, void (*job)(const void *), const void *input, unsigned timeout_seconds) {
@@ -72,7 +76,7 @@ static _Noreturn void run_child(int file, void (*job)(const void *), const void 
     alarm(timeout_seconds);
     report_file = file;
     job(input);
-    finish(&(report){.verdict = VERDICT_PASS});
+    finish(&passed);
 }
 
 static outcome judge(pool *memory, int file, int status, unsigned timeout_seconds) {

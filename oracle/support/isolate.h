@@ -8,7 +8,9 @@
 typedef enum verdict {
     VERDICT_FAIL,
     VERDICT_PASS,
-    VERDICT_SKIP
+    VERDICT_SKIP,
+    VERDICT_CANNOT_RUN, /* a skip that this machine should not have needed */
+    VERDICT_KINDS
 } verdict;
 
 typedef struct outcome {
@@ -20,8 +22,11 @@ typedef struct outcome {
 outcome isolate(pool *memory, void (*job)(const void *input), const void *input, unsigned timeout_seconds);
 
 /* Inside a job: */
-_Noreturn PRINTF_LIKE(1) void job_fail(const char *format, ...);
-_Noreturn PRINTF_LIKE(1) void job_skip(const char *format, ...);
+_Noreturn PRINTF_LIKE(2) void job_end(verdict kind, const char *format, ...);
+#define job_fail(...) job_end(VERDICT_FAIL, __VA_ARGS__)
+#define job_skip(...) job_end(VERDICT_SKIP, __VA_ARGS__)
+/* Adds a line to the detail of a job that passes. */
+PRINTF_LIKE(1) void job_note(const char *format, ...);
 /* Fails the job unless `status` is WRP_OK. */
 void job_require(wrp_status status, const char *what, const wrp_error *err);
 /* Carries on as a new image of this program, which has other addresses. It gets `arguments`, ended by NULL, after the

@@ -22,7 +22,7 @@ bool is_npy_path(const char *path) {
 }
 
 npy_array npy_of_bytes(wrp_bytes data) {
-    return (npy_array){.descr = "'|u1'", .type = WRP_U8, .rank = 1, .shape = {data.size}, .data = data};
+    return (npy_array){.descr = "'|u1'", .type = WRP_U8, .version = 1, .rank = 1, .shape = {data.size}, .data = data};
 }
 
 /* The header is a Python dictionary. This finds the text after one of its own keys, not one nested in a value. */
@@ -53,8 +53,10 @@ static wrp_type type_of(char kind, size_t size) {
 
 static const char *read_record_descr(pool *memory, const char *text, npy_array *array) {
     const char *end = text;
-    for (int depth = 0; (depth += (*end == '[') - (*end == ']')); end++)
-        if (!*end) return "its header is damaged";
+    for (int depth = 0; (depth += (*end == '[') - (*end == ']')); end++) {
+        if (*end == '\'' || *end == '"') end = strchr(end + 1, *end);
+        if (!end || !*end) return "its header is damaged";
+    }
     array->descr = pool_copy(memory, text, (size_t)(end + 1 - text));
     array->type = WRP_U8;
     if (strstr(array->descr, "'|O")) return "it holds Python objects, not numbers";
@@ -124,6 +126,7 @@ static const char *split(pool *memory, wrp_bytes file, const char **header, wrp_
 const char *npy_decode(pool *memory, wrp_bytes file, npy_array *array) {
     const char *header = "", *refusal = split(memory, file, &header, &array->data);
     if (refusal) return refusal;
+    array->version = ((const uint8_t *)file.data)[MAGIC_SIZE];
     const char *descr = value_of(header, "descr"), *order = value_of(header, "fortran_order");
     const char *shape = value_of(header, "shape");
     if (!descr || !order || !shape) return "its header lacks descr, fortran_order or shape";
@@ -154,12 +157,12 @@ wrp_bytes npy_header(pool *memory, const npy_array *array) {
             pool_format(memory, "%s%s%zu%s", shape, axis ? ", " : "", array->shape[axis], array->rank == 1 ? "," : "");
     const char *fields =
         pool_format(memory, "{'descr': %s, 'fortran_order': False, 'shape': (%s), }", array->descr, shape);
-    /* Version 1 unless a record's description is too long for it. */
-    size_t length_size = strlen(fields) + HEADER_ALIGNMENT > UINT16_MAX ? 4 : 2, front = MAGIC_SIZE + 2 + length_size;
+    size_t length_size = array->version == 1 && strlen(fields) + HEADER_ALIGNMENT <= UINT16_MAX ? 2 : 4;
+    size_t front = MAGIC_SIZE + 2 + length_size;
     size_t size = (front + strlen(fields)) / HEADER_ALIGNMENT * HEADER_ALIGNMENT + HEADER_ALIGNMENT;
     size_t length = size - front;
     char *header = pool_format(memory, "%s%*s%-*s\n", magic, (int)(front - MAGIC_SIZE), "", (int)length - 1, fields);
-    header[MAGIC_SIZE] = (char)(length_size / 2);
+    header[MAGIC_SIZE] = (char)(array->version == 3 ? 3 : length_size / 2);
     header[MAGIC_SIZE + 1] = 0;
     memcpy(header + MAGIC_SIZE + 2, &length, length_size);
     return (wrp_bytes){header, size};

@@ -13,6 +13,7 @@ enum {
 typedef struct npy_array {
     const char *descr; /* as Python text: "'<f4'" */
     wrp_type type;     /* WRP_U8 where we have no name for it */
+    uint8_t version;   /* of the file, which says how `descr` is encoded */
     size_t rank, shape[NPY_MOST_AXES];
     wrp_bytes data;
 } npy_array;

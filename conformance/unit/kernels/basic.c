@@ -18,3 +18,17 @@ WRP_KERNEL(gather, 1, (wrp_indexed_array, source), (wrp_array, target)) {
 }
 
 WRP_BACKWARD(gather, 1, (wrp_indexed_array, source), (wrp_array, target)) {}
+
+WRP_KERNEL(take_handle, 1, (wrp_handle, object)) {}
+
+/* An entry point of our own, to see the argument block itself: a byte, an array, and a value aligned to 256. */
+struct wide_block {
+    uint8_t lead;
+    wrp_array out;
+};
+
+WRP_EXPORT_ void misalignment_cpu_forward(const void *bounds, const struct wide_block *block);
+void misalignment_cpu_forward(const void *bounds, const struct wide_block *block) {
+    (void)bounds;
+    WRP_AT(int32_t, block->out, 0) += (int32_t)((uintptr_t)block % 256);
+}

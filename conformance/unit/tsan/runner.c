@@ -6,9 +6,6 @@ enum {
     TIMEOUT_SECONDS = 120
 };
 
-void set_up(void);
-void tear_down(void);
-
 typedef struct test {
     const char *name;
     void (*body)(void);
@@ -22,9 +19,7 @@ void add_test(const char *name, void (*body)(void)) {
 }
 
 static void run_test(const void *input) {
-    set_up();
     ((const test *)input)->body();
-    tear_down();
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer's hook, which makes a race end its test.
@@ -35,7 +30,7 @@ const char *__tsan_default_options(void) {
 // NOLINTEND(bugprone-reserved-identifier)
 
 int main(void) {
-    size_t counts[VERDICT_SKIP + 1] = {0};
+    size_t counts[VERDICT_KINDS] = {0};
     EACH (each, tests) {
         outcome result = isolate(&runner_memory, run_test, each, TIMEOUT_SECONDS);
         counts[result.verdict]++;

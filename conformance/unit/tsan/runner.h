@@ -9,13 +9,12 @@
 
 void add_test(const char *name, void (*body)(void));
 
-#define TestSuite(name, ...) struct name##_suite
 #define Test(suite, name)                                       \
-    static void name(void);                                     \
+    static void name##_test(void);                              \
     __attribute__((constructor)) static void name##_add(void) { \
-        add_test(#suite "/" #name, name);                       \
+        add_test(#suite "/" #name, name##_test);                \
     }                                                           \
-    static void name(void)
+    static void name##_test(void)
 
 /* The message is compiled, so that its arguments count as used, and the condition is what is reported. */
 #define cr_assert(...) ASSERT_(__VA_ARGS__, "")

@@ -1,0 +1,61 @@
+#include "numbers.h"
+
+WRP_WORKLOAD(known_totals) {
+    wrp_view x = WRP_VALUES(t, wrp_case_input(t, "x", WRP_F32, 4), float, 1, 2, 3, 4, 0x1p24F, 1, 1, -0x1p24F);
+    wrp_view out = wrp_case_output(t, "out", WRP_F32, 5);
+    WRP_CALL(t, reduce, .out = entry(out, 0), .a = x);
+    WRP_CALL(t, reduce, .out = part(out, 1, 2), .a = wrp_view_retype(x, WRP_F32, 2));
+    WRP_CALL(t, reduce, .out = entry(out, 3), .a = part(x, 0, 2), .b = part(x, 2, 2));
+    WRP_CALL(t, reduce, .out = entry(out, 4), .a = part(x, 0, 0));
+    WRP_EXPECT(t, 0, out, float, 10, 4, 6, 11, 0);
+    WRP_EXPECT(t, 1, entry(out, 0), float, 0);
+}
+
+/* (1 + 2^-12)^2 loses its last term when rounded, and would keep it in a fused multiply-add. */
+WRP_WORKLOAD(products_are_rounded) {
+    wrp_view a = WRP_VALUES(t, wrp_case_input(t, "a", WRP_F32, 2), float, -1, 1 + 0x1p-12F, 2, 3);
+    wrp_view b = WRP_VALUES(t, wrp_case_table(t, "b", WRP_F32, 2), float, 1, 1 + 0x1p-12F),
+             out = wrp_case_output(t, "out", WRP_F32, 1);
+    WRP_CALL(t, reduce, .out = out, .a = a, .b = b);
+    WRP_EXPECT(t, 0, out, float, 0x1p-11F);
+}
+
+static void reduce_both_types(wrp_case *t, int64_t count, uint32_t lanes, uint64_t rarity) {
+    for (wrp_type type = WRP_F32; type <= WRP_F64; type++) {
+        int64_t number = (count * 10 + lanes) * 10 + type;
+        wrp_view a =
+            wrp_view_retype(awkward_input(t, numbered("a", number).text, type, count * lanes, rarity), type, lanes);
+        wrp_view b =
+            wrp_view_retype(awkward_input(t, numbered("b", number).text, type, count * lanes, rarity), type, lanes);
+        wrp_view out = wrp_case_output(t, numbered("out", number).text, type, lanes + 2);
+        WRP_CALL(t, reduce, .out = part(out, 0, lanes), .a = a);
+        WRP_CALL(t, reduce, .out = entry(out, lanes), .a = a, .b = b);
+        WRP_CALL(t, reduce, .out = entry(out, lanes + 1), .a = wrp_view_slice(a, 0, 0, (count + 2) / 3, 3),
+                 .b = wrp_view_slice(b, 0, 0, (count + 2) / 3, 0));
+    }
+}
+
+WRP_WORKLOAD(sizes_lanes_and_strides) {
+    static const int64_t counts[] = {0, 1, 2, 37, 1025};
+    for (int i = 0; i < 5; i++)
+        for (uint32_t lanes = 1; lanes < 10; lanes += 2) reduce_both_types(t, counts[i], lanes, NEVER);
+}
+
+WRP_WORKLOAD(large) {
+    reduce_both_types(t, 100003, 1, NEVER);
+}
+
+WRP_WORKLOAD(nan_infinity_and_negative_zero) {
+    for (int64_t count = 1; count < 7; count++)
+        for (uint32_t lanes = 1; lanes < 7; lanes++) reduce_both_types(t, count, lanes, 3);
+}
+
+/* The output is cleared first, and read back as it grows: 1, then 1 + 1, then 2 + 4. */
+WRP_WORKLOAD(output_inside_an_input) {
+    wrp_view x = WRP_VALUES(t, wrp_case_input(t, "x", WRP_F64, 3), double, 1, 100, 4, 2, 5, 7),
+             y = wrp_case_input(t, "y", WRP_F32, 30);
+    WRP_CALL(t, reduce, .out = entry(x, 1), .a = x);
+    WRP_CALL(t, reduce, .out = part(y, 4, 3), .a = wrp_view_retype(part(y, 0, 15), WRP_F32, 3));
+    WRP_CALL(t, reduce, .out = entry(y, 22), .a = part(y, 20, 10), .b = part(y, 15, 10));
+    WRP_EXPECT(t, 0, x, double, 1, 6, 4);
+}
