@@ -119,6 +119,7 @@ WRP_WORKLOAD(soups_of_every_size) {
 }
 
 WRP_WORKLOAD(no_triangles) {
+    wrp_case_options(t, WRP_CASE_BEYOND_WARP);
     wrp_view from = points(t, "from", 3), along = points(t, "along", 3);
     run_probe(t, soup(t, wrp_case_table(t, "positions", WRP_F32, 0), 0), from, along, INFINITY, 1);
 }

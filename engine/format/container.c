@@ -23,6 +23,8 @@ const char *wrp_format_magic(wrp_format format) {
 static bool is_beyond_warp(const wrp_program *program) {
     WRP_EACH (module, program->modules)
         if (module->beyond_warp) return true;
+    WRP_EACH (object, program->objects)
+        if (!object->shape.item_count) return true; /* Warp cannot query an empty mesh */
     wrp_footprint footprint;
     WRP_EACH (op, program->ops)
         if (wrp_op_check(program, op, &footprint, NULL) == WRP_OK && footprint.warp_refuses) return true;
