@@ -93,9 +93,10 @@ TEST(oracle, the_examples_in_the_manual_work_as_written) {
     EXITS(0, "", EXAMPLE " >$T/kernels.c", "WRP_KERNEL", "design/library.md");
     EXITS(0, "", EXAMPLE " >$T/main.c", "int main", "design/library.md");
     EXITS(0, "y = 6 12 18",
-          "R=$PWD && cd $T && cc -O2 -fPIC -I$R/engine/include -c kernels.c && "
-          "cc -I$R/engine/include main.c -L$R/build/lib -lwrp -Wl,-rpath,$R/build/lib -o main && ./main && $R/$WRP "
-          "validate --strict saxpy");
+          "ln -s \"$PWD/engine\" \"$PWD/build\" $T && cd $T && cc -O2 -fPIC -Iengine/include -c kernels.c && "
+          "cc -Iengine/include main.c build/lib/libwrp.a -lm -o main && ./main && build/bin/wrp validate --strict "
+          "saxpy && "
+          "cc -Iengine/include main.c -Lbuild/lib -lwrp -o main && LD_LIBRARY_PATH=build/lib ./main");
 }
 
 TEST(oracle, the_library_needs_only_libc_and_exports_only_the_public_api) {
