@@ -97,6 +97,15 @@ TEST(array_ops, each_record_is_read_printed_and_written_back_unchanged) {
     }
 }
 
+/* One block, at row 0 and column 0, goes into the slots 1 to 3 that the tail gives. */
+TEST(array_ops, a_padded_transpose_restores_its_rows_from_its_tail) {
+    int32_t x[16];
+    wrp_graph *graph = load_bytes(file_with(WORDS(TRANSPOSE(124, 2), 1, 4)));
+    OK(wrp_graph_launch(graph, NULL, &err));
+    OK(wrp_graph_get(graph, "x", x, sizeof x, &err));
+    cr_assert_arr_eq(x, ((int32_t[]){0, 1, 0, 0, 1, 4, 1, 0, 0, 0, 0, 0, 0, 0, -1, -1}), sizeof x);
+}
+
 TEST(array_ops, damaged_records_are_refused) {
     const struct {
         wrp_bytes record;

@@ -116,6 +116,41 @@ TEST(geometry, the_root_holds_the_moments_of_all_triangles) {
                        wrp_mesh_winding_number((uintptr_t)mesh, far, INFINITY), 2e-6);
 }
 
+/* It is not the true moment: moving a child's to its parent's centre counts the first moments once, as in Warp. */
+TEST(geometry, the_mixed_moment_is_that_of_the_children_moved_as_warp_moves_it) {
+    wrp_triangle triangles[9];
+    for (size_t i = 0; i < COUNT_OF(triangles); i++) triangles[i] = random_triangle();
+    const wrp_mesh *mesh = soup_of(triangles, COUNT_OF(triangles));
+    const uint32_t children[] = {mesh->tree.lowers[0].link, mesh->tree.uppers[0].link};
+    double wanted = 0;
+    for (int which = 0; which < 2; which++) {
+        wrp_winding_record child = mesh->winding[children[which]];
+        wrp_vec3 shift = wrp_vec3_sub(child.centre, mesh->winding[0].centre);
+        const float *s = shift.v, *n = child.normal.v, *d = child.d;
+        wanted += child.q_mixed + s[0] * (d[2] + d[3]) + s[1] * (d[4] + d[5]) + s[2] * (d[0] + d[1]) +
+                  2 * (n[0] * s[1] * s[2] + n[1] * s[2] * s[0] + n[2] * s[0] * s[1]);
+    }
+    cr_assert_float_eq(mesh->winding[0].q_mixed, wanted, 1e-5);
+
+    sums all = {0};
+    wrp_winding_record leaf = soup_of(triangles, 1)->winding[0];
+    add_moments(&all, triangles[0], leaf.centre);
+    cr_assert_float_eq(leaf.q_mixed, 2 * (all.q[0][1][2] + all.q[1][2][0] + all.q[2][0][1]), 1e-6);
+}
+
+/* Three triangles with sides 3, 4 and 5, in a row. Cutting after the first or the second costs the same. */
+TEST(geometry, the_first_of_equal_splits_is_taken_and_the_mean_edge_is_kept) {
+    wrp_triangle triangles[3];
+    for (int i = 0; i < 3; i++) {
+        float x = (float)(8 - 4 * i);
+        triangles[i] = (wrp_triangle){{{{x, 0, 0}}, {{x, 3, 0}}, {{x, 0, 4}}}};
+    }
+    const wrp_mesh *mesh = soup_of(triangles, 3);
+    cr_assert_eq(mesh->tree.lowers[1].link, WRP_TREE_LEAF);
+    cr_assert_arr_eq(mesh->tree.items, ((int32_t[]){2, 1, 0}), 3 * sizeof(int32_t));
+    cr_assert_eq(mesh->mean_edge_length, 4);
+}
+
 TEST(geometry, no_leaf_lies_deeper_than_a_query_can_go) {
     wrp_triangle triangles[50];
     for (int i = 0; i < 50; i++) {
