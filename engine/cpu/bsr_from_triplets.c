@@ -63,7 +63,7 @@ static int64_t keep(const triplets *in, int32_t *order, int64_t count, bool (*pa
 }
 
 static void write_matrix(const wrp_exec *exec, const triplets *in, const wrp_block_entry *entries, int64_t count) {
-    uint8_t *ends = wrp_cpu_at(exec, in->op->ends), *total = wrp_cpu_at(exec, in->op->block_total);
+    uint8_t *ends = wrp_cpu_at(exec, in->op->ends), *total = wrp_cpu_optional(exec, in->op->block_total);
     int64_t blocks = 0, row = 0;
     for (int64_t i = 0; i < count; i++) {
         if (i + 1 < count && entries[i + 1].key == entries[i].key) continue;
@@ -79,9 +79,9 @@ wrp_status wrp_cpu_run_bsr_from_triplets(const wrp_exec *exec, const wrp_bsr_fro
     triplets in = {op,
                    wrp_cpu_at(exec, op->rows),
                    wrp_cpu_at(exec, op->cols),
-                   wrp_cpu_at(exec, op->blocks),
-                   wrp_cpu_at(exec, op->row_lengths),
-                   wrp_plan_address(exec->plan, op->row_starts),
+                   wrp_cpu_optional(exec, op->blocks),
+                   wrp_cpu_optional(exec, op->row_lengths),
+                   wrp_cpu_at(exec, op->row_starts),
                    wrp_cpu_at(exec, op->out_cols)};
     int64_t capacity = (int64_t)op->capacity;
     int64_t live = wrp_ref_present(op->live_count) ? wrp_get_i32(wrp_cpu_at(exec, op->live_count), 0) : capacity;
@@ -100,7 +100,7 @@ wrp_status wrp_cpu_run_bsr_from_triplets(const wrp_exec *exec, const wrp_bsr_fro
     wrp_sort_blocks(entries, count);
 
     for (int64_t i = 0; i < live; i++)
-        wrp_set_i32(wrp_plan_address(exec->plan, op->order), i, i < count ? entries[i].source : order[i]);
+        wrp_set_i32(wrp_cpu_at(exec, op->order), i, i < count ? entries[i].source : order[i]);
     write_matrix(exec, &in, entries, count);
     return WRP_OK;
 }

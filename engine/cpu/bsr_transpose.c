@@ -11,8 +11,9 @@ typedef struct transpose {
 
 static wrp_status gather_blocks(transpose *work, wrp_error *err) {
     const wrp_bsr_transpose_op *op = work->op;
-    const uint8_t *starts = wrp_plan_address(work->exec->plan, op->src_starts);
-    const uint8_t *lengths = wrp_cpu_at(work->exec, op->src_lengths), *cols = wrp_cpu_at(work->exec, op->src_cols);
+    const uint8_t *starts = wrp_cpu_at(work->exec, op->src_starts);
+    const uint8_t *lengths = wrp_cpu_optional(work->exec, op->src_lengths),
+                  *cols = wrp_cpu_at(work->exec, op->src_cols);
     /* Rows that follow one another inside the capacity cannot hold more blocks than the scratch. */
     for (int64_t row = 0; row < (int64_t)op->row_count; row++) {
         int64_t begin = wrp_get_i32(starts, row), end = wrp_get_i32(starts, row + 1);
@@ -36,8 +37,7 @@ static wrp_status gather_blocks(transpose *work, wrp_error *err) {
 
 static wrp_status read_padded_starts(const transpose *work, int32_t *starts, wrp_error *err) {
     const wrp_bsr_transpose_op *op = work->op;
-    const uint8_t *source =
-        op->padded_starts.size ? op->padded_starts.data : wrp_plan_address(work->exec->plan, op->dst_starts);
+    const uint8_t *source = op->padded_starts.size ? op->padded_starts.data : wrp_cpu_at(work->exec, op->dst_starts);
     int64_t room = WRP_MIN(wrp_cpu_room(work->exec, op->dst_cols), wrp_cpu_room(work->exec, op->origin));
     for (int64_t row = 0, least = 0; row <= (int64_t)op->column_count; least = starts[row++]) {
         starts[row] = wrp_get_i32(source, row);
@@ -59,20 +59,19 @@ static int64_t row_length(const transpose *work, int64_t first, int64_t row) {
 static void write_compact(const transpose *work) {
     const wrp_bsr_transpose_op *op = work->op;
     for (int64_t i = 0; i < (int64_t)op->capacity; i++)
-        wrp_set_i32(wrp_plan_address(work->exec->plan, op->dst_cols), i,
-                    i < work->count ? wrp_block_column(work->entries[i]) : -1);
+        wrp_set_i32(wrp_cpu_at(work->exec, op->dst_cols), i, i < work->count ? wrp_block_column(work->entries[i]) : -1);
     for (int64_t row = 0, first = 0; row <= (int64_t)op->column_count; first += row_length(work, first, row), row++)
-        wrp_set_i32(wrp_plan_address(work->exec->plan, op->dst_starts), row, first);
+        wrp_set_i32(wrp_cpu_at(work->exec, op->dst_starts), row, first);
 }
 
 static void write_padded(const transpose *work, const int32_t *starts) {
     const wrp_bsr_transpose_op *op = work->op;
     uint8_t *cols = wrp_cpu_at(work->exec, op->dst_cols), *origin = wrp_cpu_at(work->exec, op->origin);
-    uint8_t *status = wrp_cpu_at(work->exec, op->status);
+    uint8_t *status = wrp_cpu_optional(work->exec, op->status);
     for (int64_t row = 0, first = 0, length; row < (int64_t)op->column_count; row++, first += length) {
         length = row_length(work, first, row);
         int64_t slots = starts[row + 1] - starts[row], kept = length <= slots ? length : 0;
-        wrp_set_i32(wrp_plan_address(work->exec->plan, op->dst_lengths), row, kept);
+        wrp_set_i32(wrp_cpu_at(work->exec, op->dst_lengths), row, kept);
         for (int64_t i = 0; i < slots; i++) {
             if (i < kept) wrp_set_i32(cols, starts[row] + i, wrp_block_column(work->entries[first + i]));
             wrp_set_i32(origin, starts[row] + i, i < kept ? work->entries[first + i].source : -1);
@@ -89,9 +88,8 @@ wrp_status wrp_cpu_run_bsr_transpose(const wrp_exec *exec, const wrp_bsr_transpo
     if (padded) WRP_TRY(read_padded_starts(&work, starts, err));
     wrp_sort_blocks(work.entries, work.count);
 
-    if (op->padded_starts.size) memcpy(wrp_plan_address(exec->plan, op->dst_starts), starts, op->padded_starts.size);
-    for (int64_t i = 0; i < work.count; i++)
-        wrp_set_i32(wrp_plan_address(exec->plan, op->origin), i, work.entries[i].source);
+    if (op->padded_starts.size) memcpy(wrp_cpu_at(exec, op->dst_starts), starts, op->padded_starts.size);
+    for (int64_t i = 0; i < work.count; i++) wrp_set_i32(wrp_cpu_at(exec, op->origin), i, work.entries[i].source);
     if (padded)
         write_padded(&work, starts);
     else

@@ -52,8 +52,12 @@ WRP_MUST_USE wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err);
 /* Called by a kernel. It ends the calling thread's replay with an error, where Warp would end the process. */
 void wrp_cpu_fail_assertion(const char *message, const char *file, unsigned line);
 
-/* NULL for an absent reference. */
+/* An array that is required can be absent only if it is empty, and then any address will do. */
 static inline uint8_t *wrp_cpu_at(const wrp_exec *exec, wrp_ref ref) {
+    return wrp_ref_present(ref) ? wrp_plan_address(exec->plan, ref) : exec->scratch;
+}
+
+static inline uint8_t *wrp_cpu_optional(const wrp_exec *exec, wrp_ref ref) {
     return wrp_ref_present(ref) ? wrp_plan_address(exec->plan, ref) : NULL;
 }
 

@@ -6,19 +6,19 @@ enum {
 
 wrp_status wrp_cpu_run_write(const wrp_exec *exec, const wrp_write_op *op, wrp_error *err) {
     (void)err;
-    memcpy(wrp_plan_address(exec->plan, op->dst), op->data.data, op->size);
+    memcpy(wrp_cpu_at(exec, op->dst), op->data.data, op->size);
     return WRP_OK;
 }
 
 wrp_status wrp_cpu_run_memcpy(const wrp_exec *exec, const wrp_memcpy_op *op, wrp_error *err) {
     (void)err;
-    memmove(wrp_plan_address(exec->plan, op->dst), wrp_plan_address(exec->plan, op->src), op->size);
+    memmove(wrp_cpu_at(exec, op->dst), wrp_cpu_at(exec, op->src), op->size);
     return WRP_OK;
 }
 
 wrp_status wrp_cpu_run_memset(const wrp_exec *exec, const wrp_memset_op *op, wrp_error *err) {
     (void)err;
-    memset(wrp_plan_address(exec->plan, op->dst), (int)op->value, op->size);
+    memset(wrp_cpu_at(exec, op->dst), (int)op->value, op->size);
     return WRP_OK;
 }
 
@@ -29,7 +29,7 @@ wrp_status wrp_cpu_run_alloc(const wrp_exec *exec, const wrp_alloc_op *op, wrp_e
 
 wrp_status wrp_cpu_run_memtile(const wrp_exec *exec, const wrp_memtile_op *op, wrp_error *err) {
     (void)err;
-    uint8_t *dst = wrp_plan_address(exec->plan, op->dst);
+    uint8_t *dst = wrp_cpu_at(exec, op->dst);
     size_t size = op->repeats * op->pattern_size;
     if (!size) return WRP_OK;
     memcpy(dst, op->pattern.data, op->pattern_size);

@@ -7,7 +7,7 @@ static _Thread_local wrp_exec *replaying;
 static wrp_status run_range(wrp_exec *exec, size_t first, size_t count);
 
 static bool holds(const wrp_exec *exec, const wrp_op *op) {
-    return wrp_get_i32(wrp_plan_address(exec->plan, ((const wrp_control_op *)op->fields)->condition), 0) != 0;
+    return wrp_get_i32(wrp_cpu_at(exec, ((const wrp_control_op *)op->fields)->condition), 0) != 0;
 }
 
 static wrp_status located(const wrp_exec *exec, const wrp_op *op, wrp_status status) {

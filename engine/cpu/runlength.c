@@ -12,6 +12,6 @@ wrp_status wrp_cpu_run_runlength_encode(const wrp_exec *exec, const wrp_runlengt
         wrp_set_i32(values, runs, value);
         wrp_set_i32(lengths, runs, end - first);
     }
-    wrp_set_i32(wrp_plan_address(exec->plan, op->run_count), 0, runs);
+    wrp_set_i32(wrp_cpu_at(exec, op->run_count), 0, runs);
     return WRP_OK;
 }

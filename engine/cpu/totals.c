@@ -74,12 +74,12 @@ DEFINE_REDUCE(f64, double)
 
 wrp_status wrp_cpu_run_reduce(const wrp_exec *exec, const wrp_reduce_op *op, wrp_error *err) {
     (void)err;
-    uint8_t *out = wrp_plan_address(exec->plan, op->out);
-    const uint8_t *a = wrp_plan_address(exec->plan, op->a);
+    uint8_t *out = wrp_cpu_at(exec, op->out);
+    const uint8_t *a = wrp_cpu_at(exec, op->a);
     bool inner = op->kind == WRP_REDUCE_INNER;
     memset(out, 0, (inner ? 1 : op->lanes) * wrp_type_size((wrp_type)op->type));
     if (inner)
-        (op->type == WRP_F32 ? inner_f32 : inner_f64)(*op, out, a, wrp_plan_address(exec->plan, op->b));
+        (op->type == WRP_F32 ? inner_f32 : inner_f64)(*op, out, a, wrp_cpu_at(exec, op->b));
     else
         (op->type == WRP_F32 ? sum_f32 : sum_f64)(*op, out, a);
     return WRP_OK;
