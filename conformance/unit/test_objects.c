@@ -143,6 +143,35 @@ TEST(objects, a_recorded_write_of_a_handle_fails_the_save_and_one_of_zeros_does_
     }
 }
 
+TEST(objects, so_does_a_copy_of_one_from_memory_that_is_not_marked) {
+    wrp_view slot = wrp_view_retype(INTS(0, 0), WRP_U64, 1), source = wrp_view_retype(INTS(0, 0), WRP_U64, 1);
+    OK(wrp_declare_handles(slot, &err));
+    begin();
+    OK(wrp_copy(stream, slot, source, &err));
+    wrp_graph *graph = end();
+    OK(save(graph));
+    OK(wrp_write(stream, source, &(uint64_t){wrp_object_handle(mesh_of(triangle()))}, 8, &err));
+    REFUSED(save(graph), WRP_UNSUPPORTED, "op 0 (memcpy): it writes a plain number");
+    OK(wrp_declare_handles(source, &err));
+    REFUSED(save(graph), WRP_UNSUPPORTED, "region 2 holds handles that the capture did not know of");
+    begin();
+    OK(wrp_copy(stream, slot, source, &err));
+    OK(save(end()));
+}
+
+TEST(objects, a_declaration_ends_with_its_buffer) {
+    static uint64_t theirs = 5;
+    wrp_buffer *buffers[2];
+    for (int i = 0; i < 2; i++) OK(wrp_buffer_wrap(device, &theirs, 8, NULL, NULL, &buffers[i], &err));
+    OK(wrp_declare_handles(wrp_view_of(buffers[0], WRP_U64), &err));
+    for (int i = 0; i < 2; i++) {
+        begin();
+        OK(wrp_capture_bind(stream, "x", wrp_view_of(buffers[1], WRP_U64), &err));
+        cr_assert_eq(save(end()), i ? WRP_OK : WRP_UNSUPPORTED);
+        wrp_buffer_release(buffers[i]);
+    }
+}
+
 TEST(objects, a_mesh_that_a_load_would_not_reproduce_fails_the_save) {
     wrp_mesh_desc desc = triangle();
     wrp_graph *graph = graph_with_argument(mesh_of(desc));
@@ -159,6 +188,15 @@ TEST(objects, memory_under_an_object_cannot_be_rebound) {
     OK(wrp_graph_pointer(graph, "indices", NULL, &size, &err));
     REFUSED(wrp_graph_rebind(graph, "indices", int_buffer(pool_take(&memory, size, 1), size / 4), &err),
             WRP_UNSUPPORTED, "the indices of a mesh");
+
+    wrp_mesh_desc desc = triangle();
+    wrp_view other = INTS(0);
+    wrp_object *mesh = mesh_of(desc);
+    begin();
+    OK(LAUNCH(kernels(), "take_handle", 1, wrp_arg_handle(mesh)));
+    OK(wrp_capture_bind(stream, "other", other, &err));
+    REFUSED(wrp_graph_rebind(end(), "other", wrp_view_slice(desc.indices, 0, 2, 1, 1), &err), WRP_UNSUPPORTED,
+            "onto the indices");
 }
 
 TEST(objects, indices_with_no_binding_are_checked_once_they_have_been_written) {
@@ -199,4 +237,49 @@ TEST(objects, a_file_with_a_bad_mesh_or_a_stale_handle_is_refused) {
     REFUSED(open_bytes(file_with(WORDS(MESH(3, NONE, 1, 0x50)), 2, 0, nothing)), WRP_MALFORMED, "-1 triangles");
     REFUSED(open_bytes(file_with(WORDS(MESH(3, 1, 0, 0x50)), 2, 0, nothing)), WRP_MALFORMED, "positions is absent");
     REFUSED(open_bytes(file_with(JOIN(sound, sound), 2, 0, nothing)), WRP_MALFORMED, "another mesh's");
+}
+
+#define COPY(dst, dst_offset, src, src_offset, size) 4, 40, dst, src, U64(dst_offset), U64(src_offset), U64(size)
+
+/* As in an array that Warp allocated during the capture, and cleared or cloned into. */
+TEST(objects, a_stale_number_that_is_overwritten_unread_loads_as_zero) {
+    wrp_bytes sound = WORDS(MESH(3, 1, 1, 0x50));
+    const wrp_bytes accepted[] = {WORDS(2, MEMSET(1, 0, 0, 4), MEMSET(3, 0, 0, 16)), WORDS(1, COPY(3, 8, 3, 0, 8))};
+    const wrp_bytes refused[] = {WORDS(1, MEMSET(3, 0, 0, 15)), WORDS(2, COPY(1, 0, 3, 8, 8), MEMSET(3, 0, 0, 16)),
+                                 WORDS(1, CONTROL(7, 1, 32, 1, 0, 0), MEMSET(3, 0, 0, 16)),
+                                 WORDS(2, CONTROL(7, 1, 40, 1, 0, 0), COPY(1, 0, 3, 8, 8), MEMSET(3, 0, 0, 16))};
+    for (size_t i = 0; i < COUNT_OF(accepted); i++) {
+        uint64_t handle;
+        OK(wrp_graph_read(load_bytes(file_with(sound, 2, 0x58, accepted[i])), 3, 8, &handle, 8, &err));
+        cr_assert_eq(handle, 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        REFUSED(open_bytes(file_with(sound, 2, 0x58, refused[i])), WRP_MALFORMED, "handle 0x58");
+    REFUSED(open_bytes(file_with(sound, 2, 0, WORDS(1, COPY(3, 0, 2, 0, 8)))), WRP_MALFORMED, "writes a plain number");
+}
+
+TEST(objects, slots_that_overlap_anything_and_trees_past_the_limit_are_refused) {
+    wrp_bytes file = file_with(WORDS(MESH(3, 1, 1, 0x50)), 2, 0, WORDS(0));
+    size_t second_slot = section_offset(file, 1) - 20;
+    REFUSED(open_bytes(patched(file, second_slot, WORDS(3, 4))), WRP_MALFORMED,
+            "two handles overlap at offset 4 of region 3");
+    REFUSED(open_bytes(patched(file, second_slot, WORDS(2, 4))), WRP_MALFORMED, "lies over the indices of a mesh");
+    wrp_graph *graph;
+    reopen_with_limits((wrp_limits){.region_bytes = 100});
+    REFUSED(wrp_graph_load_from(device, &WRP_SIZED(wrp_file_desc, .bytes = file), &graph, &err), WRP_OVER_LIMIT,
+            "mesh 0");
+    reopen_with_limits((wrp_limits){.handles = 1});
+    REFUSED(wrp_graph_load_from(device, &WRP_SIZED(wrp_file_desc, .bytes = file), &graph, &err), WRP_OVER_LIMIT,
+            "the limit handles is 1");
+}
+
+/* The first patch of this capture's one launch is its mesh's. Moved to another argument, it leaves the bare address. */
+TEST(objects, the_address_of_a_mesh_as_a_plain_number_is_a_warning) {
+    wrp_bytes file = contents(CORPUS "mesh_queries/graph.wrp");
+    size_t record = section_offset(file, 2) + 4, names = word_at(file, record + 64),
+           entries = record + 80 + (names & 0xffff) + (names >> 16);
+    put_file(in_scratch("graph.wrp"),
+             patched(patched(file, entries + 2, (wrp_bytes){"\0", 1}), entries + 18, (wrp_bytes){"\3", 1}));
+    EXITS(1, "argument 0 holds the old address of mesh 0 as a plain number",
+          "cp -r " CORPUS "mesh_queries/graph_modules $T && $WRP validate --strict $T/graph");
 }

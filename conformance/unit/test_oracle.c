@@ -36,6 +36,8 @@ TEST(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
         {"adds_a_host_count_to_poison", "ppff", "round 1: 'out'"},
         {"does_nothing", "fsss", "changes no memory"},
         {"reads_sort_scratch", "pfff", "round 0: 'out'"},
+        {"copies_scratch_over_scratch", "pfff", "round 0: 'values', i32[4]"},
+        {"changes_only_scratch", "fsss", "changes no memory"},
         {"differs_just_past_scratch", "ppff", "round 1: 'keys', i32[8]"},
         {"differs_in_rewritten_scratch", "ppff", "round 1: 'keys', i32[5]"},
         {"is_saved_when_it_must_not_be", "pppf", "saving must be refused"},

@@ -217,6 +217,16 @@ WRP_WORKLOAD(handles_among_other_data) {
     WRP_EXPECT(t, 0, out, float, 2, 3, 2, 3, 2, 3);
 }
 
+/* The declaration is on one buffer, and the graph sees some of that memory through another. */
+WRP_WORKLOAD(handles_seen_through_wrapped_memory) {
+    wrp_object *small = corner(t, 2), *large = corner(t, 3);
+    wrp_view handles =
+        wrp_case_handles(t, wrp_case_table(t, "handles", WRP_U64, 4), (wrp_object *[]){NULL, small, large, NULL});
+    wrp_view out = wrp_case_output(t, "out", WRP_F32, 2);
+    WRP_RUN(t, measure_each, (2), wrp_case_wrap(t, part(handles, 1, 2)), out);
+    WRP_EXPECT(t, 0, out, float, 2, 3);
+}
+
 WRP_WORKLOAD(index_made_bad_by_the_host) {
     wrp_mesh_desc desc = corner_of(t, 2);
     WRP_VALUES(t, desc.indices, int32_t, 0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 4, 0, 2, 1, 0, -1, 3, 0, 3, 2, 1, 2, 3, 0, 2,

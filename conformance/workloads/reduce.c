@@ -50,6 +50,26 @@ WRP_WORKLOAD(nan_infinity_and_negative_zero) {
         for (uint32_t lanes = 1; lanes < 7; lanes++) reduce_both_types(t, count, lanes, 3);
 }
 
+/* Scalar i is a NaN with the payload i + 1. The answers are those of Warp 1.17. */
+WRP_WORKLOAD(which_nan_survives) {
+    uint32_t singles[15];
+    uint64_t doubles[15];
+    for (uint32_t i = 0; i < 15; i++) singles[i] = 0x7fc00001 + i, doubles[i] = 0x7ff8000000000001U + i;
+    wrp_view x = wrp_case_values(t, wrp_case_input(t, "x", WRP_F32, 15), singles, sizeof singles);
+    wrp_view y = wrp_case_values(t, wrp_case_input(t, "y", WRP_F64, 15), doubles, sizeof doubles);
+    wrp_view sums = wrp_case_output(t, "sums", WRP_F32, 9), wide = wrp_case_output(t, "wide", WRP_F64, 4);
+    wrp_view threes = wrp_view_retype(part(x, 0, 9), WRP_F32, 3), fours = wrp_view_retype(part(x, 0, 12), WRP_F32, 4),
+             fives = wrp_view_retype(x, WRP_F32, 5);
+    WRP_CALL(t, reduce, .out = part(sums, 0, 3), .a = threes);
+    WRP_CALL(t, reduce, .out = part(sums, 3, 4), .a = fours);
+    WRP_CALL(t, reduce, .out = entry(sums, 7), .a = fours, .b = fours);
+    WRP_CALL(t, reduce, .out = entry(sums, 8), .a = fives, .b = fives);
+    WRP_CALL(t, reduce, .out = wide, .a = wrp_view_retype(part(y, 0, 12), WRP_F64, 4));
+    WRP_EXPECT(t, 0, sums, uint32_t, singles[0], singles[1], singles[2], singles[8], singles[9], singles[10],
+               singles[11], singles[11], singles[0]);
+    WRP_EXPECT(t, 0, wide, uint64_t, doubles[0], doubles[1], doubles[10], doubles[11]);
+}
+
 /* The output is cleared first, and read back as it grows: 1, then 1 + 1, then 2 + 4. */
 WRP_WORKLOAD(output_inside_an_input) {
     wrp_view x = WRP_VALUES(t, wrp_case_input(t, "x", WRP_F64, 3), double, 1, 100, 4, 2, 5, 7),

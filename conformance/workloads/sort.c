@@ -67,6 +67,17 @@ WRP_WORKLOAD(keys_as_their_own_values_and_both_in_one_buffer) {
     WRP_CALL(t, radix_sort, .keys = part(both, 200, 200), .values = part(both, 0, 200), .count = 100);
 }
 
+WRP_WORKLOAD(values_in_the_scratch_of_the_keys) {
+    wrp_view both = wrp_case_input(t, "both", WRP_I32, 30),
+             flag = WRP_VALUES(t, wrp_case_input(t, "flag", WRP_I32, 1), int32_t, 1, 0, 1, 1);
+    wrp_view bounds = WRP_VALUES(t, wrp_case_table(t, "bounds", WRP_I32, 2), int32_t, 0, 10);
+    wrp_case_fill_byte(t, entry(both, 0), 0);
+    WRP_IF (t, flag) WRP_CALL(t, radix_sort, .keys = both, .values = part(both, 10, 20), .count = 10);
+    WRP_CALL(t, segmented_sort, .keys = both, .values = part(both, 10, 20), .count = 10, .starts = entry(bounds, 0),
+             .ends = entry(bounds, 1));
+    for (unsigned round = 0; round < 4; round++) wrp_case_expect_failure(t, round, WRP_RUN_FAILED);
+}
+
 /* Entries in no segment stay as they are, in both halves. */
 WRP_WORKLOAD(known_segments) {
     wrp_view keys =

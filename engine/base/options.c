@@ -36,6 +36,7 @@ wrp_status wrp_limits_choose(const wrp_limits *given, wrp_limits *out, wrp_error
     if (!out->nesting) out->nesting = DEEPEST_NESTING;
     if (!out->operations) out->operations = UINT64_C(1) << 24;
     if (!out->region_bytes) out->region_bytes = UINT64_C(256) << 30;
+    if (!out->handles) out->handles = UINT64_C(1) << 24;
     if (!out->name_bytes) out->name_bytes = LONGEST_NAME;
     if (out->nesting > DEEPEST_NESTING || out->name_bytes > LONGEST_NAME)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the format allows at most %d for nesting and %d for name_bytes",

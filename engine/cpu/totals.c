@@ -35,38 +35,43 @@ wrp_status wrp_cpu_run_scan(const wrp_exec *exec, const wrp_scan_op *op, wrp_err
     return WRP_OK;
 }
 
-/* Up to this many lanes, Warp's inner product happens to keep the newest NaN, and beyond it the oldest. */
-enum {
-    SHORT_VECTOR = 4
-};
+/* Of two NaNs, Warp keeps whichever its compiler happened to put first. These say where that is the new term. */
+static bool newest_nan_wins_sum(const wrp_reduce_op *op, uint64_t lane_offset) {
+    return op->lanes == 4 && (op->type == WRP_F32 || lane_offset >= 2 * sizeof(double));
+}
+
+static bool newest_nan_wins_inner(const wrp_reduce_op *op) {
+    return op->lanes <= 4;
+}
 
 /* Each total is stored at every step, since an input that overlaps the output reads it from there. */
-#define DEFINE_REDUCE(suffix, type)                                                                         \
-    static type load_##suffix(const uint8_t *at) {                                                          \
-        type value;                                                                                         \
-        memcpy(&value, at, sizeof value);                                                                   \
-        return value;                                                                                       \
-    }                                                                                                       \
-    static void sum_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a) {                            \
-        type total = 0;                                                                                     \
-        for (uint64_t i = 0; i < op.count; i++) {                                                           \
-            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                       \
-                if (op.lanes > 1) total = load_##suffix(out + at);                                          \
-                total = ADD_FLOATS(total, load_##suffix(a + i * op.a_stride + at));                         \
-                memcpy(out + at, &total, sizeof total);                                                     \
-            }                                                                                               \
-        }                                                                                                   \
-    }                                                                                                       \
-    static void inner_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a, const uint8_t *b) {        \
-        type total = 0;                                                                                     \
-        for (uint64_t i = 0; i < op.count; i++) {                                                           \
-            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                       \
-                type left = load_##suffix(a + i * op.a_stride + at);                                        \
-                type product = FIRST_WINS(left, *, load_##suffix(b + i * op.b_stride + at));                \
-                total = op.lanes <= SHORT_VECTOR ? ADD_FLOATS(product, total) : ADD_FLOATS(total, product); \
-                memcpy(out, &total, sizeof total);                                                          \
-            }                                                                                               \
-        }                                                                                                   \
+#define DEFINE_REDUCE(suffix, type)                                                                           \
+    static type load_##suffix(const uint8_t *at) {                                                            \
+        type value;                                                                                           \
+        memcpy(&value, at, sizeof value);                                                                     \
+        return value;                                                                                         \
+    }                                                                                                         \
+    static void sum_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a) {                              \
+        type total = 0;                                                                                       \
+        for (uint64_t i = 0; i < op.count; i++) {                                                             \
+            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                         \
+                if (op.lanes > 1) total = load_##suffix(out + at);                                            \
+                type term = load_##suffix(a + i * op.a_stride + at);                                          \
+                total = newest_nan_wins_sum(&op, at) ? ADD_FLOATS(term, total) : ADD_FLOATS(total, term);     \
+                memcpy(out + at, &total, sizeof total);                                                       \
+            }                                                                                                 \
+        }                                                                                                     \
+    }                                                                                                         \
+    static void inner_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a, const uint8_t *b) {          \
+        type total = 0;                                                                                       \
+        for (uint64_t i = 0; i < op.count; i++) {                                                             \
+            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                         \
+                type left = load_##suffix(a + i * op.a_stride + at);                                          \
+                type product = FIRST_WINS(left, *, load_##suffix(b + i * op.b_stride + at));                  \
+                total = newest_nan_wins_inner(&op) ? ADD_FLOATS(product, total) : ADD_FLOATS(total, product); \
+                memcpy(out, &total, sizeof total);                                                            \
+            }                                                                                                 \
+        }                                                                                                     \
     }
 
 DEFINE_REDUCE(f32, float)

@@ -44,9 +44,21 @@ wrp_status wrp_file_region(const wrp_file *file, uint32_t id, const char *what, 
     return WRP_FAIL(err, WRP_MALFORMED, "%.300s is in region %" PRIu32 ", which does not exist", what, id);
 }
 
-wrp_status wrp_file_contents(const wrp_file *file, wrp_ref start, void *data, size_t size, wrp_error *err) {
-    const wrp_region *region = &file->program.regions.items[start.region];
-    if (!region->size_only) return wrp_source_read(&file->source, region->contents_at + start.offset, data, size, err);
+wrp_status wrp_file_charge(wrp_file *file, uint64_t size, wrp_error *err) {
+    uint64_t limit = file->program.limits.region_bytes;
+    if (!wrp_fits(file->bytes_to_load, size, limit))
+        return WRP_FAIL(err, WRP_OVER_LIMIT,
+                        "with its %" PRIu64 " bytes the graph is too large; the limit region_bytes is %" PRIu64, size,
+                        limit);
+    file->bytes_to_load += size;
+    return WRP_OK;
+}
+
+wrp_status wrp_file_contents(void *file, wrp_ref start, void *data, size_t size, wrp_error *err) {
+    const wrp_file *opened = file;
+    const wrp_region *region = &opened->program.regions.items[start.region];
+    if (!region->size_only)
+        return wrp_source_read(&opened->source, region->contents_at + start.offset, data, size, err);
     memset(data, 0, size);
     return WRP_OK;
 }

@@ -19,6 +19,7 @@ struct wrp_file {
     wrp_format format;
     wrp_program program;
     wrp_map object_by_handle;
+    uint64_t bytes_to_load; /* of regions and trees */
     WRP_LIST(const char *) warnings;
 };
 
@@ -28,8 +29,11 @@ WRP_PRINTF(3) WRP_MUST_USE wrp_status wrp_file_warn(wrp_file *file, wrp_error *e
 WRP_MUST_USE wrp_status wrp_file_region(const wrp_file *file, uint32_t id, const char *what, int32_t *index,
                                         wrp_error *err);
 
-/* The span is inside its region. One without contents gives zeros. */
-WRP_MUST_USE wrp_status wrp_file_contents(const wrp_file *file, wrp_ref start, void *data, size_t size, wrp_error *err);
+/* Adds to bytes_to_load, within the limit. */
+WRP_MUST_USE wrp_status wrp_file_charge(wrp_file *file, uint64_t size, wrp_error *err);
+
+/* The span is inside its region. One without contents gives zeros. It fits a wrp_contents. */
+WRP_MUST_USE wrp_status wrp_file_contents(void *file, wrp_ref start, void *data, size_t size, wrp_error *err);
 
 /* NAME.wrp and NAME_modules, from a path with or without ".wrp". */
 typedef struct wrp_capture_paths {

@@ -4,11 +4,21 @@ enum {
     SURFACE_AREA_BUILDER = 0
 };
 
+/* What a triangle takes once loaded: two nodes and its box, and two winding records. */
+enum {
+    TREE_BYTES = 100,
+    WINDING_BYTES = 288
+};
+
+/* No address is below this, and every number that we give an object is, in all but the largest files. */
+enum {
+    LOWEST_ADDRESS = 1 << 24
+};
+
 static wrp_status read_mesh_array(const wrp_file *file, wrp_reader *in, wrp_object_entry *mesh, size_t which,
                                   wrp_error *err) {
     const char *name = wrp_object_kinds[WRP_OBJECT_MESH].array_names[which];
-    uint64_t size = which == WRP_INDICES ? (uint64_t)mesh->shape.item_count * WRP_TRIANGLE_SIZE
-                                         : (uint64_t)mesh->shape.vertex_count * WRP_POINT_SIZE;
+    uint64_t size = wrp_object_array_size(&mesh->shape, which);
     /* Here it is 0 that means absent. */
     uint32_t id = wrp_read_u32(in);
     WRP_TRY(wrp_file_region(file, id ? id : UINT32_MAX, name, &mesh->arrays[which].region, err));
@@ -28,6 +38,9 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
                         "%" PRId32 " vertices, %" PRId32 " triangles and leaves of %" PRIu32 " are no mesh",
                         (int32_t)mesh.shape.vertex_count, (int32_t)mesh.shape.item_count, mesh.shape.leaf_size);
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) WRP_TRY(read_mesh_array(file, in, &mesh, which, err));
+    WRP_TRY(wrp_file_charge(
+        file, (uint64_t)mesh.shape.item_count * (uint64_t)(TREE_BYTES + (mesh.shape.winding ? WINDING_BYTES : 0)),
+        err));
     uint64_t handle = wrp_read_u64(in);
     if (!handle || wrp_map_find(&file->object_by_handle, handle, (wrp_bytes){0}) != WRP_MAP_ABSENT)
         return WRP_FAIL(err, WRP_MALFORMED, "its handle 0x%" PRIx64 " is 0 or another mesh's", handle);
@@ -48,7 +61,6 @@ wrp_status wrp_slot_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
     slot.step = wrp_read_u64(in);
     if (region == WRP_MAP_ABSENT || !wrp_fits(slot.first.offset, sizeof(uint64_t), program->regions.items[region].size))
         return wrp_file_warn(file, err, "a handle slot lies outside region %" PRIu32 ", and is ignored", id);
-    if (slot.step && slot.step < sizeof(uint64_t)) return WRP_FAIL(err, WRP_MALFORMED, "its handles overlap");
     if (slot.step >= program->regions.items[region].size) slot.step = 0;
     return WRP_LIST_PUSH(&program->arena.allocator, program->slots, slot) ? WRP_OK
                                                                           : WRP_FAIL_NO_MEMORY(err, "a handle slot");
@@ -76,12 +88,12 @@ wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, uint32_t *obje
     *object = wrp_map_find(&file->object_by_handle, handle, (wrp_bytes){0});
     if (*object != WRP_MAP_ABSENT) return WRP_OK;
     return WRP_FAIL(err, WRP_MALFORMED,
-                    "handle 0x%" PRIx64 " belongs to no object in the file; Warp saves only meshes that a launch takes "
-                    "as a handle, so recapture that way",
+                    "handle 0x%" PRIx64 " belongs to no object in the file; recapture with each mesh also passed to a "
+                    "launch as a handle, and arrays of handles made by wp.zeros, not wp.empty",
                     handle);
 }
 
-static wrp_status check_indices(const wrp_file *file, const wrp_object_entry *mesh, wrp_error *err) {
+static wrp_status check_indices(wrp_file *file, const wrp_object_entry *mesh, wrp_error *err) {
     uint32_t piece[4096];
     uint64_t total = 3 * (uint64_t)mesh->shape.item_count;
     for (uint64_t first = 0; first < total; first += WRP_COUNT_OF(piece)) {
@@ -93,26 +105,58 @@ static wrp_status check_indices(const wrp_file *file, const wrp_object_entry *me
     return WRP_OK;
 }
 
-static wrp_status check_stored_handle(void *user, wrp_ref place, wrp_error *err) {
-    const wrp_file *file = user;
+/* Warp saves an array that was allocated during the capture with whatever the heap held. That is no stale handle if the
+ * graph overwrites it first, and loads as 0. */
+static wrp_status check_stored_handle(wrp_file *file, wrp_ref place, wrp_error *err) {
     uint64_t handle;
     uint32_t object;
     WRP_TRY(wrp_file_contents(file, place, &handle, sizeof handle, err));
-    if (handle)
-        WRP_TRY_AT(wrp_file_object(file, handle, &object, err), err, "region %" PRIu32 ", offset %" PRIu64,
-                   wrp_program_region_id(&file->program, place), place.offset);
+    if (!handle || wrp_file_object(file, handle, &object, NULL) == WRP_OK ||
+        wrp_handle_is_overwritten_first(&file->program, place))
+        return WRP_OK;
+    return wrp_file_object(file, handle, &object, err);
+}
+
+static bool is_patched(const wrp_argument *argument, uint32_t at) {
+    for (uint32_t i = 0; i < argument->patch_count; i++)
+        if (argument->patches[i].at == at) return true;
+    return false;
+}
+
+/* It may be a number that only looks like one, so it is neither refused nor translated. */
+static wrp_status warn_of_plain_handles(wrp_file *file, const wrp_op *op, wrp_error *err) {
+    const wrp_launch_op *launch = op->fields;
+    for (uint32_t i = 0; i < launch->param_count; i++) {
+        const wrp_argument *argument = &launch->arguments[i];
+        for (uint32_t at = 0, object; wrp_fits(at, WRP_HANDLE_SIZE, argument->size); at += WRP_HANDLE_SIZE) {
+            uint64_t word;
+            memcpy(&word, argument->value + at, sizeof word);
+            if (word >= LOWEST_ADDRESS && wrp_file_object(file, word, &object, NULL) == WRP_OK &&
+                !is_patched(argument, at))
+                WRP_TRY(wrp_file_warn(file, err,
+                                      "op %td (launch) at byte %" PRIu64 ": argument %" PRIu32
+                                      " holds the old address of mesh %" PRIu32
+                                      " as a plain number; declare it as a handle, and recapture",
+                                      op - file->program.ops.items, op->position, i, object));
+        }
+    }
     return WRP_OK;
 }
 
 wrp_status wrp_objects_check_contents(wrp_file *file, wrp_error *err) {
-    const wrp_program *program = &file->program;
+    wrp_program *program = &file->program;
+    WRP_TRY(wrp_handles_index(program, WRP_MALFORMED, err));
     WRP_EACH (mesh, program->objects)
         WRP_TRY_AT(check_indices(file, mesh, err), err, "mesh %td", mesh - program->objects.items);
-    WRP_TRY(wrp_slots_visit_all(program, check_stored_handle, file, err));
-    return wrp_slots_check_fills(program, WRP_MALFORMED, err);
+    WRP_EACH (place, program->handles)
+        WRP_TRY_AT(check_stored_handle(file, *place, err), err, "region %" PRIu32 ", offset %" PRIu64,
+                   wrp_program_region_id(program, *place), place->offset);
+    WRP_EACH (op, program->ops)
+        if (program->objects.count && op->opcode == WRP_OP_LAUNCH) WRP_TRY(warn_of_plain_handles(file, op, err));
+    return wrp_handles_check_writes(program, (wrp_contents){wrp_file_contents, file}, WRP_MALFORMED, err);
 }
 
-wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_error *err) {
+wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_contents contents, wrp_error *err) {
     WRP_EACH (op, program->ops) {
         if (!wrp_op_desc_of(op->opcode)->live_only) continue;
         wrp_error_set(err, WRP_UNSUPPORTED, "it replays in a live graph, but cannot be saved");
@@ -129,5 +173,5 @@ wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_error *err
                                 "a %s's %s start at offset %" PRIu64 " of their region, and a file needs them at 0",
                                 kind->name, kind->array_names[which], object->arrays[which].offset);
     }
-    return wrp_slots_check_fills(program, WRP_UNSUPPORTED, err);
+    return wrp_handles_check_writes(program, contents, WRP_UNSUPPORTED, err);
 }

@@ -4,6 +4,7 @@
 #define WRP_FORMAT_OBJECTS_H
 
 #include "engine/format/container.h"
+#include "engine/ops/handles.h"
 #include "engine/ops/objects.h"
 
 static inline uint64_t wrp_saved_handle(uint32_t object) {
@@ -22,6 +23,6 @@ WRP_MUST_USE wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, u
 /* What the regions' contents say of objects: every mesh index is a vertex, and every stored handle an object. */
 WRP_MUST_USE wrp_status wrp_objects_check_contents(wrp_file *file, wrp_error *err);
 /* Refuses, by name, the first operation or object that no file can hold. */
-WRP_MUST_USE wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_contents contents, wrp_error *err);
 
 #endif

@@ -16,7 +16,7 @@ static wrp_status take(const wrp_file *file, wrp_section *rest, void *data, uint
     return WRP_OK;
 }
 
-static wrp_status read_region(wrp_file *file, wrp_section *rest, uint64_t *total_size, wrp_error *err) {
+static wrp_status read_region(wrp_file *file, wrp_section *rest, wrp_error *err) {
     uint8_t bytes[ENTRY_SIZE];
     WRP_TRY(take(file, rest, bytes, sizeof bytes, err));
     wrp_reader entry = {.data = bytes, .size = sizeof bytes};
@@ -30,24 +30,17 @@ static wrp_status read_region(wrp_file *file, wrp_section *rest, uint64_t *total
         return WRP_FAIL(err, WRP_MALFORMED, "the id is %" PRIu32 ", outside 1 to %d", region.id, INT32_MAX);
     if (has_contents > 1) return WRP_FAIL(err, WRP_MALFORMED, "has_contents is %u, neither 0 nor 1", has_contents);
     if (has_contents) WRP_TRY(take(file, rest, NULL, region.size, err));
-    uint64_t limit = file->program.limits.region_bytes;
-    if (!wrp_fits(*total_size, region.size, limit))
-        return WRP_FAIL(err, WRP_OVER_LIMIT,
-                        "with its %" PRIu64 " bytes the regions are too large; the limit region_bytes is %" PRIu64,
-                        region.size, limit);
-    *total_size += region.size;
+    WRP_TRY(wrp_file_charge(file, region.size, err));
     return wrp_program_add_region(&file->program, region, err);
 }
 
 wrp_status wrp_regions_read(wrp_file *file, wrp_section section, wrp_error *err) {
     if (!section.size) return WRP_OK;
     uint32_t count;
-    uint64_t total_size = 0;
     WRP_TRY(take(file, &section, &count, COUNT_SIZE, err));
     for (uint32_t i = 0; i < count; i++) {
         uint64_t at = section.offset;
-        WRP_TRY_AT(read_region(file, &section, &total_size, err), err, "region entry %" PRIu32 " at byte %" PRIu64, i,
-                   at);
+        WRP_TRY_AT(read_region(file, &section, err), err, "region entry %" PRIu32 " at byte %" PRIu64, i, at);
     }
     if (!section.size) return WRP_OK;
     return wrp_file_warn(file, err, "%" PRIu64 " bytes follow the last region, at byte %" PRIu64, section.size,

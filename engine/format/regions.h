@@ -8,12 +8,6 @@ enum {
     WRP_PIECE_SIZE = 256 << 10
 };
 
-/* Supplies a piece of a region's contents. */
-typedef struct wrp_contents {
-    wrp_status (*read)(void *user, wrp_ref start, void *data, size_t size, wrp_error *err);
-    void *user;
-} wrp_contents;
-
 WRP_MUST_USE wrp_status wrp_regions_read(wrp_file *file, wrp_section section, wrp_error *err);
 
 uint64_t wrp_regions_section_size(const wrp_program *program);

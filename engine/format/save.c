@@ -11,7 +11,6 @@ typedef struct encoded {
 } encoded;
 
 static wrp_status encode(encoded *parts, const wrp_program *program, wrp_error *err) {
-    WRP_TRY(wrp_objects_check_saveable(program, err));
     wrp_metadata_write(&parts->metadata, program);
     WRP_TRY(wrp_writer_check(&parts->metadata, "the metadata", err));
     WRP_TRY(wrp_stream_write(&parts->operations, program, err));
@@ -36,6 +35,7 @@ static wrp_status save(encoded *parts, const wrp_program *program, wrp_contents 
     wrp_capture_paths paths;
     wrp_sink sink;
     WRP_TRY(wrp_capture_paths_from(&paths, path, err));
+    WRP_TRY(wrp_objects_check_saveable(program, contents, err));
     WRP_TRY(encode(parts, program, err));
     WRP_TRY(wrp_sink_open(&sink, paths.file.text, err));
     wrp_status status = write_parts(&sink, parts, program, contents, err);

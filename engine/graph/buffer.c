@@ -45,12 +45,22 @@ wrp_buffer *wrp_buffer_retain(wrp_buffer *buffer) {
     return buffer;
 }
 
+static void forget_declarations(const wrp_buffer *buffer) {
+    wrp_device *device = buffer->device;
+    size_t kept = 0;
+    pthread_mutex_lock(&device->lock);
+    WRP_EACH (run, device->declarations)
+        if (run->buffer != buffer) device->declarations.items[kept++] = *run;
+    device->declarations.count = kept;
+    pthread_mutex_unlock(&device->lock);
+}
+
 void wrp_buffer_release(wrp_buffer *buffer) {
     if (!buffer || !wrp_refcount_drop(&buffer->references)) return;
     wrp_device *device = buffer->device;
+    if (buffer->holds_handles) forget_declarations(buffer);
     if (buffer->on_release) buffer->on_release(buffer->user);
     if (buffer->memory && !buffer->wrapped) device->backend->free(device, buffer->memory, buffer->size);
-    WRP_LIST_DESTROY(wrp_device_allocator(device), buffer->handles);
     wrp_block_destroy(wrp_device_allocator(device), buffer, sizeof *buffer);
     wrp_device_release(device);
 }

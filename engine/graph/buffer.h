@@ -3,10 +3,6 @@
 
 #include "engine/graph/device.h"
 
-typedef struct wrp_handle_run {
-    uint64_t offset, step, count;
-} wrp_handle_run;
-
 struct wrp_buffer {
     wrp_refcount references;
     wrp_device *device;
@@ -15,7 +11,7 @@ struct wrp_buffer {
     bool wrapped;
     void (*on_release)(void *user);
     void *user;
-    WRP_LIST(wrp_handle_run) handles; /* where it was declared to hold them */
+    bool holds_handles; /* the device has declarations that end with it */
 };
 
 /* Allocates at once, whatever is being captured. */

@@ -133,6 +133,7 @@ static wrp_status finish(wrp_recorder *recorder, wrp_graph **out, wrp_error *err
     WRP_REQUIRE(out, err);
     WRP_TRY(wrp_plan_adopt_handles(&recorder->plan, err));
     WRP_TRY(wrp_plan_merge_regions(&recorder->plan, err));
+    WRP_TRY(wrp_handles_index(&recorder->plan.program, WRP_INVALID_ARGUMENT, err));
     WRP_TRY(check_bindings(&recorder->plan, err));
     return wrp_graph_create(&recorder->plan, out, err);
 }

@@ -77,6 +77,7 @@ void wrp_device_release(wrp_device *device) {
     pthread_key_delete(device->capture_of_thread);
     pthread_mutex_destroy(&device->lock);
     WRP_LIST_DESTROY(wrp_device_allocator(device), device->objects);
+    WRP_LIST_DESTROY(wrp_device_allocator(device), device->declarations);
     free_device(device);
 }
 

@@ -10,6 +10,12 @@ struct wrp_stream {
     wrp_device *device;
 };
 
+/* Memory that was declared to hold handles. It goes by address, since other buffers may wrap the same memory. */
+typedef struct wrp_handle_run {
+    const wrp_buffer *buffer; /* not retained */
+    uint64_t address, step, count;
+} wrp_handle_run;
+
 struct wrp_device {
     wrp_refcount references;
     const wrp_backend *backend;
@@ -21,10 +27,10 @@ struct wrp_device {
     pthread_key_t capture_of_thread;
     wrp_stream stream;
 
-    /* All above is fixed once the device is open. The lock guards the registry, objects' reference counts, and buffers'
-     * declarations. */
+    /* All above is fixed once the device is open. The lock guards these lists, and objects' reference counts. */
     pthread_mutex_t lock;
     WRP_LIST(wrp_object *) objects; /* every live one, by handle */
+    WRP_LIST(wrp_handle_run) declarations;
 };
 
 static inline const wrp_allocator *wrp_device_allocator(const wrp_device *device) {

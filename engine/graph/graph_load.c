@@ -74,23 +74,14 @@ static wrp_status load_object(wrp_plan *plan, const wrp_object_entry *entry, wrp
     return status;
 }
 
-typedef struct loading {
-    wrp_plan *plan;
-    const wrp_file *file;
-} loading;
-
-/* The old handle comes from the file, so that a place which two slots mark is not translated twice. */
-static wrp_status translate_handle(void *user, wrp_ref place, wrp_error *err) {
-    const loading *from = user;
-    const wrp_region *region = &from->plan->program.regions.items[place.region];
-    uint64_t handle = 0;
+/* Validation let a number that is no object's through only where the graph overwrites it unread. */
+static wrp_status translate_handle(const wrp_plan *plan, const wrp_file *file, wrp_ref place, wrp_error *err) {
+    uint64_t handle;
     uint32_t object;
-    if (!region->size_only)
-        WRP_TRY(wrp_source_read(&from->file->source, region->contents_at + place.offset, &handle, sizeof handle, err));
-    if (!handle) return WRP_OK;
-    WRP_TRY(wrp_file_object(from->file, handle, &object, err));
-    handle = wrp_object_handle(from->plan->objects.items[object]);
-    return wrp_plan_write(from->plan, place, &handle, sizeof handle, err);
+    WRP_TRY(wrp_plan_read(plan, place, &handle, sizeof handle, err));
+    handle =
+        wrp_file_object(file, handle, &object, NULL) == WRP_OK ? wrp_object_handle(plan->objects.items[object]) : 0;
+    return wrp_plan_write(plan, place, &handle, sizeof handle, err);
 }
 
 static wrp_status instantiate(wrp_plan *plan, wrp_file *file, wrp_graph **out, wrp_error *err) {
@@ -102,7 +93,7 @@ static wrp_status instantiate(wrp_plan *plan, wrp_file *file, wrp_graph **out, w
     WRP_TRY(load_modules(plan, err));
     WRP_TRY(load_regions(plan, &file->source, err));
     WRP_EACH (entry, plan->program.objects) WRP_TRY(load_object(plan, entry, err));
-    WRP_TRY(wrp_slots_visit_all(&plan->program, translate_handle, &(loading){plan, file}, err));
+    WRP_EACH (place, plan->program.handles) WRP_TRY(translate_handle(plan, file, *place, err));
     WRP_EACH (binding, plan->program.bindings)
         if (wrp_ref_present(binding->start)) plan->placements.items[binding->start.region].sealed = false;
     return wrp_graph_create(plan, out, err);

@@ -77,18 +77,32 @@ wrp_status wrp_graph_pointer(wrp_graph *graph, const char *name, void **pointer,
     return WRP_OK;
 }
 
+/* An object points into its arrays, and what may write to them was worked out when the graph was prepared. */
+static wrp_status check_clear_of_objects(const wrp_plan *plan, size_t region, const uint8_t *address, wrp_error *err) {
+    WRP_EACH (object, plan->program.objects) {
+        const wrp_object_kind *kind = &wrp_object_kinds[object->shape.type];
+        for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) {
+            wrp_ref array = object->arrays[which];
+            if (array.region == (int32_t)region)
+                return WRP_FAIL(err, WRP_UNSUPPORTED, "it holds the %s of a %s, which cannot move",
+                                kind->array_names[which], kind->name);
+            if (wrp_ref_present(array) &&
+                wrp_overlap((uintptr_t)address, plan->program.regions.items[region].size,
+                            (uintptr_t)wrp_plan_address(plan, array), wrp_object_array_size(&object->shape, which)))
+                return WRP_FAIL(err, WRP_UNSUPPORTED, "it cannot move onto the %s of a %s", kind->array_names[which],
+                                kind->name);
+        }
+    }
+    return WRP_OK;
+}
+
 /* The lock is held. Whichever buffer is no longer needed comes back in `buffer`. */
 static wrp_status move_region(wrp_graph *graph, size_t region, uint8_t *address, wrp_buffer **buffer, wrp_error *err) {
     wrp_placement *placement = &graph->plan.placements.items[region], before = *placement;
     if ((uintptr_t)address % placement->alignment)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the new memory is not aligned to %" PRIu64 " bytes",
                         placement->alignment);
-    WRP_EACH (object, graph->plan.program.objects)
-        for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
-            if (object->arrays[which].region == (int32_t)region)
-                return WRP_FAIL(err, WRP_UNSUPPORTED, "it holds the %s of a %s, which cannot move",
-                                wrp_object_kinds[object->shape.type].array_names[which],
-                                wrp_object_kinds[object->shape.type].name);
+    WRP_TRY(check_clear_of_objects(&graph->plan, region, address, err));
     placement->address = address;
     placement->rebound = *buffer;
     wrp_status status = graph->exec ? graph->plan.device->backend->rebind(graph->exec, region, err) : WRP_OK;

@@ -50,6 +50,7 @@ wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_opt
         return WRP_FAIL(err, WRP_UNSUPPORTED, "nothing was recorded: the device was opened without capture support");
     pthread_mutex_lock(&graph->lock);
     wrp_status status = check_no_alias(&graph->plan, err);
+    if (status == WRP_OK) status = wrp_plan_check_declarations(&graph->plan, err);
     if (status == WRP_OK) status = check_meshes(&graph->plan, err);
     if (status == WRP_OK)
         status = wrp_program_save(&graph->plan.program, (wrp_contents){read_contents, &graph->plan}, path, err);

@@ -3,6 +3,7 @@
 #define WRP_GRAPH_OBJECT_H
 
 #include "engine/graph/plan.h"
+#include "engine/ops/handles.h"
 #include "engine/ops/objects.h"
 
 typedef struct wrp_object_array {
@@ -38,9 +39,12 @@ WRP_MUST_USE wrp_status wrp_plan_use_object(wrp_plan *plan, wrp_object *object, 
 /* An index, or WRP_MAP_ABSENT. */
 uint32_t wrp_plan_find_object(const wrp_plan *plan, uint64_t handle);
 
-/* Before regions are merged: gives the program a slot for each declaration on its buffers, and the objects whose
- * handles are there now. */
+/* Before regions are merged: gives the program slots for the declarations on its memory, and the objects whose handles
+ * are there now. */
 WRP_MUST_USE wrp_status wrp_plan_adopt_handles(wrp_plan *plan, wrp_error *err);
+
+/* Fails if its memory has been declared to hold other handles since. */
+WRP_MUST_USE wrp_status wrp_plan_check_declarations(const wrp_plan *plan, wrp_error *err);
 
 /* `bytes` stand for a span of a region, which may cover part of a handle. Each handle there must be 0, or that of one
  * of the plan's objects. If `for_file`, it is then replaced in `bytes` by the number that a file gives that object. */

@@ -86,8 +86,9 @@ typedef struct wrp_limits {
     uint64_t loop_turns;   /* turns of one loop, each time it is entered; default 2^24 */
     uint64_t nesting;      /* depth of bodies; default, and at most, 1024 */
     uint64_t operations;   /* in one graph, bodies included; default 2^24 */
-    uint64_t region_bytes; /* all regions of one file; default 256 GiB */
+    uint64_t region_bytes; /* all regions of one file, with the trees of its meshes; default 256 GiB */
     uint64_t name_bytes;   /* one name or symbol; default, and at most, 65535 */
+    uint64_t handles;      /* stored in the memory of one graph; default 2^24 */
 } wrp_limits;
 
 /* Open the device without capture support. See wrp_capture. */
@@ -454,9 +455,9 @@ WRP_API void wrp_object_release(wrp_object *object);
  * number it is neither retained nor saved. */
 WRP_API uint64_t wrp_object_handle(const wrp_object *object);
 
-/* Marks each element of a view of WRP_U64, at rank 1 and any stride from 8 up, as holding a handle or 0, for as long as
- * its buffer lives. A graph retains the objects whose handles are there when its capture ends. Saving it fails if any
- * other number is there by then, and loading it puts the new objects' handles in their places. */
+/* Marks the memory of each element of a view of WRP_U64, at rank 1 and any stride from 8 up, as holding a handle or 0,
+ * for as long as its buffer lives. Do so before the capture ends: the graph then retains the objects whose handles are
+ * there. Saving fails if any other number is there, and loading puts the new objects' handles in their places. */
 WRP_API WRP_MUST_USE wrp_status wrp_declare_handles(wrp_view slots, wrp_error *err);
 
 /* These three are operations. A graph that uses a BVH or a hash grid in any way replays, but cannot be saved yet. */
@@ -566,7 +567,7 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_pointer(wrp_graph *graph, const char *
  *
  * The graph retains that buffer until it is replaced and the launches that use it have finished, and its first memory
  * for good. While two regions share memory, the graph runs but cannot be saved. Memory that an object was made from
- * cannot move. */
+ * cannot move, and nothing can move onto it. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_rebind(wrp_graph *graph, const char *name, wrp_view view, wrp_error *err);
 
 /* The objects that the graph holds, in an order that saving and loading keep. It is a borrowed reference, or NULL past

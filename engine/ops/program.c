@@ -16,6 +16,7 @@ void wrp_program_deinit(wrp_program *program) {
     WRP_LIST_DESTROY(allocator, program->bindings);
     WRP_LIST_DESTROY(allocator, program->objects);
     WRP_LIST_DESTROY(allocator, program->slots);
+    WRP_LIST_DESTROY(allocator, program->handles);
     WRP_LIST_DESTROY(allocator, program->ops);
     wrp_map_deinit(&program->region_by_id, allocator);
     wrp_map_deinit(&program->module_by_id, allocator);

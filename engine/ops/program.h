@@ -103,9 +103,16 @@ typedef struct wrp_program {
     WRP_LIST(wrp_binding) bindings;
     WRP_LIST(wrp_object_entry) objects;
     WRP_LIST(wrp_handle_slot) slots;
+    WRP_LIST(wrp_ref) handles; /* every place that a slot marks, once and in order */
     WRP_LIST(wrp_op) ops;
     wrp_map region_by_id, module_by_id, kernel_by_key;
 } wrp_program;
+
+/* Supplies a piece of a region's contents. */
+typedef struct wrp_contents {
+    wrp_status (*read)(void *user, wrp_ref start, void *data, size_t size, wrp_error *err);
+    void *user;
+} wrp_contents;
 
 void wrp_program_init(wrp_program *program, const wrp_allocator *allocator, const wrp_limits *limits);
 void wrp_program_deinit(wrp_program *program);

@@ -53,8 +53,10 @@ static wrp_status step(void *state, int round, wrp_error *err) {
     for (size_t i = 0; i < mode->first->blocks.count; i++)
         before[i] = pool_copy(&memory, mode->model.blocks[i], mode->first->blocks.items[i].size);
     wrp_status status = model_run(&mode->model, &mode->model.t->step);
-    for (size_t i = 0; i < mode->first->blocks.count; i++)
-        mode->changed_memory |= memcmp(before[i], mode->model.blocks[i], mode->first->blocks.items[i].size) != 0;
+    for (size_t i = 0; i < mode->first->blocks.count && !mode->changed_memory; i++)
+        mode->changed_memory =
+            describe_difference(&memory, WRP_U8, before[i], mode->model.blocks[i], model_unspecified(&mode->model, i),
+                                mode->first->blocks.items[i].size);
     pool_free(&memory);
     check_answers(mode, (unsigned)round, status);
     return status;

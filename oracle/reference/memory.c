@@ -1,4 +1,5 @@
 /* The reference model's memory, and which of its bytes are unspecified. */
+#include "oracle/case/contents.h"
 #include "oracle/reference/model.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
@@ -10,6 +11,7 @@ void model_init(model *m, const wrp_case *t) {
     heap_use_other_guards();
     m->blocks = pool_take(&m->memory, t->blocks.count, sizeof *m->blocks);
     m->marks = pool_take(&m->memory, t->blocks.count, sizeof *m->marks);
+    m->scribbles = pool_take(&m->memory, t->blocks.count, sizeof *m->scribbles);
     m->libraries = pool_take(&m->memory, t->modules.count, sizeof *m->libraries);
     m->objects = pool_take(&m->memory, t->objects.count, sizeof *m->objects);
     for (size_t i = 0; i < t->blocks.count; i++) {
@@ -43,17 +45,16 @@ int64_t model_room(const wrp_view *view) {
     return view->buffer ? (int64_t)((buffer_of(view->buffer)->size - view->offset) / sizeof(int32_t)) : 0;
 }
 
-static uint8_t scribble(size_t offset) {
-    return (uint8_t)(0x6b + 37 * offset + (offset >> 8));
-}
-
 void model_leave_unspecified(model *m, const uint8_t *start, size_t size) {
     for (size_t block = 0; block < m->t->blocks.count; block++) {
         size_t first = (uintptr_t)start - (uintptr_t)m->blocks[block], block_size = m->t->blocks.items[block].size;
         if (first >= block_size) continue;
-        if (!m->marks[block]) m->marks[block] = pool_take(&m->memory, block_size, 1);
+        if (!m->marks[block]) {
+            m->marks[block] = pool_take(&m->memory, block_size, 1);
+            m->scribbles[block] = pool_take(&m->memory, block_size, 1);
+        }
         for (size_t at = first; at < first + size; at++) {
-            m->blocks[block][at] = scribble(at);
+            m->blocks[block][at] = m->scribbles[block][at] = (uint8_t)next_random(&m->random_state);
             m->marks[block][at] = 1;
         }
     }
@@ -66,6 +67,6 @@ const uint8_t *model_unspecified(model *m, size_t block) {
     /* A sort may see an 8-byte scalar as two. */
     size_t width = whole->width < 4 ? whole->width : 4;
     for (size_t at = 0; marks && at < whole->size; at++)
-        if (marks[at] && m->blocks[block][at] != scribble(at)) memset(marks + at - at % width, 0, width);
+        if (marks[at] && m->blocks[block][at] != m->scribbles[block][at]) memset(marks + at - at % width, 0, width);
     return marks;
 }

@@ -18,7 +18,9 @@ typedef struct model {
     pool memory;
     const wrp_case *t;
     uint8_t **blocks;
-    uint8_t **marks;  /* for each block and byte: it was last left unspecified */
+    uint8_t **marks;     /* for each block and byte: it was last left unspecified */
+    uint8_t **scribbles; /* what was put there then */
+    uint64_t random_state;
     void **libraries; /* for each module; the caller fills it */
     model_object *objects;
     LIST(bool) has_run; /* for each statement */

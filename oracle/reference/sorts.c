@@ -60,8 +60,17 @@ static void sort_part(model *m, const wrp_radix_sort_desc *call, uint64_t first,
     pool_free(&memory);
 }
 
+static bool overlap(const model *m, const wrp_radix_sort_desc *call) {
+    sorted_array keys = array_of(m, &call->keys, call->count, "keys"),
+                 values = array_of(m, &call->values, call->count, "values");
+    uintptr_t a = (uintptr_t)keys.bytes, b = (uintptr_t)values.bytes;
+    if (a == b && keys.item_size == values.item_size) return false;
+    return a < b + 2 * call->count * values.item_size && b < a + 2 * call->count * keys.item_size;
+}
+
 wrp_status model_radix_sort(model *m, const wrp_radix_sort_desc *call) {
     m->work_done += call->count;
+    if ((!call->high_bit || call->low_bit < call->high_bit) && overlap(m, call)) return WRP_RUN_FAILED;
     sort_part(m, call, 0, call->count);
     return WRP_OK;
 }
@@ -74,6 +83,7 @@ wrp_status model_segmented_sort(model *m, const wrp_segmented_sort_desc *call) {
     for (int64_t s = 0; s < segments; s++)
         if (starts[s] < ends[s] && (starts[s] < 0 || (uint64_t)ends[s] > call->count)) return WRP_RUN_FAILED;
     wrp_radix_sort_desc whole = {.keys = call->keys, .values = call->values, .count = call->count};
+    if (segments && overlap(m, &whole)) return WRP_RUN_FAILED;
     for (int64_t s = 0; s < segments; s++)
         if (starts[s] < ends[s]) sort_part(m, &whole, (uint64_t)starts[s], (uint64_t)(ends[s] - starts[s]));
     return WRP_OK;

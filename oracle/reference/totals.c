@@ -78,9 +78,9 @@ wrp_status model_reduce(model *m, const wrp_reduce_desc *call) {
             number term = get(lane_at(m, &call->a, i, lane), type);
             if (inner) term = combine(type, term, '*', get(lane_at(m, &call->b, i, lane), type));
             /* The order only decides between two NaNs; see design/operations.md. */
+            bool term_first = inner ? lanes <= 4 : lanes == 4 && (type == WRP_F32 || lane >= 2);
             put(total, type,
-                inner && lanes <= 4 ? combine(type, term, '+', get(total, type))
-                                    : combine(type, get(total, type), '+', term));
+                term_first ? combine(type, term, '+', get(total, type)) : combine(type, get(total, type), '+', term));
         }
     }
     m->work_done++;

@@ -114,6 +114,17 @@ WRP_WORKLOAD(reads_sort_scratch) {
     wrp_case_copy(t, output(t), wrp_view_slice(keys, 0, 4, 4, 1));
 }
 
+WRP_WORKLOAD(copies_scratch_over_scratch) {
+    wrp_view keys = wrp_case_input(t, "keys", WRP_I32, 8), values = wrp_case_input(t, "values", WRP_I32, 8);
+    WRP_CALL(t, radix_sort, .keys = keys, .values = values, .count = 4);
+    wrp_case_copy(t, wrp_view_slice(values, 0, 4, 4, 1), wrp_view_slice(keys, 0, 4, 4, 1));
+}
+
+WRP_WORKLOAD(changes_only_scratch) {
+    wrp_view keys = wrp_case_range(t, wrp_case_input(t, "keys", WRP_I32, 8), 1, 1);
+    WRP_CALL(t, radix_sort, .keys = keys, .values = keys, .count = 4);
+}
+
 /* The mask must end with the scratch, and lift where something else is written. */
 static void count_near_scratch(wrp_case *t, int32_t index) {
     static int32_t steps;
