@@ -36,3 +36,8 @@ TEST(options, mistakes_are_named) {
     REFUSED(wrp_fill_byte(NULL, INTS(1), 0, &err), WRP_INVALID_ARGUMENT, "stream is NULL");
     cr_assert_eq(wrp_graph_launch(NULL, NULL, NULL), WRP_INVALID_ARGUMENT);
 }
+
+TEST(options, the_default_device_is_the_cpu_and_its_stream_leads_back_to_it) {
+    cr_assert_str_eq(wrp_device_name(device), "cpu");
+    cr_assert_eq(wrp_stream_device(stream), device);
+}

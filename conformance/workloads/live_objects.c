@@ -30,7 +30,7 @@ WRP_KERNEL(search_tree, 1, (wrp_handle, bvh), (wrp_array, from), (wrp_array, alo
 
 typedef struct scene {
     wrp_object *bvh;
-    wrp_view centres, from, along;
+    wrp_view from, along;
     int64_t number;
 } scene;
 
@@ -38,7 +38,7 @@ static scene moved_boxes(wrp_case *t, wrp_view centres, int64_t queries, float r
     int64_t count = centres.shape[0];
     wrp_view lowers = as_points(wrp_case_table(t, numbered("lowers", count).text, WRP_F32, 3 * count));
     wrp_view uppers = as_points(wrp_case_table(t, numbered("uppers", count).text, WRP_F32, 3 * count));
-    scene made = {.bvh = wrp_case_bvh(t, lowers, uppers), .centres = centres, .number = count};
+    scene made = {.bvh = wrp_case_bvh(t, lowers, uppers), .number = count};
     made.from = points(t, "from", count, queries);
     made.along = points(t, "along", count, queries);
     WRP_RUN(t, make_boxes, (count), centres, radius, lowers, uppers);
