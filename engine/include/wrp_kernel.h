@@ -70,9 +70,10 @@ WRP_FUNCTION wrp_array wrp_gradient(wrp_array array, wrp_array adjoint) {
 #define WRP_AT(type, array, ...) (*(type *)wrp_element(array, WRP_FOUR_(__VA_ARGS__, 0, 0, 0, 0)))
 #define WRP_INDEXED_AT(type, indexed, ...) (*(type *)wrp_indexed_element(indexed, WRP_FOUR_(__VA_ARGS__, 0, 0, 0, 0)))
 
-/* Adds to an lvalue that other threads add to as well. */
+/* Adds to an lvalue that other threads add to as well: a float, a double, or an integer of 32 or 64 bits. CUDA converts
+ * the amount to that type first. */
 #ifdef __CUDACC__
-#define WRP_ATOMIC_ADD(lvalue, amount) ((void)atomicAdd(&(lvalue), amount))
+#define WRP_ATOMIC_ADD(lvalue, amount) wrp_atomic_add_(&(lvalue), amount)
 #else
 #define WRP_ATOMIC_ADD(lvalue, amount) ((void)((lvalue) += (amount)))
 #endif
@@ -128,30 +129,68 @@ WRP_FUNCTION wrp_array wrp_gradient(wrp_array array, wrp_array adjoint) {
 
 #ifdef __CUDACC__
 
-#define WRP_THREADS_(rank, call)                                                                    \
-    for (uint64_t wrp_thread_ = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;                    \
-         wrp_thread_ < wrp_bounds_.thread_count; wrp_thread_ += (uint64_t)gridDim.x * blockDim.x) { \
-        int32_t wrp_tid_[4] = {0, 0, 0, 0};                                                         \
-        uint64_t wrp_rest_ = wrp_thread_ / wrp_bounds_.repeat;                                      \
-        for (int wrp_axis_ = (rank)-1; wrp_axis_ >= 0; wrp_axis_--) {                               \
-            wrp_tid_[wrp_axis_] = (int32_t)(wrp_rest_ % (uint64_t)wrp_bounds_.extents[wrp_axis_]);  \
-            wrp_rest_ /= (uint64_t)wrp_bounds_.extents[wrp_axis_];                                  \
-        }                                                                                           \
-        call;                                                                                       \
+template <class T, class A> WRP_FUNCTION void wrp_atomic_add_(T *sum, A amount) {
+    atomicAdd(sum, (T)amount);
+}
+
+/* CUDA has one 64-bit integer addition, and it wraps alike for both signs. */
+template <class A> WRP_FUNCTION void wrp_atomic_add_(uint64_t *sum, A amount) {
+    atomicAdd((unsigned long long *)sum, (unsigned long long)amount);
+}
+
+template <class A> WRP_FUNCTION void wrp_atomic_add_(int64_t *sum, A amount) {
+    wrp_atomic_add_((uint64_t *)sum, (int64_t)amount);
+}
+
+/* Warp passes the adjoint of an indexed array as a plain array. The pointers only choose the overload. */
+template <class T> WRP_FUNCTION T wrp_passed_adjoint_(const T *type) {
+    return *type;
+}
+
+WRP_FUNCTION wrp_array wrp_passed_adjoint_(const wrp_indexed_array *type) {
+    return type->array;
+}
+
+template <class T> WRP_FUNCTION const T &wrp_whole_adjoint_(const T *, const T &passed) {
+    return passed;
+}
+
+WRP_FUNCTION wrp_indexed_array wrp_whole_adjoint_(const wrp_indexed_array *, wrp_array passed) {
+    wrp_indexed_array whole = {passed, {}, {}};
+    return whole;
+}
+
+#define WRP_PASSED_ADJ_(type, name) , decltype(wrp_passed_adjoint_((type *)0)) adj_##name
+#define WRP_WHOLE_ADJ_(type, name) , wrp_whole_adjoint_((type *)0, adj_##name)
+
+/* The first axis takes what is left, so a launch of rank 1 without repeats divides nothing. */
+#define WRP_THREADS_(rank, call)                                                                      \
+    for (uint64_t wrp_thread_ = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;                      \
+         wrp_thread_ < wrp_bounds_.thread_count; wrp_thread_ += (uint64_t)gridDim.x * blockDim.x) {   \
+        int32_t wrp_tid_[4] = {0, 0, 0, 0};                                                           \
+        uint64_t wrp_rest_ = wrp_bounds_.repeat > 1 ? wrp_thread_ / wrp_bounds_.repeat : wrp_thread_; \
+        for (int wrp_axis_ = (rank)-1; wrp_axis_ > 0; wrp_axis_--) {                                  \
+            wrp_tid_[wrp_axis_] = (int32_t)(wrp_rest_ % (uint32_t)wrp_bounds_.extents[wrp_axis_]);    \
+            wrp_rest_ /= (uint32_t)wrp_bounds_.extents[wrp_axis_];                                    \
+        }                                                                                             \
+        wrp_tid_[0] = (int32_t)wrp_rest_;                                                             \
+        call;                                                                                         \
     }
 
+/* The size of NAME_wrp_rank is the rank, which the size of the bounds does not tell. */
 #define WRP_FORWARD_ENTRY_(name, ...)                                                                          \
     WRP_BOUNDS_(name, WRP_RANK_(__VA_ARGS__))                                                                  \
+    extern "C" __constant__ char name##_wrp_rank[WRP_RANK_(__VA_ARGS__)] = {0};                                \
     extern "C" __global__ void name##_cuda_kernel_forward(                                                     \
-        name##_bounds wrp_bounds_ WRP_MAP_(WRP_PARAM_, __VA_ARGS__)) {                                         \
+        struct name##_bounds wrp_bounds_ WRP_MAP_(WRP_PARAM_, __VA_ARGS__)) {                                  \
         WRP_THREADS_(WRP_RANK_(__VA_ARGS__), name##_forward_thread(wrp_tid_ WRP_MAP_(WRP_PASS_, __VA_ARGS__))) \
     }
 
-#define WRP_BACKWARD_ENTRY_(name, ...)                                                                                 \
-    extern "C" __global__ void name##_cuda_kernel_backward(name##_bounds wrp_bounds_ WRP_MAP_(WRP_PARAM_, __VA_ARGS__) \
-                                                               WRP_MAP_(WRP_ADJ_PARAM_, __VA_ARGS__)) {                \
-        WRP_THREADS_(WRP_RANK_(__VA_ARGS__), name##_backward_thread(wrp_tid_ WRP_MAP_(WRP_PASS_, __VA_ARGS__)          \
-                                                                        WRP_MAP_(WRP_ADJ_PASS_, __VA_ARGS__)))         \
+#define WRP_BACKWARD_ENTRY_(name, ...)                                                                               \
+    extern "C" __global__ void name##_cuda_kernel_backward(                                                          \
+        struct name##_bounds wrp_bounds_ WRP_MAP_(WRP_PARAM_, __VA_ARGS__) WRP_MAP_(WRP_PASSED_ADJ_, __VA_ARGS__)) { \
+        WRP_THREADS_(WRP_RANK_(__VA_ARGS__), name##_backward_thread(wrp_tid_ WRP_MAP_(WRP_PASS_, __VA_ARGS__)        \
+                                                                        WRP_MAP_(WRP_WHOLE_ADJ_, __VA_ARGS__)))      \
     }
 
 #else

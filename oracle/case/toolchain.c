@@ -26,32 +26,43 @@ static void provide_header(pool *memory, const char *scratch, const char *name, 
     if (!file_exists(path) && !write_file(path, &text, 1)) job_fail("cannot write '%s': %s", path, strerror(errno));
 }
 
-static void run_compiler(pool *memory, const char *const *argv, const char *source, const char *log_path) {
+void provide_headers(pool *memory, const char *scratch) {
+    provide_header(memory, scratch, "wrp.h", oracle_api_header());
+    provide_header(memory, scratch, "wrp_kernel.h", oracle_kernel_header());
+    provide_header(memory, scratch, "wrp_kernel_spatial.h", oracle_spatial_header());
+    provide_header(memory, scratch, "wrp_workload.h", oracle_workload_header());
+}
+
+const char *product_stem(pool *memory, const char *scratch, const char *source) {
+    struct stat about;
+    if (stat(source, &about) != 0) job_fail("cannot read '%s': %s", source, strerror(errno));
+    return pool_format(memory, "%s/%s.%jx-%jx", scratch, stem_of(memory, source), (uintmax_t)about.st_dev,
+                       (uintmax_t)about.st_ino);
+}
+
+tool_result run_tool(pool *memory, const char *scratch, const char *folder, const char *const *argv) {
+    const char *log_path = pool_format(memory, "%s/compiler.log", scratch);
     posix_spawn_file_actions_t actions;
     pid_t child;
     int status;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log_path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    if (folder) posix_spawn_file_actions_addchdir_np(&actions, folder);
     int failure = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
-    if (failure) job_fail("cannot run '%s': %s; install a C compiler, or set WRP_CC", argv[0], strerror(failure));
-    if (waitpid(child, &status, 0) == child && status == 0) return;
+    if (failure) return (tool_result){false, pool_format(memory, "cannot run '%s': %s", argv[0], strerror(failure))};
+    if (waitpid(child, &status, 0) == child && status == 0) return (tool_result){true, NULL};
     wrp_bytes log;
-    job_fail("'%s' does not compile:\n%s", source, read_file(memory, log_path, &log) ? (const char *)log.data : "");
+    return (tool_result){true, read_file(memory, log_path, &log) ? log.data : ""};
 }
 
 const char *compile(pool *memory, const char *scratch, const char *source, product kind) {
     static const char *const suffixes[] = {
         [MODULE_OBJECT] = "o", [MODULE_LIBRARY] = "so", [WHOLE_LIBRARY] = "whole.so"};
-    struct stat about;
-    if (stat(source, &about) != 0) job_fail("cannot read '%s': %s", source, strerror(errno));
-    const char *path = pool_format(memory, "%s/%s.%jx-%jx.%s", scratch, stem_of(memory, source),
-                                   (uintmax_t)about.st_dev, (uintmax_t)about.st_ino, suffixes[kind]);
+    const char *path = pool_format(memory, "%s.%s", product_stem(memory, scratch, source), suffixes[kind]);
     if (file_exists(path)) return path;
-    provide_header(memory, scratch, "wrp.h", oracle_api_header());
-    provide_header(memory, scratch, "wrp_kernel.h", oracle_kernel_header());
-    provide_header(memory, scratch, "wrp_kernel_spatial.h", oracle_spatial_header());
-    provide_header(memory, scratch, "wrp_workload.h", oracle_workload_header());
+    provide_headers(memory, scratch);
 
     const char *compiler = getenv("WRP_CC"), *unfinished = pool_format(memory, "%s/unfinished", scratch);
     /* Kernels view one block as several types, and the two builds of a kernel must round alike. */
@@ -77,7 +88,9 @@ const char *compile(pool *memory, const char *scratch, const char *source, produ
                           kind == MODULE_OBJECT ? NULL : "-Wl,-Bsymbolic",
                           "-lm",
                           NULL};
-    run_compiler(memory, argv, source, pool_format(memory, "%s/compiler.log", scratch));
+    tool_result result = run_tool(memory, scratch, NULL, argv);
+    if (!result.started) job_fail("%s; install a C compiler, or set WRP_CC", result.complaint);
+    if (result.complaint) job_fail("'%s' does not compile:\n%s", source, result.complaint);
     if (rename(unfinished, path) != 0) job_fail("cannot create '%s': %s", path, strerror(errno));
     return path;
 }

@@ -20,4 +20,19 @@ typedef LIST(workload) workload_list;
 /* In the order of the file. Call it once in a process. */
 workload_list load_workloads(pool *memory, const char *scratch, const char *source);
 
+/* ---- Shared with the CUDA toolchain ---- */
+
+/* Puts wrp_workload.h, and the headers that it includes, in the folder. */
+void provide_headers(pool *memory, const char *scratch);
+/* The path of a source's products, up to their suffix. Two sources of one name get two. */
+const char *product_stem(pool *memory, const char *scratch, const char *source);
+
+typedef struct tool_result {
+    bool started;
+    const char *complaint; /* what it printed, or why it did not start; NULL if it succeeded */
+} tool_result;
+
+/* Runs a program in `folder`, or for NULL in ours. */
+tool_result run_tool(pool *memory, const char *scratch, const char *folder, const char *const *argv);
+
 #endif
