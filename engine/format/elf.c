@@ -2,8 +2,6 @@
 
 #include "engine/base/checked.h"
 
-#include <elf.h>
-
 #if defined(__x86_64__)
 enum {
     HOST_MACHINE = EM_X86_64
@@ -16,44 +14,28 @@ enum {
 #error "the kernel convention is defined for x86-64 and AArch64 only"
 #endif
 
-typedef struct object_file {
-    const uint8_t *bytes;
-    size_t size;
-    uint64_t sections_at, section_count;
-} object_file;
-
-static Elf64_Shdr section_at(const object_file *file, uint64_t index) {
+Elf64_Shdr wrp_elf_section_at(const wrp_elf_image *file, uint64_t index) {
     Elf64_Shdr section = {0};
     if (index < file->section_count)
         memcpy(&section, file->bytes + file->sections_at + index * sizeof section, sizeof section);
     return section;
 }
 
-static bool is_mach_o(wrp_bytes object) {
+bool wrp_is_mach_o(wrp_bytes object) {
     return object.size >= 4 && memcmp(object.data, "\xcf\xfa\xed\xfe", 4) == 0;
 }
 
-static wrp_status read_header(wrp_elf *elf, object_file *file, wrp_bytes object, wrp_error *err) {
-    Elf64_Ehdr header;
-    if (is_mach_o(object)) return WRP_FAIL(err, WRP_MISMATCH, "it was compiled for macOS; recapture on Linux");
-    if (object.size < SELFMAG || memcmp(object.data, ELFMAG, SELFMAG) != 0)
-        return WRP_FAIL(err, WRP_MALFORMED, "it is not an ELF object");
-    if (object.size < sizeof header) return WRP_FAIL(err, WRP_MALFORMED, "its ELF header is cut short");
-    memcpy(&header, object.data, sizeof header);
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
-        return WRP_FAIL(err, WRP_MISMATCH, "it is not for a 64-bit little-endian architecture; recapture on one");
-    if (header.e_type != ET_REL && header.e_type != ET_DYN)
-        return WRP_FAIL(err, WRP_MALFORMED, "it is neither a relocatable object nor a shared library");
-    elf->machine = header.e_machine;
-    elf->shared_library = header.e_type == ET_DYN;
+bool wrp_is_elf(wrp_bytes object) {
+    return object.size >= SELFMAG && memcmp(object.data, ELFMAG, SELFMAG) == 0;
+}
 
-    *file = (object_file){object.data, object.size, header.e_shoff, 1};
-    if (header.e_shentsize != sizeof(Elf64_Shdr) || !wrp_fits(header.e_shoff, sizeof(Elf64_Shdr), object.size))
-        return WRP_FAIL(err, WRP_MALFORMED, "its section table is missing or cut short");
-    /* A count too large for the header is kept in the first section. */
-    file->section_count = header.e_shnum ? header.e_shnum : section_at(file, 0).sh_size;
-    if (file->section_count > (object.size - header.e_shoff) / sizeof(Elf64_Shdr))
-        return WRP_FAIL(err, WRP_MALFORMED, "its section table is cut short");
+wrp_status wrp_elf_read_header(Elf64_Ehdr *header, wrp_bytes object, wrp_error *err) {
+    if (wrp_is_mach_o(object)) return WRP_FAIL(err, WRP_MISMATCH, "it was compiled for macOS; recapture on Linux");
+    if (!wrp_is_elf(object)) return WRP_FAIL(err, WRP_MALFORMED, "it is not an ELF object");
+    if (object.size < sizeof *header) return WRP_FAIL(err, WRP_MALFORMED, "its ELF header is cut short");
+    memcpy(header, object.data, sizeof *header);
+    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
+        return WRP_FAIL(err, WRP_MISMATCH, "it is not for a 64-bit little-endian architecture; recapture on one");
     return WRP_OK;
 }
 
@@ -61,29 +43,55 @@ static bool takes_file_space(Elf64_Shdr section) {
     return section.sh_type != SHT_NULL && section.sh_type != SHT_NOBITS;
 }
 
-static wrp_bytes data_of(const object_file *file, Elf64_Sym symbol) {
-    Elf64_Shdr section = section_at(file, symbol.st_shndx);
+wrp_status wrp_elf_read_image(wrp_elf_image *file, const Elf64_Ehdr *header, wrp_bytes object, wrp_error *err) {
+    *file = (wrp_elf_image){object.data, header->e_shoff, 1};
+    if (header->e_shentsize != sizeof(Elf64_Shdr) || !wrp_fits(header->e_shoff, sizeof(Elf64_Shdr), object.size))
+        return WRP_FAIL(err, WRP_MALFORMED, "its section table is missing or cut short");
+    /* A count too large for the header is kept in the first section. */
+    file->section_count = header->e_shnum ? header->e_shnum : wrp_elf_section_at(file, 0).sh_size;
+    if (file->section_count > (object.size - header->e_shoff) / sizeof(Elf64_Shdr))
+        return WRP_FAIL(err, WRP_MALFORMED, "its section table is cut short");
+    for (uint64_t i = 0; i < file->section_count; i++) {
+        Elf64_Shdr section = wrp_elf_section_at(file, i);
+        if (takes_file_space(section) && !wrp_fits(section.sh_offset, section.sh_size, object.size))
+            return WRP_FAIL(err, WRP_MALFORMED, "its section %" PRIu64 " is cut short", i);
+    }
+    return WRP_OK;
+}
+
+wrp_bytes wrp_elf_contents(const wrp_elf_image *file, Elf64_Shdr section) {
+    return takes_file_space(section) ? (wrp_bytes){file->bytes + section.sh_offset, section.sh_size} : (wrp_bytes){0};
+}
+
+wrp_bytes wrp_elf_strings(const wrp_elf_image *file, uint64_t index) {
+    Elf64_Shdr names = wrp_elf_section_at(file, index);
+    bool is_sound = names.sh_type == SHT_STRTAB && names.sh_size && !file->bytes[names.sh_offset + names.sh_size - 1];
+    return is_sound ? wrp_elf_contents(file, names) : (wrp_bytes){0};
+}
+
+static wrp_bytes data_of(const wrp_elf_image *file, Elf64_Sym symbol) {
+    Elf64_Shdr section = wrp_elf_section_at(file, symbol.st_shndx);
     uint64_t within = symbol.st_value - section.sh_addr;
     if (!takes_file_space(section) || !wrp_fits(within, symbol.st_size, section.sh_size)) return (wrp_bytes){0};
     return (wrp_bytes){file->bytes + section.sh_offset + within, symbol.st_size};
 }
 
-static wrp_status read_symbols(wrp_elf *elf, const object_file *file, Elf64_Shdr table, const wrp_allocator *allocator,
-                               wrp_error *err) {
-    Elf64_Shdr names = section_at(file, table.sh_link);
-    if (table.sh_entsize != sizeof(Elf64_Sym) || names.sh_type != SHT_STRTAB || !names.sh_size ||
-        file->bytes[names.sh_offset + names.sh_size - 1])
+static wrp_status read_symbols(wrp_elf *elf, const wrp_elf_image *file, Elf64_Shdr table,
+                               const wrp_allocator *allocator, wrp_error *err) {
+    wrp_bytes names = wrp_elf_strings(file, table.sh_link);
+    if (table.sh_entsize != sizeof(Elf64_Sym) || !names.size)
         return WRP_FAIL(err, WRP_MALFORMED, "its symbol table is damaged");
     for (uint64_t i = 0; i < table.sh_size / sizeof(Elf64_Sym); i++) {
         Elf64_Sym symbol;
         size_t entry_at = table.sh_offset + i * sizeof symbol;
         memcpy(&symbol, file->bytes + entry_at, sizeof symbol);
         if (symbol.st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol.st_info) == STB_LOCAL) continue;
-        if (symbol.st_name >= names.sh_size) return WRP_FAIL(err, WRP_MALFORMED, "a symbol's name is damaged");
+        if (symbol.st_name >= names.size) return WRP_FAIL(err, WRP_MALFORMED, "a symbol's name is damaged");
         if (symbol.st_shndx == SHN_COMMON) elf->has_state = true;
-        wrp_bytes name = wrp_text_bytes((const char *)file->bytes + names.sh_offset + symbol.st_name);
+        wrp_bytes name = wrp_text_bytes((const char *)names.data + symbol.st_name);
         if (wrp_map_find(&elf->symbol_by_name, 0, name) != WRP_MAP_ABSENT) continue;
-        bool is_data = symbol.st_shndx != SHN_XINDEX && !(section_at(file, symbol.st_shndx).sh_flags & SHF_EXECINSTR);
+        bool is_data =
+            symbol.st_shndx != SHN_XINDEX && !(wrp_elf_section_at(file, symbol.st_shndx).sh_flags & SHF_EXECINSTR);
         wrp_elf_symbol found = {entry_at, is_data, is_data ? data_of(file, symbol) : (wrp_bytes){0}};
         if (!WRP_LIST_PUSH(allocator, elf->symbols, found) ||
             !wrp_map_add(&elf->symbol_by_name, allocator, 0, name, (uint32_t)elf->symbols.count - 1))
@@ -92,7 +100,7 @@ static wrp_status read_symbols(wrp_elf *elf, const object_file *file, Elf64_Shdr
     return WRP_OK;
 }
 
-static const char *what_warp_lacks(const wrp_elf *elf, const object_file *file, Elf64_Shdr section) {
+static const char *what_warp_lacks(const wrp_elf *elf, const wrp_elf_image *file, Elf64_Shdr section) {
     if (elf->shared_library) return "is a shared library";
     if (section.sh_type == SHT_INIT_ARRAY && section.sh_size) return "has a constructor";
     if ((section.sh_flags & SHF_TLS) && section.sh_size) return "has thread-local data";
@@ -107,13 +115,17 @@ static const char *what_warp_lacks(const wrp_elf *elf, const object_file *file, 
 
 wrp_status wrp_elf_read(wrp_elf *elf, wrp_bytes object, const wrp_allocator *allocator, wrp_error *err) {
     *elf = (wrp_elf){0};
-    object_file file;
-    WRP_TRY(read_header(elf, &file, object, err));
+    Elf64_Ehdr header;
+    WRP_TRY(wrp_elf_read_header(&header, object, err));
+    if (header.e_type != ET_REL && header.e_type != ET_DYN)
+        return WRP_FAIL(err, WRP_MALFORMED, "it is neither a relocatable object nor a shared library");
+    elf->machine = header.e_machine;
+    elf->shared_library = header.e_type == ET_DYN;
+    wrp_elf_image file;
+    WRP_TRY(wrp_elf_read_image(&file, &header, object, err));
     Elf64_Shdr table = {0};
     for (uint64_t i = 0; i < file.section_count; i++) {
-        Elf64_Shdr section = section_at(&file, i);
-        if (takes_file_space(section) && !wrp_fits(section.sh_offset, section.sh_size, object.size))
-            return WRP_FAIL(err, WRP_MALFORMED, "its section %" PRIu64 " is cut short", i);
+        Elf64_Shdr section = wrp_elf_section_at(&file, i);
         if ((section.sh_flags & SHF_ALLOC) && (section.sh_flags & SHF_WRITE) && section.sh_size) elf->has_state = true;
         if (!elf->beyond_warp) elf->beyond_warp = what_warp_lacks(elf, &file, section);
         if (section.sh_type == (elf->shared_library ? SHT_DYNSYM : SHT_SYMTAB)) table = section;

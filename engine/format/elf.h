@@ -4,6 +4,8 @@
 
 #include "engine/base/map.h"
 
+#include <elf.h>
+
 typedef struct wrp_elf_symbol {
     size_t entry_at; /* where its table entry is in the object */
     bool is_data;
@@ -30,5 +32,25 @@ bool wrp_elf_has_function(const wrp_elf *elf, const char *name);
 const char *wrp_elf_machine_name(uint16_t machine);
 /* WRP_MISMATCH unless this processor can run it. */
 WRP_MUST_USE wrp_status wrp_elf_check_machine(const wrp_elf *elf, wrp_error *err);
+
+/* ---- The container alone, which a cubin has too ---- */
+
+bool wrp_is_elf(wrp_bytes object);
+bool wrp_is_mach_o(wrp_bytes object);
+
+/* Its section table, and all that the table points at, lie within the bytes. */
+typedef struct wrp_elf_image {
+    const uint8_t *bytes;
+    uint64_t sections_at, section_count;
+} wrp_elf_image;
+
+WRP_MUST_USE wrp_status wrp_elf_read_header(Elf64_Ehdr *header, wrp_bytes object, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_elf_read_image(wrp_elf_image *file, const Elf64_Ehdr *header, wrp_bytes object,
+                                           wrp_error *err);
+/* All zero if there is no such section. */
+Elf64_Shdr wrp_elf_section_at(const wrp_elf_image *file, uint64_t index);
+wrp_bytes wrp_elf_contents(const wrp_elf_image *file, Elf64_Shdr section);
+/* Empty unless that section is a string table that ends in a zero byte. */
+wrp_bytes wrp_elf_strings(const wrp_elf_image *file, uint64_t index);
 
 #endif
