@@ -109,7 +109,7 @@ typedef struct declaration {
 
 typedef struct unit {
     pool *memory;
-    struct hsearch_data words;
+    void *words; /* a tree of <search.h> */
     LIST(token) tokens;
     LIST(declaration) declarations;
     LIST(size_t) pending;
@@ -127,14 +127,20 @@ const char *device_source_wrapper(pool *memory, const char *source) {
 
 /* ---- Tokens ----------------------------------------------------------------------------------------------------- */
 
+static int by_text(const void *left, const void *right) {
+    return strcmp(((const word *)left)->text, ((const word *)right)->text);
+}
+
 static word *intern(unit *u, const char *text, size_t size) {
-    ENTRY wanted = {pool_copy(u->memory, text, size), NULL}, *found;
-    if (!hsearch_r(wanted, ENTER, &found, &u->words)) job_fail("out of memory for a file's words");
-    if (!found->data) {
-        word *made = found->data = pool_take(u->memory, 1, sizeof *made);
-        made->text = made->in_cpp = wanted.key;
-    }
-    return found->data;
+    word *made = pool_take(u->memory, 1, sizeof *made);
+    made->text = made->in_cpp = pool_copy(u->memory, text, size);
+    word **found = tsearch(made, &u->words, by_text);
+    if (!found) job_fail("out of memory for a file's words");
+    return *found;
+}
+
+static void leave_to_pool(void *unused) {
+    (void)unused;
 }
 
 /* Steps through a list with spaces between; NULL at its end. */
@@ -212,6 +218,12 @@ static void add_token(unit *u, const place *here, const char *text, size_t size,
     /* __FILE__, as assert has it, would make the product depend on the folder. */
     if (spelling->text == here->file && strchr(here->file, '/'))
         spelling->in_cpp = pool_format(u->memory, "\"%s", strrchr(here->file, '/') + 1);
+    /* nvcc refuses names beyond ASCII, which the preprocessor writes with \U. */
+    if (kind == NAME && strchr(spelling->in_cpp, '\\')) {
+        char *plain = pool_copy(u->memory, text, size);
+        for (char *escape = plain; (escape = strchr(escape, '\\'));) *escape = '_';
+        spelling->in_cpp = plain;
+    }
     token made = {spelling,       kind == NAME ? spelling->role : kind, here->file, NULL, NULL, here->line, spaced,
                   u->tokens.count};
     if (made.role == CPP_KEYWORD || made.role == CPP_OPERATOR) {
@@ -291,14 +303,13 @@ static void add_maker(unit *u, word *name, bool as_tag, bool defines) {
     name->is_defined |= defines && !as_tag;
 }
 
-/* Tags and enumerators have file scope at any depth of a type. Returns the token after the type. */
+/* Returns the token after the type. */
 static size_t read_tagged_type(unit *u, size_t i) {
     size_t body = past_tag(u, i);
     if (is_mark(u, body, "{;") && at(u, body - 1)->role == NAME) add_maker(u, at(u, body - 1)->word, true, true);
     if (!is_mark(u, body, "{")) return body;
-    for (size_t k = body + 1; k < at(u, body)->last; k = at(u, k)->role == TAG ? read_tagged_type(u, k) : past(u, k))
-        if (is(u, i, "enum") && is_mark(u, k - 1, "{,") && at(u, k)->role == NAME)
-            add_maker(u, at(u, k)->word, false, true);
+    for (size_t k = body + 1; is(u, i, "enum") && k < at(u, body)->last; k = past(u, k))
+        if (is_mark(u, k - 1, "{,") && at(u, k)->role == NAME) add_maker(u, at(u, k)->word, false, true);
     return past(u, body);
 }
 
@@ -386,7 +397,7 @@ static void cast_assigned_value(unit *u, size_t name, size_t end) {
     if (!is_mark(u, name + 1, "=") || is_mark(u, value, "{") || *at(u, value)->word->text == '"') return;
     const char *renamed = at(u, name)->after;
     u->tokens.items[name + 1].after =
-        pool_format(u->memory, " (__typeof__(%s%s))(", at(u, name)->word->text, renamed ? renamed : "");
+        pool_format(u->memory, " (__typeof__(%s%s))(", at(u, name)->word->in_cpp, renamed ? renamed : "");
     token *last = &u->tokens.items[stop - 1];
     last->after = pool_format(u->memory, "%s)", last->after ? last->after : "");
 }
@@ -398,35 +409,46 @@ static size_t scope_end(const unit *u, size_t open, size_t end) {
     return stop < end ? at(u, stop)->last : end;
 }
 
+static void reach_names(unit *u, size_t i, size_t end, size_t scope);
+
+/* Returns the last token of the type. */
+static size_t reach_tagged_type(unit *u, size_t i) {
+    size_t body = past_tag(u, i);
+    reach_names(u, i + 1, past_attributes(u, i + 1), 0);
+    if (at(u, body - 1)->role == NAME) reach(u, at(u, body - 1)->word, true);
+    if (!is_mark(u, body, "{")) return body - 1;
+    reach_names(u, body + 1, at(u, body)->last, at(u, body)->last);
+    return at(u, body)->last;
+}
+
+/* Whether the token may stand between a type and the name that it declares. */
+static bool is_before_name(const unit *u, size_t i) {
+    role kind = at(u, i)->role, before = at(u, i - 1)->role;
+    return kind == QUALIFIER || kind == ATTRIBUTE || is_mark(u, i, "*") || before == ATTRIBUTE || before == TYPE_OF;
+}
+
 /* Reaches the names in one pair of brackets, but for members and locals: a kernel's parameter may well have the name of
- * a host function. At the top level, `scope` is 0. */
+ * a host function. What is declared here is local up to `scope`, which at the top level is 0. */
 static void reach_names(unit *u, size_t i, size_t end, size_t scope) {
-    bool in_declaration = false, name_is_due = false, is_deduced = false;
+    bool in_declaration = false, after_type = false, after_comma = false, is_deduced = false;
     for (; i < end; i = past(u, i)) {
         const token *t = at(u, i);
+        bool is_type = t->role == TYPE || t->role == TYPE_OF || t->role == TAG;
         if (t->last > i) reach_names(u, i + 1, t->last, scope_end(u, i, end));
-        bool is_member = is_mark(u, i - 1, ".") || is(u, i - 1, "->"), is_type = t->role == TYPE || t->role == TYPE_OF;
-        if (t->role == TAG) {
-            size_t after = past_tag(u, i);
-            reach_names(u, i + 1, past_attributes(u, i + 1), scope);
-            if (at(u, after - 1)->role == NAME) reach(u, at(u, after - 1)->word, true);
-            if (is_mark(u, after, "{"))
-                reach_names(u, after + 1, at(u, after)->last, at(u, after)->last), after = past(u, after);
-            i = after - 1;
-            is_type = true;
-        } else if (t->role == NAME && !is_member) {
-            is_type = is_type_name(u, i);
-            bool declares = name_is_due && !is_type && scope;
+        if (t->role == TAG) i = reach_tagged_type(u, i);
+        if (t->role == NAME && !is_mark(u, i - 1, ".") && !is(u, i - 1, "->")) {
+            is_type = !after_type && is_type_name(u, i);
+            bool declares = (after_type || after_comma) && !is_type && scope;
             if (declares && !is_local(t->word, i)) t->word->local_from = i, t->word->local_until = scope;
             if (!is_local(t->word, i) || is_type || is_mark(u, i + 1, "(")) reach(u, t->word, false);
-            if (declares ? !is_deduced : is_mark(u, i - 1, ";{})") && is_local(t->word, i))
-                cast_assigned_value(u, i, end);
+            bool starts_statement = is_mark(u, i - 1, ";{})") || is(u, i - 1, "else");
+            if (declares ? !is_deduced : starts_statement && is_local(t->word, i)) cast_assigned_value(u, i, end);
         }
         is_deduced = is(u, i, "__auto_type") || (is_deduced && !is_mark(u, i, ";"));
         in_declaration = is_type || (in_declaration && !is_mark(u, i, ";"));
-        bool is_operand = t->last > i && (at(u, i - 1)->role == ATTRIBUTE || at(u, i - 1)->role == TYPE_OF);
-        if (t->role != QUALIFIER && t->role != ATTRIBUTE && !is_operand && !is_mark(u, i, "*"))
-            name_is_due = is_type || (in_declaration && is_mark(u, i, ","));
+        if (is_before_name(u, i)) continue;
+        after_type = is_type;
+        after_comma = in_declaration && is_mark(u, i, ",");
     }
 }
 
@@ -487,14 +509,12 @@ static const char *write_source(unit *u) {
 
 const char *device_source(pool *memory, const char *preprocessed) {
     unit u = {.memory = memory};
-    /* The table cannot grow, and nearly every word takes more than two bytes. */
-    if (!hcreate_r(strlen(preprocessed) / 2 + 4096, &u.words)) job_fail("out of memory for a file's words");
     learn_keywords(&u);
     read_tokens(&u, preprocessed);
     match_brackets(&u);
     read_declarations(&u);
     reach_from_kernels(&u);
     const char *source = write_source(&u);
-    hdestroy_r(&u.words);
+    tdestroy(u.words, leave_to_pool);
     return source;
 }
