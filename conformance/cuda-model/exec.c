@@ -9,7 +9,7 @@ typedef struct exec {
 static void check_snapshot(const work *whole) {
     EACH (used, whole->footprint)
         if (used->of->kind == MODULE_CODE && used->of->released) violate("[M6] the graph uses an unloaded module");
-    check_races(whole->plan);
+    check_races(whole);
 }
 
 static CUresult check_sole_exec(const graph *source, CUgraphExec allowed) {

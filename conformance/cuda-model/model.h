@@ -140,7 +140,7 @@ typedef struct resource {
     uint64_t address, size;
     bool released;
     size_t queued_uses;
-    uint64_t stamp; /* `slot` belongs to the pass with this stamp */
+    uint64_t stamp; /* with `slot`, scratch for one pass over footprints */
     size_t slot;
 } resource;
 
@@ -280,7 +280,7 @@ work *with_step_replaced(const work *whole, size_t index, work *replacement);
 void destroy_plan(plan *doomed);
 void run_launch(const work *launched);
 void set_conditional(unsigned long long handle, unsigned value);
-void check_races(const plan *checked);
+void check_races(const work *whole);
 
 /* ---- stream.c, capture.c ---- */
 

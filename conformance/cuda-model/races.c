@@ -24,8 +24,7 @@ typedef struct sweep {
     place *places;
     size_t *stack;
     size_t *settled_from; /* by rank: the least `settled` of that step and all later ones */
-    LIST(history) histories;
-    uint64_t stamp;
+    history *histories;   /* by a resource's slot */
 } sweep;
 
 static void place_steps(sweep *state) {
@@ -69,12 +68,7 @@ static bool has_path(const sweep *state, size_t from, size_t to) {
 }
 
 static void check_use(sweep *state, size_t index, use used) {
-    if (used.of->stamp != state->stamp) {
-        used.of->stamp = state->stamp;
-        used.of->slot = state->histories.count;
-        PUSH(state->histories, (history){0});
-    }
-    history *past = &state->histories.at[used.of->slot];
+    history *past = &state->histories[used.of->slot];
     size_t kept = 0;
     EACH (old, *past) {
         if (state->places[old->step].rank < state->settled_from[state->places[index].rank]) continue;
@@ -91,18 +85,20 @@ static void check_use(sweep *state, size_t index, use used) {
     PUSH(*past, (past_use){used, index});
 }
 
-void check_races(const plan *checked) {
-    size_t count = checked->steps.count;
-    sweep state = {checked, NEW(place, count), NEW(size_t, count), NEW(size_t, count), {0}, next_stamp()};
+void check_races(const work *whole) {
+    const plan *checked = whole->plan;
+    size_t count = checked->steps.count, resource_count = whole->footprint.count;
+    for (size_t i = 0; i < resource_count; i++) whole->footprint.at[i].of->slot = i;
+    sweep state = {checked, NEW(place, count), NEW(size_t, count), NEW(size_t, count), NEW(history, resource_count)};
     place_steps(&state);
     for (size_t rank = 0; rank < count; rank++)
         EACH (used, checked->steps.at[checked->order[rank]].work->footprint)
             if (used->start < used->end) check_use(&state, checked->order[rank], *used);
-    EACH (past, state.histories) free(past->at);
-    free(state.histories.at);
+    for (size_t i = 0; i < resource_count; i++) free(state.histories[i].at);
+    free(state.histories);
     free(state.places);
     free(state.stack);
     free(state.settled_from);
     EACH (each, checked->steps)
-        if (each->work->plan) check_races(each->work->plan);
+        if (each->work->plan) check_races(each->work);
 }
