@@ -11,53 +11,63 @@ OUT := build/$(CONFIG)
 endif
 
 FLAGS_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-FLAGS_tsan := -fsanitize=thread -DUNIT_TSAN
+FLAGS_tsan := -fsanitize=thread -DUNIT_PLAIN
+FLAGS_bundle := -DUNIT_PLAIN
 FLAGS_gcc := -Werror
 FLAGS_clang := -Werror
+JANSSON := $(if $(filter bundle,$(CONFIG)),-l:libjansson.a,-ljansson)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wswitch-enum -Wvla -Wmissing-prototypes -Wstrict-prototypes
+# The toolkit's root, or nothing. NVCC=none builds the CPU half alone.
+CUDA_ROOT := $(shell NVCC='$(NVCC)' ci/find-cuda)
+SERVICE := build/cuda/service
 IMPORTS := $(OUT)/obj/engine/cpu/runtime/imports.o
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iengine/include -Ioracle/include '-DWRP_IMPORTS_OBJECT="$(IMPORTS)"'
+LANGUAGE += $(if $(CUDA_ROOT),-isystem '$(CUDA_ROOT)/include' '-DWRP_SERVICE_FATBIN="$(SERVICE).fatbin"')
 # Results must not depend on whether a compiler fuses a multiply with an add.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -ffp-contract=off -fno-math-errno -pthread -MMD -MP $(CPPFLAGS)
 LINK = $(CC) $(CFLAGS) $(FLAGS_$(CONFIG)) $(LDFLAGS) -pthread
+LINK_PROGRAM = $(LINK) -rdynamic -Wl,-rpath,'$$ORIGIN/../lib' $(filter %.o,$^)
 
-ENGINE_SOURCES := $(wildcard engine/*/*.c)
+# Without a toolkit, this leaves out the sources that need one.
+available = $(if $(CUDA_ROOT),$(filter-out engine/cuda/absent.c,$1),$(filter-out $(NEED_TOOLKIT),$1))
+NEED_TOOLKIT := $(filter-out engine/cuda/absent.c,$(wildcard engine/cuda/*.c conformance/cuda-model/*.c \
+    conformance/cuda-model/*/*.c conformance/unit/*cuda*.c conformance/bench/gpu*.c))
+ENGINE_SOURCES := $(call available,$(wildcard engine/*/*.c))
 ORACLE_SOURCES := $(wildcard oracle/*.c oracle/*/*.c)
-UNIT_SOURCES := $(wildcard conformance/unit/*.c)
+SUPPORT_SOURCES := $(wildcard oracle/support/*.c)
+UNIT_SOURCES := $(call available,$(wildcard conformance/unit/*.c conformance/cuda-model/probe/rig.c))
 WORKLOADS := $(sort $(wildcard conformance/workloads/*.c))
-THREAD_SOURCES := $(addprefix conformance/unit/,harness.c test_threads.c tsan/runner.c)
-# These are not linked into the usual programs, and are built here only to be linted.
-LOOSE_SOURCES := $(WORKLOADS) $(wildcard conformance/workloads/*/*.c conformance/unit/*/*.c)
-C_SOURCES := $(ENGINE_SOURCES) engine/cpu/runtime/imports.c $(ORACLE_SOURCES) $(UNIT_SOURCES) $(LOOSE_SOURCES)
-HEADERS := $(wildcard engine/*/*.h engine/*/*/*.h oracle/*.h oracle/*/*.h conformance/*/*.h conformance/*/*/*.h)
+THREAD_SOURCES := $(addprefix conformance/unit/,harness.c test_threads.c plain/runner.c)
+FORMATTED := $(shell find engine oracle conformance -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+C_SOURCES := $(sort engine/cuda/absent.c $(call available,$(filter %.c,$(FORMATTED))))
 objects = $(1:%.c=$(OUT)/obj/%.o)
 
 SONAME := libwrp.so.0
 VENV := build/venv
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all conformance test lint format help clean run-unit run-threads run-conformance everything tidy
+.PHONY: all conformance test gpu-bundle lint format help clean run-unit run-threads run-conformance everything tidy
 .DELETE_ON_ERROR:
 
 all: $(OUT)/bin/wrp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/wrp and build/lib/libwrp.{a,so}
 
 conformance: ## set up, build, and run every workload in every mode, and the corpus
-	@ci/setup build
-	@$(SUBMAKE) all
+	@ci/setup build cuda
+	@$(SUBMAKE) all cuda-workloads
 	@$(SUBMAKE) run-conformance
 
 test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
-	@ci/setup build test
-	@$(SUBMAKE) all
+	@ci/setup build cuda test
+	@$(SUBMAKE) all cuda-workloads
 	@$(SUBMAKE) CONFIG=asan run-unit
-	@$(SUBMAKE) CONFIG=asan run-conformance
+	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder
 	@$(SUBMAKE) CONFIG=tsan run-threads
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
-	@ci/setup build test lint
+	@ci/setup build cuda test lint
 	@echo clang-format
-	@clang-format --dry-run --Werror $(C_SOURCES) $(HEADERS)
+	@clang-format --dry-run --Werror $(FORMATTED)
 	ci/check-layers
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
@@ -65,9 +75,13 @@ lint: ## set up, then check format, layers, warnings under gcc and clang, clang-
 	@$(SUBMAKE) CONFIG=gcc CC=gcc everything
 	@$(SUBMAKE) CONFIG=clang CC=clang everything tidy
 
+gpu-bundle: ## set up, and build build/gpu-bundle, which checks the CUDA backend on a machine with a GPU
+	@ci/setup build cuda
+	@$(SUBMAKE) pack-bundle
+
 format: ## rewrite the sources in the project's format
 	@ci/setup lint
-	@clang-format -i $(C_SOURCES) $(HEADERS)
+	@clang-format -i $(FORMATTED)
 	$(VENV)/bin/ruff format
 
 help: ## list these targets
@@ -79,7 +93,8 @@ clean: ## remove build/
 run-conformance: $(OUT)/bin/wrp
 	@mkdir -p $(OUT)/reports
 	@rm -f $(OUT)/reports/conformance.json
-	@WRP_CACHE_DIR=$(OUT)/cache $< check $(WORKLOADS) --corpus corpus --json $(OUT)/reports/conformance.json
+	@WRP_CACHE_DIR=$(OUT)/cache $< check $(WORKLOADS) --corpus corpus $(CHECK_FLAGS) \
+	    $(if $(CUDA_ROOT),--cuda-modules $(CUDA_WORKLOADS)) --json $(OUT)/reports/conformance.json
 
 run-unit run-threads: export WRP := $(OUT)/bin/wrp
 run-unit run-threads: export WRP_CACHE_DIR := $(OUT)/cache
@@ -88,7 +103,7 @@ run-unit: $(OUT)/bin/unit $(OUT)/bin/wrp
 run-threads: $(OUT)/bin/threads
 	$<
 
-everything: all $(OUT)/bin/unit $(call objects,$(LOOSE_SOURCES))
+everything: $(OUT)/bin/wrp $(OUT)/lib/libwrp.so $(OUT)/bin/unit $(call objects,$(C_SOURCES))
 tidy: $(C_SOURCES:%.c=$(OUT)/obj/%.tidy)
 
 $(OUT)/obj/%.tidy: $(OUT)/obj/%.o .clang-tidy
@@ -116,22 +131,25 @@ $(OUT)/lib/libwrp.a: $(call objects,$(ENGINE_SOURCES))
 	@echo "  ar $@"
 	@rm -f $@ && $(AR) qcs $@ $^
 
+# It finds libwrp-cub.so beside itself.
 $(OUT)/lib/libwrp.so: $(call objects,$(ENGINE_SOURCES))
 	@mkdir -p $(@D)
 	@echo "  ld $@"
-	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ -Wl,--as-needed -lm -o $(@D)/$(SONAME) && ln -sf $(SONAME) $@
+	@$(LINK) -shared -Wl,-soname,$(SONAME),-rpath,'$$ORIGIN' $^ -Wl,--as-needed -lm -o $(@D)/$(SONAME) && ln -sf $(SONAME) $@
 
 # Workloads call back into the program, so it exports the public functions.
 $(OUT)/bin/wrp: $(call objects,$(ORACLE_SOURCES) $(ENGINE_SOURCES))
 	@mkdir -p $(@D)
 	@echo "  ld $@"
-	@$(LINK) -rdynamic $^ -ljansson -lm -o $@
+	@$(LINK_PROGRAM) $(JANSSON) -lm -o $@
 
 $(OUT)/bin/unit: $(call objects,$(UNIT_SOURCES))
 $(OUT)/bin/threads: $(call objects,$(THREAD_SOURCES))
-$(OUT)/bin/unit $(OUT)/bin/threads: $(call objects,$(wildcard oracle/support/*.c) $(ENGINE_SOURCES))
+$(OUT)/bin/unit $(OUT)/bin/threads: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_SOURCES))
 	@mkdir -p $(@D)
 	@echo "  ld $@"
-	@$(LINK) -rdynamic $^ $(if $(filter %/unit,$@),-lcriterion) -ljansson -lm -o $@
+	@$(LINK_PROGRAM) $(if $(filter %/unit,$@),-lcriterion) $(JANSSON) -lm -o $@
+
+include ci/cuda.mk
 
 -include $(C_SOURCES:%.c=$(OUT)/obj/%.d)

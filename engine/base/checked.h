@@ -34,6 +34,11 @@ static inline uint64_t wrp_align_up(uint64_t value, uint64_t power_of_two) {
     return (value + power_of_two - 1) & ~(power_of_two - 1);
 }
 
+/* How many bits it takes to write the value. */
+static inline uint64_t wrp_bit_length(uint64_t value) {
+    return value ? 64 - (uint64_t)__builtin_clzll(value) : 0;
+}
+
 /* Both spans are known not to wrap. */
 static inline bool wrp_overlap(uint64_t a, uint64_t a_size, uint64_t b, uint64_t b_size) {
     return a_size && b_size && a < b + b_size && b < a + a_size;

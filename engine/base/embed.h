@@ -5,7 +5,7 @@
 
 /* Defines `static wrp_bytes name(void)`, the contents of a file at build time. The Makefile lists the dependency. */
 #define WRP_EMBED(name, path)                                                                        \
-    __asm__(".pushsection .rodata\n"                                                                 \
+    __asm__(".pushsection .rodata\n.balign 16\n"                                                     \
             ".globl " #name "_begin, " #name "_end\n"                                                \
             ".hidden " #name "_begin, " #name "_end\n" #name "_begin:\n"                             \
             ".incbin \"" path "\"\n" #name "_end:\n"                                                 \

@@ -56,7 +56,7 @@ void wrp_source_close(wrp_source *source) {
 wrp_status wrp_read_file(const char *path, wrp_arena *arena, wrp_bytes *out, wrp_error *err) {
     wrp_source source;
     WRP_TRY(wrp_source_open(&source, path, err));
-    void *data = wrp_arena_take(arena, source.size, 1);
+    void *data = wrp_arena_take(arena, source.size + 1, 1);
     *out = (wrp_bytes){data, source.size};
     wrp_status status = data ? wrp_source_read(&source, 0, data, source.size, err) : WRP_FAIL_NO_MEMORY(err, path);
     wrp_source_close(&source);

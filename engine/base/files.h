@@ -28,6 +28,7 @@ WRP_MUST_USE wrp_status wrp_source_read(const wrp_source *source, uint64_t offse
                                         wrp_error *err);
 void wrp_source_close(wrp_source *source);
 
+/* The contents are followed by a zero byte. */
 WRP_MUST_USE wrp_status wrp_read_file(const char *path, wrp_arena *arena, wrp_bytes *out, wrp_error *err);
 
 /* Gathers a file under a temporary name, and gives it its real one only once all of it is on the disk. */

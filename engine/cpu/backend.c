@@ -17,8 +17,8 @@ static void free_memory(wrp_device *device, void *memory, uint64_t size) {
     wrp_block_destroy(wrp_device_allocator(device), memory, size);
 }
 
-static wrp_status transfer(wrp_device *device, void *dst, const void *src, size_t size, wrp_error *err) {
-    (void)device, (void)err;
+static wrp_status transfer(wrp_stream *stream, void *dst, const void *src, size_t size, wrp_error *err) {
+    (void)stream, (void)err;
     memmove(dst, src, size);
     return WRP_OK;
 }
@@ -28,7 +28,8 @@ static wrp_status synchronize(wrp_stream *stream, wrp_error *err) {
     return WRP_OK;
 }
 
-static wrp_status build_object(wrp_object *object, wrp_error *err) {
+static wrp_status build_object(wrp_object *object, wrp_stream *stream, wrp_error *err) {
+    (void)stream;
     static wrp_status (*const builders[WRP_OBJECT_TYPES])(wrp_object *, wrp_error *) = {
         [WRP_OBJECT_MESH] = wrp_cpu_build_mesh,
         [WRP_OBJECT_BVH] = wrp_cpu_build_bvh,
@@ -36,8 +37,7 @@ static wrp_status build_object(wrp_object *object, wrp_error *err) {
     return builders[object->shape.type](object, err);
 }
 
-static wrp_status run(const wrp_plan *plan, wrp_stream *stream, wrp_error *err) {
-    (void)stream;
+static wrp_status run(const wrp_plan *plan, wrp_error *err) {
     wrp_exec *exec;
     WRP_TRY(wrp_cpu_prepare(plan, true, &exec, err));
     /* An eager plan has one launch at most. */
@@ -50,13 +50,19 @@ static wrp_status run(const wrp_plan *plan, wrp_stream *stream, wrp_error *err) 
     return status;
 }
 
-static wrp_status prepare(const wrp_plan *plan, wrp_exec **out, wrp_error *err) {
+static wrp_status prepare(const wrp_plan *plan, wrp_live *live, wrp_exec **out, wrp_error *err) {
+    (void)live;
     return wrp_cpu_prepare(plan, false, out, err);
 }
 
 static wrp_status launch(wrp_exec *exec, wrp_stream *stream, wrp_error *err) {
     (void)stream;
     return wrp_cpu_replay(exec, err);
+}
+
+static uint64_t builds(const wrp_exec *exec) {
+    (void)exec;
+    return 1;
 }
 
 static wrp_status rebind(wrp_exec *exec, size_t region, wrp_error *err) {
@@ -78,10 +84,10 @@ const wrp_backend wrp_cpu_backend = {
     .load_module = wrp_cpu_load_module,
     .unload_module = wrp_cpu_unload_module,
     .build_object = build_object,
-    .mesh_is_current = wrp_cpu_mesh_is_current,
     .run = run,
     .prepare = prepare,
     .launch = launch,
+    .builds = builds,
     .rebind = rebind,
     .destroy = wrp_cpu_destroy,
 };

@@ -87,7 +87,7 @@ wrp_status wrp_cpu_run_bsr_from_triplets(const wrp_exec *exec, const wrp_bsr_fro
     int64_t live = wrp_ref_present(op->live_count) ? wrp_get_i32(wrp_cpu_at(exec, op->live_count), 0) : capacity;
     if (live < 0 || live > capacity)
         return WRP_FAIL(err, WRP_RUN_FAILED, "live_count is %" PRId64 ", outside 0 to %" PRId64, live, capacity);
-    if (op->masked) WRP_TRY(check_mask(&in, wrp_cpu_room(exec, op->out_cols), err));
+    if (op->masked) WRP_TRY(check_mask(&in, wrp_plan_room(exec->plan, op->out_cols), err));
 
     wrp_block_entry *entries = exec->scratch;
     int32_t *order = (int32_t *)(entries + capacity);

@@ -38,7 +38,7 @@ static wrp_status gather_blocks(transpose *work, wrp_error *err) {
 static wrp_status read_padded_starts(const transpose *work, int32_t *starts, wrp_error *err) {
     const wrp_bsr_transpose_op *op = work->op;
     const uint8_t *source = op->padded_starts.size ? op->padded_starts.data : wrp_cpu_at(work->exec, op->dst_starts);
-    int64_t room = WRP_MIN(wrp_cpu_room(work->exec, op->dst_cols), wrp_cpu_room(work->exec, op->origin));
+    int64_t room = WRP_MIN(wrp_plan_room(work->exec->plan, op->dst_cols), wrp_plan_room(work->exec->plan, op->origin));
     for (int64_t row = 0, least = 0; row <= (int64_t)op->column_count; least = starts[row++]) {
         starts[row] = wrp_get_i32(source, row);
         if (starts[row] < least || starts[row] > room)

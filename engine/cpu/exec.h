@@ -2,6 +2,7 @@
 #ifndef WRP_CPU_EXEC_H
 #define WRP_CPU_EXEC_H
 
+#include "engine/graph/mesh_reach.h"
 #include "engine/graph/plan.h"
 
 #include <setjmp.h>
@@ -16,7 +17,7 @@ typedef struct wrp_cpu_call {
         wrp_backward_entry backward; /* if there are adjoints */
     };
     const void *bounds, *args, *adjoints;
-    const struct wrp_cpu_mesh_list *meshes; /* those that it can reach, or NULL */
+    const wrp_mesh_list *meshes; /* those that it can reach, or NULL */
 } wrp_cpu_call;
 
 /* A pointer in an argument block, which must follow its region when that is rebound. */
@@ -31,10 +32,11 @@ struct wrp_exec {
     bool eager;
     wrp_arena arena;
     wrp_cpu_call *calls;
-    wrp_cpu_pointer **pointers_into;    /* a list for each region */
-    void **own_libraries;               /* for each module; NULL where the module's own copy is used */
-    void *scratch;                      /* as large as any operation asks for, and aligned to 16 */
-    struct wrp_cpu_mesh_watch *watches; /* for each object */
+    wrp_cpu_pointer **pointers_into; /* a list for each region */
+    void **own_libraries;            /* for each module; NULL where the module's own copy is used */
+    void *scratch;                   /* as large as any operation asks for, and aligned to 16 */
+    wrp_mesh_reach reach;
+    uint64_t *checked_in_launch; /* for each object */
 
     /* During a launch: */
     uint64_t launch_number;
@@ -59,13 +61,6 @@ static inline uint8_t *wrp_cpu_at(const wrp_exec *exec, wrp_ref ref) {
 
 static inline uint8_t *wrp_cpu_optional(const wrp_exec *exec, wrp_ref ref) {
     return wrp_ref_present(ref) ? wrp_plan_address(exec->plan, ref) : NULL;
-}
-
-/* How many i32 lie between a reference and the end of its region. */
-static inline int64_t wrp_cpu_room(const wrp_exec *exec, wrp_ref ref) {
-    return wrp_ref_present(ref)
-               ? (int64_t)((exec->plan->program.regions.items[ref.region].size - ref.offset) / sizeof(int32_t))
-               : 0;
 }
 
 /* A file may put an array at any byte. */

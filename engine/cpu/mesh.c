@@ -1,29 +1,11 @@
-#include "engine/base/digest.h"
 #include "engine/cpu/spatial.h"
 
 _Static_assert(sizeof(wrp_mesh) == 328 && offsetof(wrp_mesh, tree) == 200 &&
                    offsetof(wrp_mesh, mean_edge_length) == 320,
                "Warp's mesh");
 
-typedef struct built_mesh {
-    wrp_mesh mesh;
-    wrp_digest built_from;
-} built_mesh;
-
 static wrp_array array_of(void *data, uint32_t count, int32_t stride) {
     return (wrp_array){.data = data, .shape = {(int32_t)count}, .strides = {stride}, .rank = 1};
-}
-
-static wrp_digest digest_of_arrays(const wrp_mesh *mesh) {
-    wrp_bytes positions = {mesh->positions.data, (size_t)mesh->vertex_count * WRP_POINT_SIZE};
-    wrp_bytes indices = {mesh->indices.data, (size_t)mesh->triangle_count * WRP_TRIANGLE_SIZE};
-    return wrp_digest_of(positions, wrp_digest_of(indices, 0).low);
-}
-
-bool wrp_cpu_mesh_is_current(const wrp_object *object) {
-    const built_mesh *built = object->built;
-    wrp_digest now = digest_of_arrays(&built->mesh);
-    return now.high == built->built_from.high && now.low == built->built_from.low;
 }
 
 /* The mean edge scales a tolerance in Warp's queries, so it is added up in Warp's order. */
@@ -45,9 +27,8 @@ wrp_status wrp_cpu_build_mesh(wrp_object *object, wrp_error *err) {
     const wrp_object_shape *shape = &object->shape;
     void *indices = wrp_object_array_at(object, WRP_INDICES), *velocities = wrp_object_array_at(object, WRP_VELOCITIES);
     WRP_TRY(wrp_mesh_check_indices(shape, indices, 0, 3 * (uint64_t)shape->item_count, WRP_INVALID_ARGUMENT, err));
-    built_mesh *built = object->built = wrp_arena_take(&object->arena, 1, sizeof *built);
-    if (!built || !wrp_tree_init(&built->mesh.tree, shape, &object->arena)) return WRP_FAIL_NO_MEMORY(err, "a mesh");
-    wrp_mesh *mesh = &built->mesh;
+    wrp_mesh *mesh = object->built = wrp_arena_take(&object->arena, 1, sizeof *mesh);
+    if (!mesh || !wrp_tree_init(&mesh->tree, shape, &object->arena)) return WRP_FAIL_NO_MEMORY(err, "a mesh");
     if (shape->winding &&
         !(mesh->winding = wrp_arena_take(&object->arena, (size_t)mesh->tree.node_capacity, sizeof *mesh->winding)))
         return WRP_FAIL_NO_MEMORY(err, "a mesh");
@@ -62,6 +43,5 @@ wrp_status wrp_cpu_build_mesh(wrp_object *object, wrp_error *err) {
     measure_triangles(mesh);
     wrp_tree_build(&mesh->tree);
     if (mesh->winding) wrp_winding_build(mesh);
-    built->built_from = digest_of_arrays(mesh);
     return WRP_OK;
 }

@@ -9,17 +9,9 @@ enum {
     ARENA_ALIGNMENT = 16
 };
 
-/* The extents, padded to 8 bytes, then thread_count and repeat. */
 static void *pack_bounds(wrp_exec *exec, const wrp_launch_op *launch) {
-    size_t counts_at = wrp_align_up(launch->rank * sizeof(int32_t), sizeof(uint64_t));
-    uint64_t counts[2] = {launch->thread_count, launch->thread_count};
-    uint8_t *bounds = wrp_arena_take(&exec->arena, counts_at + sizeof counts, 1);
-    if (!bounds) return NULL;
-    for (uint64_t axis = 0; axis < launch->rank; axis++) {
-        memcpy(bounds + axis * sizeof(int32_t), &launch->extents[axis], sizeof(int32_t));
-        counts[1] /= launch->extents[axis];
-    }
-    memcpy(bounds + counts_at, counts, sizeof counts);
+    uint8_t *bounds = wrp_arena_take(&exec->arena, wrp_bounds_size(launch), 1);
+    if (bounds) wrp_bounds_pack(launch, bounds);
     return bounds;
 }
 

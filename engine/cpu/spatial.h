@@ -9,7 +9,6 @@
 WRP_MUST_USE wrp_status wrp_cpu_build_mesh(wrp_object *object, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_cpu_build_bvh(wrp_object *object, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_cpu_build_hash_grid(wrp_object *object, wrp_error *err);
-bool wrp_cpu_mesh_is_current(const wrp_object *object);
 
 /* Takes the memory of a tree and of its items' boxes. False when that runs out. */
 WRP_MUST_USE bool wrp_tree_init(wrp_tree *tree, const wrp_object_shape *shape, wrp_arena *arena);

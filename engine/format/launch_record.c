@@ -48,7 +48,7 @@ static wrp_status read_argument(wrp_file *file, tail_parts *parts, wrp_argument 
                         argument->size, pool_offset, parts->pool.size);
     WRP_TRY(wrp_reader_expect(&parts->patches, argument->patch_count, PATCH_SIZE, "relocations", err));
 
-    wrp_arena *arena = &file->program.arena;
+    wrp_arena *arena = &file->program.fields;
     argument->value = wrp_arena_copy(arena, argument->size ? parts->pool.data + pool_offset : NULL, argument->size);
     argument->patches = wrp_arena_take(arena, argument->patch_count, sizeof *argument->patches);
     if (!argument->value || !argument->patches) return WRP_FAIL_NO_MEMORY(err, "an argument");
@@ -80,7 +80,7 @@ wrp_status wrp_launch_record_read(wrp_file *file, wrp_reader fixed, wrp_reader *
     WRP_TRY(wrp_reader_check(tail, "the record", err));
     WRP_TRY(find_kernel(&file->program, key, module_id, &launch->kernel, err));
 
-    launch->arguments = wrp_arena_take(&file->program.arena, count, sizeof *launch->arguments);
+    launch->arguments = wrp_arena_take(&file->program.fields, count, sizeof *launch->arguments);
     if (!launch->arguments) return WRP_FAIL_NO_MEMORY(err, "the arguments");
     for (uint32_t i = 0; i < count; i++)
         WRP_TRY_AT(read_argument(file, &parts, &launch->arguments[i], err), err, "argument entry %" PRIu32, i);

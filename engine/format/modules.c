@@ -1,6 +1,7 @@
 #include "engine/format/modules.h"
 
 #include "engine/base/digest.h"
+#include "engine/format/cuda_module.h"
 #include "engine/format/elf.h"
 
 #include <errno.h>
@@ -49,37 +50,70 @@ static wrp_status check_object(wrp_file *file, wrp_module_entry *module, wrp_elf
     return wrp_file_warn(file, err, "module '%s': %s", module->file_name, mismatch.message);
 }
 
-static wrp_status check_kernel(const wrp_program *program, const wrp_kernel_entry *kernel, const wrp_elf *elf,
+/* A module as data. One of the two has been read, unless it is of no kind that CUDA takes. */
+typedef struct module_code {
+    wrp_elf elf;
+    wrp_cuda_code cuda;
+    bool is_opaque;
+} module_code;
+
+static wrp_status check_cuda_code(wrp_file *file, const wrp_module_entry *module, module_code *code, wrp_error *err) {
+    wrp_cuda_kind kind = wrp_cuda_kind_of(module->code);
+    const char *extension = strrchr(module->file_name, '.');
+    code->is_opaque = kind == WRP_CUDA_UNKNOWN;
+    if (code->is_opaque)
+        return wrp_file_warn(file, err, "module '%s' is neither PTX nor a cubin, so no GPU can load it",
+                             module->file_name);
+    wrp_status status = wrp_cuda_code_read(&code->cuda, module->code, &file->arena.allocator, err);
+    if (status == WRP_MALFORMED) wrp_error_prefix(err, "restore it or recapture");
+    if (status != WRP_OK || (kind == WRP_CUDA_PTX) == (extension && strcmp(extension, ".ptx") == 0)) return status;
+    return wrp_file_warn(file, err, "module '%s' is %s, and Warp goes by its name", module->file_name,
+                         kind == WRP_CUDA_PTX ? "PTX" : "a cubin");
+}
+
+static bool defines(const module_code *code, const char *symbol) {
+    return code->cuda.kind ? wrp_cuda_code_has_kernel(&code->cuda, symbol) : wrp_elf_has_function(&code->elf, symbol);
+}
+
+static wrp_status check_kernel(const wrp_program *program, const wrp_kernel_entry *kernel, const module_code *code,
                                wrp_error *err) {
     const char *missing = NULL;
-    if (*kernel->backward_symbol && !wrp_elf_has_function(elf, kernel->backward_symbol))
-        missing = kernel->backward_symbol;
-    if (!wrp_elf_has_function(elf, kernel->forward_symbol)) missing = kernel->forward_symbol;
-    if (!missing) return WRP_OK;
+    if (*kernel->backward_symbol && !defines(code, kernel->backward_symbol)) missing = kernel->backward_symbol;
+    if (!defines(code, kernel->forward_symbol)) missing = kernel->forward_symbol;
+    if (!missing || code->is_opaque) return WRP_OK;
     return WRP_FAIL(err, WRP_MALFORMED, "module '%s' does not define the symbol '%s' of kernel '%s'; recapture",
                     program->modules.items[kernel->module].file_name, missing, kernel->key);
 }
 
-static wrp_status read_all(wrp_file *file, module_files files, wrp_elf *elves, wrp_error *err) {
+static wrp_status read_all(wrp_file *file, module_files files, module_code *codes, wrp_error *err) {
     wrp_program *program = &file->program;
-    bool cpu = program->target == WRP_TARGET_CPU;
     for (size_t i = 0; i < program->modules.count; i++) {
         wrp_module_entry *module = &program->modules.items[i];
         WRP_TRY_AT(fetch(file, files, module, err), err, "module '%.300s'", module->file_name);
-        if (cpu) WRP_TRY_AT(check_object(file, module, &elves[i], err), err, "module '%.300s'", module->file_name);
+        WRP_TRY_AT(program->target == WRP_TARGET_CPU ? check_object(file, module, &codes[i].elf, err)
+                                                     : check_cuda_code(file, module, &codes[i], err),
+                   err, "module '%.300s'", module->file_name);
     }
-    if (!cpu) return WRP_OK;
-    WRP_EACH (kernel, program->kernels) WRP_TRY(check_kernel(program, kernel, &elves[kernel->module], err));
+    WRP_EACH (kernel, program->kernels) WRP_TRY(check_kernel(program, kernel, &codes[kernel->module], err));
     return WRP_OK;
 }
 
 wrp_status wrp_modules_read(wrp_file *file, const char *folder, const wrp_named_bytes *given, size_t given_count,
                             wrp_error *err) {
-    wrp_elf *elves = wrp_arena_take(&file->arena, file->program.modules.count, sizeof *elves);
-    if (!elves) return WRP_FAIL_NO_MEMORY(err, "the modules");
-    wrp_status status = read_all(file, (module_files){folder, given, given_count}, elves, err);
-    for (size_t i = 0; i < file->program.modules.count; i++) wrp_elf_deinit(&elves[i], &file->arena.allocator);
+    module_code *codes = wrp_arena_take(&file->arena, file->program.modules.count, sizeof *codes);
+    if (!codes) return WRP_FAIL_NO_MEMORY(err, "the modules");
+    wrp_status status = read_all(file, (module_files){folder, given, given_count}, codes, err);
+    for (size_t i = 0; i < file->program.modules.count; i++) {
+        wrp_elf_deinit(&codes[i].elf, &file->arena.allocator);
+        wrp_cuda_code_deinit(&codes[i].cuda, &file->arena.allocator);
+    }
     return status;
+}
+
+static const char *extension_of(const wrp_module_entry *module) {
+    wrp_cuda_kind kind = wrp_cuda_kind_of(module->code);
+    if (kind != WRP_CUDA_UNKNOWN) return kind == WRP_CUDA_PTX ? ".ptx" : ".cubin";
+    return module->shared_library ? ".so" : ".o";
 }
 
 wrp_module_file_name wrp_module_saved_name(const wrp_module_entry *module) {
@@ -90,7 +124,7 @@ wrp_module_file_name wrp_module_saved_name(const wrp_module_entry *module) {
         if (!strchr(portable, *at)) *at = '_';
     wrp_module_file_name name;
     snprintf(name.text, sizeof name.text, "%s_%s%s", stem, wrp_digest_hex(wrp_digest_of(module->code, 0)).digits,
-             module->shared_library ? ".so" : ".o");
+             extension_of(module));
     return name;
 }
 

@@ -15,7 +15,7 @@ static uint64_t number_at(wrp_reader fixed, size_t at, size_t size) {
 static wrp_status read_tail(wrp_file *file, wrp_reader *rest, uint64_t size, wrp_bytes *tail, wrp_error *err) {
     wrp_bytes bytes = wrp_read_bytes(rest, size);
     WRP_TRY(wrp_reader_check(rest, "the record", err));
-    *tail = (wrp_bytes){wrp_arena_copy(&file->program.arena, bytes.data, bytes.size), bytes.size};
+    *tail = (wrp_bytes){wrp_arena_copy(&file->program.fields, bytes.data, bytes.size), bytes.size};
     return tail->data ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "an operation");
 }
 
@@ -40,7 +40,7 @@ static wrp_status read_fields(wrp_file *file, const wrp_op_desc *desc, wrp_reade
 static wrp_status read_op(wrp_file *file, wrp_op op, wrp_reader fixed, wrp_reader *rest, wrp_error *err) {
     const wrp_op_desc *desc = wrp_op_desc_of(op.opcode);
     WRP_TRY(wrp_reader_check(&fixed, "the record", err));
-    op.fields = wrp_arena_take(&file->program.arena, 1, desc->struct_size);
+    op.fields = wrp_arena_take(&file->program.fields, 1, desc->struct_size);
     if (!op.fields) return WRP_FAIL_NO_MEMORY(err, "an operation");
     WRP_TRY(read_fields(file, desc, fixed, rest, op.fields, err));
     if (op.opcode == WRP_OP_LAUNCH) WRP_TRY(wrp_launch_record_read(file, fixed, rest, op.fields, err));

@@ -187,8 +187,8 @@ wrp_status wrp_argument_pack(wrp_plan *plan, const wrp_arg *arg, wrp_argument *p
     layout whole;
     WRP_TRY(measure(arg, 0, &whole, err));
     *packed = (wrp_argument){.size = (uint32_t)whole.size, .alignment = (uint32_t)whole.alignment};
-    packed->value = wrp_arena_take(&plan->program.arena, whole.size, 1);
-    packed->patches = wrp_arena_take(&plan->program.arena, whole.patch_count, sizeof *packed->patches);
+    packed->value = wrp_arena_take(&plan->program.fields, whole.size, 1);
+    packed->patches = wrp_arena_take(&plan->program.fields, whole.patch_count, sizeof *packed->patches);
     if (!packed->value || !packed->patches) return WRP_FAIL_NO_MEMORY(err, "an argument");
     return pack(plan, arg, packed, 0, err);
 }

@@ -31,6 +31,7 @@ wrp_status wrp_buffer_wrap(wrp_device *device, void *memory, uint64_t size, void
     WRP_REQUIRE(device, err);
     if (size > INT64_MAX || (size && !memory) || !wrp_fits((uintptr_t)memory, size, UINTPTR_MAX))
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%" PRIu64 " bytes at %p cannot be memory", size, memory);
+    if (size && device->backend->driver) WRP_TRY(device->backend->driver->check_memory(device, memory, size, err));
     WRP_TRY(create_empty(device, out, err));
     (*out)->memory = size ? memory : NULL;
     (*out)->size = size;
@@ -59,6 +60,7 @@ void wrp_buffer_release(wrp_buffer *buffer) {
     if (!buffer || !wrp_refcount_drop(&buffer->references)) return;
     wrp_device *device = buffer->device;
     if (buffer->holds_handles) forget_declarations(buffer);
+    wrp_device_quiesce(device);
     if (buffer->on_release) buffer->on_release(buffer->user);
     if (buffer->memory && !buffer->wrapped) device->backend->free(device, buffer->memory, buffer->size);
     wrp_block_destroy(wrp_device_allocator(device), buffer, sizeof *buffer);

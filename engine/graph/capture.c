@@ -8,17 +8,28 @@ wrp_recorder *wrp_recorder_of(const wrp_stream *stream) {
     return pthread_getspecific(stream->device->capture_of_thread);
 }
 
-/* The plan may have been moved out, so the device is passed apart. */
-static void close_recorder(wrp_device *device, wrp_recorder *recorder) {
-    wrp_device_retain(device);
-    pthread_setspecific(device->capture_of_thread, NULL);
+static const wrp_driver_calls *driver_of(const wrp_recorder *recorder) {
+    return recorder->stream->device->backend->driver;
+}
+
+static void close_recorder(wrp_recorder *recorder) {
+    wrp_stream *stream = recorder->stream;
+    pthread_setspecific(stream->device->capture_of_thread, NULL);
+    if (recorder->live) driver_of(recorder)->destroy_live(recorder->live);
     wrp_plan_deinit(&recorder->plan);
-    wrp_block_destroy(wrp_device_allocator(device), recorder, sizeof *recorder);
-    wrp_device_release(device);
+    wrp_block_destroy(wrp_device_allocator(stream->device), recorder, sizeof *recorder);
+    wrp_stream_release(stream);
 }
 
 void wrp_capture_on_thread_exit(void *recorder) {
-    close_recorder(((wrp_recorder *)recorder)->plan.device, recorder);
+    close_recorder(recorder);
+}
+
+wrp_status wrp_recorder_follow(wrp_recorder *recorder, const wrp_stream *stream, wrp_error *err) {
+    if (stream != recorder->stream)
+        return WRP_FAIL(err, WRP_UNSUPPORTED, "a capture records one stream, and this is another");
+    if (!recorder->live) return WRP_OK;
+    return driver_of(recorder)->follow_live(recorder->live, recorder->plan.program.ops.count, recorder->nesting, err);
 }
 
 wrp_status wrp_recorder_check(const wrp_recorder *recorder, wrp_error *err) {
@@ -45,7 +56,7 @@ void wrp_recorder_enter(wrp_recorder *recorder) {
 }
 
 void wrp_recorder_leave(wrp_recorder *recorder) {
-    if (recorder && --recorder->open_calls == 0 && recorder->abandoned) close_recorder(recorder->plan.device, recorder);
+    if (recorder && --recorder->open_calls == 0 && recorder->abandoned) close_recorder(recorder);
 }
 
 static wrp_status call_body(wrp_stream *stream, wrp_body body, void *user, wrp_error *err) {
@@ -90,7 +101,7 @@ static wrp_status open_recorder(wrp_stream *stream, const wrp_capture_options *g
     wrp_device *device = stream->device;
     wrp_capture_options options;
     WRP_TRY(WRP_SIZED_READ(wrp_capture_options, &options, given, err));
-    WRP_TRY(wrp_flags_check(options.flags, 0, "capture", err));
+    WRP_TRY(wrp_flags_check(options.flags, WRP_CAPTURE_NATIVE_ONLY, "capture", err));
     if (wrp_recorder_of(stream))
         return WRP_FAIL(err, WRP_BAD_STATE, "captures do not nest: this thread is already capturing on this device");
     wrp_recorder *recorder = wrp_block_create_zero(wrp_device_allocator(device), sizeof *recorder);
@@ -98,9 +109,15 @@ static wrp_status open_recorder(wrp_stream *stream, const wrp_capture_options *g
         wrp_block_destroy(wrp_device_allocator(device), recorder, sizeof *recorder);
         return WRP_FAIL_NO_MEMORY(err, "a capture");
     }
-    wrp_plan_init(&recorder->plan, device);
+    wrp_plan_init(&recorder->plan, &device->stream);
+    recorder->stream = wrp_stream_retain(stream);
+    recorder->flags = options.flags;
     recorder->eager = !device->supports_capture;
-    return WRP_OK;
+    if (recorder->eager || !driver_of(recorder)) return WRP_OK;
+    wrp_status status = driver_of(recorder)->create_live(stream, &recorder->live, err);
+    if (status == WRP_OK) status = driver_of(recorder)->resume_live(recorder->live, err);
+    if (status != WRP_OK) close_recorder(recorder);
+    return status;
 }
 
 wrp_status wrp_capture_begin(wrp_stream *stream, const wrp_capture_options *options, wrp_error *err) {
@@ -131,11 +148,17 @@ static wrp_status finish(wrp_recorder *recorder, wrp_graph **out, wrp_error *err
         return recorder->failure.status;
     }
     WRP_REQUIRE(out, err);
+    if (recorder->live && !recorder->paused) WRP_TRY(driver_of(recorder)->pause_live(recorder->live, err));
     WRP_TRY(wrp_plan_adopt_handles(&recorder->plan, err));
     WRP_TRY(wrp_plan_merge_regions(&recorder->plan, err));
     WRP_TRY(wrp_handles_index(&recorder->plan.program, WRP_INVALID_ARGUMENT, err));
     WRP_TRY(check_bindings(&recorder->plan, err));
-    return wrp_graph_create(&recorder->plan, out, err);
+    WRP_TRY(wrp_graph_create(&recorder->plan, recorder->live, out, err));
+    (*out)->native_only = recorder->flags & WRP_CAPTURE_NATIVE_ONLY;
+    if (!recorder->live) return WRP_OK;
+    (*out)->foreign_nodes = driver_of(recorder)->foreign_nodes(recorder->live);
+    if ((*out)->native_only) wrp_program_drop_ops(&(*out)->plan.program);
+    return WRP_OK;
 }
 
 static wrp_status require_recorder(wrp_stream *stream, wrp_recorder **recorder, wrp_error *err) {
@@ -150,10 +173,8 @@ wrp_status wrp_capture_end(wrp_stream *stream, wrp_graph **out, wrp_error *err) 
     WRP_TRY(require_recorder(stream, &recorder, err));
     if (recorder->open_calls)
         return fail_recorder(recorder, WRP_BAD_STATE, "a capture", "cannot end inside a body", err);
-    wrp_device *device = wrp_device_retain(stream->device);
     wrp_status status = finish(recorder, out, err);
-    close_recorder(device, recorder);
-    wrp_device_release(device);
+    close_recorder(recorder);
     return status;
 }
 
@@ -162,7 +183,7 @@ void wrp_capture_abort(wrp_stream *stream) {
     if (!recorder) return;
     fail_recorder(recorder, WRP_ABORTED, "the capture", "was aborted", NULL);
     recorder->abandoned = true;
-    if (!recorder->open_calls) close_recorder(stream->device, recorder);
+    if (!recorder->open_calls) close_recorder(recorder);
 }
 
 static wrp_status set_paused(wrp_stream *stream, bool paused, wrp_error *err) {
@@ -173,7 +194,11 @@ static wrp_status set_paused(wrp_stream *stream, bool paused, wrp_error *err) {
         return fail_recorder(recorder, WRP_BAD_STATE, "the capture", paused ? "is paused already" : "is not paused",
                              err);
     recorder->paused = paused;
-    return WRP_OK;
+    if (!recorder->live) return WRP_OK;
+    wrp_error spare;
+    if (!err) err = &spare;
+    const wrp_driver_calls *driver = driver_of(recorder);
+    return wrp_recorder_note(recorder, (paused ? driver->pause_live : driver->resume_live)(recorder->live, err), err);
 }
 
 wrp_status wrp_capture_pause(wrp_stream *stream, wrp_error *err) {

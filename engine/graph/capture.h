@@ -6,6 +6,9 @@
 
 typedef struct wrp_recorder {
     wrp_plan plan;
+    wrp_stream *stream; /* retained */
+    wrp_live *live;     /* NULL unless the device has a capture of its own */
+    uint64_t flags;
     bool eager; /* the device has no capture support: the plan gathers bindings alone */
     bool paused;
     bool abandoned;      /* aborted from inside a body */
@@ -25,6 +28,9 @@ static inline bool wrp_recorder_records(const wrp_recorder *recorder) {
 WRP_MUST_USE wrp_status wrp_recorder_check(const wrp_recorder *recorder, wrp_error *err);
 /* Returns `status`. If that is the first failure, the capture keeps `err`, which is not NULL. */
 wrp_status wrp_recorder_note(wrp_recorder *recorder, wrp_status status, const wrp_error *err);
+
+/* Before recording an operation that was issued on `stream`, and at the end of a body. */
+WRP_MUST_USE wrp_status wrp_recorder_follow(wrp_recorder *recorder, const wrp_stream *stream, wrp_error *err);
 
 /* Around a call that runs bodies, so that the recorder outlives them. It may be gone after leaving. */
 void wrp_recorder_enter(wrp_recorder *recorder);

@@ -29,6 +29,7 @@ static wrp_status record_body(wrp_recorder *recorder, const control_call *call, 
     size_t first = program->ops.count;
     recorder->nesting++;
     wrp_status status = wrp_run_body(call->stream, call->bodies[which], call->user, err);
+    if (status == WRP_OK) status = wrp_recorder_follow(recorder, call->stream, err);
     recorder->nesting--;
     *op_count = (uint32_t)(program->ops.count - first);
     return status;
@@ -54,6 +55,7 @@ static wrp_status record_do_while(wrp_recorder *recorder, const control_call *ca
 static wrp_status record(wrp_recorder *recorder, const control_call *call, wrp_error *err) {
     wrp_program *program = &recorder->plan.program;
     wrp_control_op op;
+    WRP_TRY(wrp_recorder_follow(recorder, call->stream, err));
     WRP_TRY(refer_condition(&recorder->plan, call->condition, &op.condition, err));
     if (recorder->nesting >= program->limits.nesting)
         return WRP_FAIL(err, WRP_OVER_LIMIT, "bodies nest too deep; the limit nesting is %" PRIu64,
@@ -102,7 +104,7 @@ static wrp_status issue_control(const control_call *call, wrp_error *err) {
         status = record(recorder, call, err);
     } else {
         wrp_plan plan;
-        wrp_plan_init(&plan, call->stream->device);
+        wrp_plan_init(&plan, call->stream);
         status = run_now(&plan, call, err);
         wrp_plan_deinit(&plan);
     }

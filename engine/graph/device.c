@@ -5,12 +5,24 @@
 
 #include <stdlib.h>
 
-static wrp_status find_backend(const char *name, const wrp_backend **backend, wrp_error *err) {
-    *backend = &wrp_cpu_backend;
-    if (!name || strcmp(name, wrp_cpu_backend.name) == 0) return WRP_OK;
-    if (strcmp(name, "cuda") == 0 || strncmp(name, "cuda:", 5) == 0)
-        return WRP_FAIL(err, WRP_UNAVAILABLE, "device '%s' is unavailable: this release has no CUDA backend", name);
-    return WRP_FAIL(err, WRP_UNAVAILABLE, "there is no device '%s'; use 'cpu'", name);
+enum {
+    MOST_DIGITS = 9
+};
+
+static wrp_status find_backend(wrp_device *device, const char *name, int *ordinal, wrp_error *err) {
+    device->name = wrp_arena_format(&device->arena, "%s", name);
+    if (!device->name) return WRP_FAIL_NO_MEMORY(err, "a device");
+    const char *number = strncmp(name, "cuda:", 5) == 0 ? name + 5 : strcmp(name, "cuda") == 0 ? "0" : "";
+    size_t digits = strspn(number, "0123456789");
+    *ordinal = (int)strtol(number, NULL, 10);
+    if (strcmp(name, wrp_cpu_backend.name) == 0)
+        device->backend = &wrp_cpu_backend;
+    else if (!digits || digits > MOST_DIGITS || number[digits])
+        return WRP_FAIL(err, WRP_UNAVAILABLE, "there is no device '%s'; use 'cpu', 'cuda' or 'cuda:N'", name);
+    else if (!(device->backend = wrp_cuda_backend))
+        return WRP_FAIL(err, WRP_UNAVAILABLE, "device '%s' is unavailable: libwrp was built without the CUDA toolkit",
+                        name);
+    return WRP_OK;
 }
 
 static const char *setting(const char *given, const char *variable) {
@@ -30,13 +42,19 @@ static wrp_status choose_toolchain(wrp_device *device, const wrp_device_options 
 }
 
 static wrp_status init(wrp_device *device, const wrp_device_options *options, wrp_error *err) {
-    WRP_TRY(find_backend(options->name, &device->backend, err));
+    int ordinal;
+    WRP_TRY(find_backend(device, options->name ? options->name : wrp_cpu_backend.name, &ordinal, err));
     WRP_TRY(wrp_limits_choose(options->limits, &device->limits, err));
     WRP_TRY(choose_toolchain(device, options, err));
     device->references = 1;
     device->supports_capture = !(options->flags & WRP_DEVICE_NO_CAPTURE);
     device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     device->stream.device = device;
+    device->description = "CPU";
+    const wrp_driver_calls *driver = device->backend->driver;
+    if (driver)
+        WRP_TRY_AT(driver->open(device, options, ordinal, err), err, "device '%s' is unavailable", device->name);
+    if (driver) WRP_TRY(driver->open_stream(&device->stream, NULL, err));
     if (pthread_key_create(&device->capture_of_thread, wrp_capture_on_thread_exit) != 0)
         return WRP_FAIL(err, WRP_OVER_LIMIT, "too many devices are open: each takes one of the process's thread keys");
     return WRP_OK;
@@ -44,6 +62,8 @@ static wrp_status init(wrp_device *device, const wrp_device_options *options, wr
 
 static void free_device(wrp_device *device) {
     wrp_allocator allocator = device->arena.allocator;
+    if (device->stream.native) device->backend->driver->close_stream(&device->stream);
+    if (device->native) device->backend->driver->close(device);
     wrp_arena_deinit(&device->arena);
     wrp_block_destroy(&allocator, device, sizeof *device);
 }
@@ -82,23 +102,17 @@ void wrp_device_release(wrp_device *device) {
 }
 
 const char *wrp_device_name(const wrp_device *device) {
-    return device->backend->name;
+    return device->name;
+}
+
+const char *wrp_device_description(const wrp_device *device) {
+    return device->description;
+}
+
+uint32_t wrp_device_arch(const wrp_device *device) {
+    return device->arch;
 }
 
 bool wrp_device_supports_capture(const wrp_device *device) {
     return device->supports_capture;
-}
-
-wrp_stream *wrp_device_stream(wrp_device *device) {
-    return device ? &device->stream : NULL;
-}
-
-wrp_device *wrp_stream_device(const wrp_stream *stream) {
-    return stream ? stream->device : NULL;
-}
-
-wrp_status wrp_stream_synchronize(wrp_stream *stream, wrp_error *err) {
-    WRP_REQUIRE(stream, err);
-    WRP_TRY(wrp_capture_forbid(stream, "waiting for a stream", err));
-    return stream->device->backend->synchronize(stream, err);
 }

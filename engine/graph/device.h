@@ -7,7 +7,9 @@
 #include <pthread.h>
 
 struct wrp_stream {
+    wrp_refcount references; /* the default stream counts with its device instead */
     wrp_device *device;
+    void *native; /* the backend's */
 };
 
 /* Memory that was declared to hold handles. It goes by address, since other buffers may wrap the same memory. */
@@ -19,7 +21,11 @@ typedef struct wrp_handle_run {
 struct wrp_device {
     wrp_refcount references;
     const wrp_backend *backend;
-    wrp_arena arena; /* its allocator is the device's */
+    void *native; /* the backend's */
+    const char *name, *description;
+    uint32_t arch;
+    int driver_version; /* 13000 for CUDA 13.0 */
+    wrp_arena arena;    /* its allocator is the device's */
     wrp_limits limits;
     bool supports_capture;
     const char *cache_dir; /* NULL if the user has none */
@@ -35,6 +41,11 @@ struct wrp_device {
 
 static inline const wrp_allocator *wrp_device_allocator(const wrp_device *device) {
     return &device->arena.allocator;
+}
+
+/* Call it before freeing what issued work may still use. */
+static inline void wrp_device_quiesce(wrp_device *device) {
+    if (device->backend->driver) device->backend->driver->quiesce(device);
 }
 
 #endif

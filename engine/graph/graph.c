@@ -2,7 +2,7 @@
 
 #include "engine/graph/issue.h"
 
-wrp_status wrp_graph_create(wrp_plan *plan, wrp_graph **out, wrp_error *err) {
+wrp_status wrp_graph_create(wrp_plan *plan, wrp_live *live, wrp_graph **out, wrp_error *err) {
     wrp_device *device = plan->device;
     wrp_graph *graph = wrp_block_create_zero(wrp_device_allocator(device), sizeof *graph);
     if (!graph) return WRP_FAIL_NO_MEMORY(err, "a graph");
@@ -11,12 +11,11 @@ wrp_status wrp_graph_create(wrp_plan *plan, wrp_graph **out, wrp_error *err) {
     graph->plan = *plan;
     *plan = (wrp_plan){0};
     if (device->supports_capture) {
-        wrp_status status = device->backend->prepare(&graph->plan, &graph->exec, err);
+        wrp_status status = device->backend->prepare(&graph->plan, live, &graph->exec, err);
         if (status != WRP_OK) {
             wrp_graph_release(graph);
             return status;
         }
-        graph->builds++;
     }
     *out = graph;
     return WRP_OK;
@@ -43,9 +42,14 @@ bool wrp_graph_replays(const wrp_graph *graph) {
 
 uint64_t wrp_graph_builds(wrp_graph *graph) {
     pthread_mutex_lock(&graph->lock);
-    uint64_t builds = graph->builds;
+    uint64_t builds = graph->exec ? graph->plan.device->backend->builds(graph->exec) : 0;
     pthread_mutex_unlock(&graph->lock);
     return builds;
+}
+
+static wrp_status check_same_device(const wrp_graph *graph, const wrp_stream *stream, wrp_error *err) {
+    if (stream->device == graph->plan.device) return WRP_OK;
+    return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the graph and the stream belong to different devices");
 }
 
 wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err) {
@@ -53,12 +57,62 @@ wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err
     if (stream) WRP_TRY(wrp_capture_forbid(stream, "launching a graph", err));
     WRP_REQUIRE(graph, err);
     if (!stream) return wrp_graph_launch(graph, &graph->plan.device->stream, err);
-    if (stream->device != graph->plan.device)
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the graph and the stream belong to different devices");
+    WRP_TRY(check_same_device(graph, stream, err));
     if (!graph->exec) return WRP_OK;
     wrp_eager_work_count++;
     pthread_mutex_lock(&graph->lock);
     wrp_status status = stream->device->backend->launch(graph->exec, stream, err);
+    pthread_mutex_unlock(&graph->lock);
+    return status;
+}
+
+wrp_status wrp_graph_settle(wrp_graph *graph, wrp_error *err) {
+    const wrp_driver_calls *driver = graph->plan.device->backend->driver;
+    return driver && graph->exec ? driver->settle(graph->exec, err) : WRP_OK;
+}
+
+static wrp_status check_replays(const wrp_graph *graph, wrp_error *err) {
+    if (graph->exec) return WRP_OK;
+    return WRP_FAIL(err, WRP_UNSUPPORTED, "nothing was recorded: the device was opened without capture support");
+}
+
+wrp_status wrp_graph_check_recorded(const wrp_graph *graph, const char *action, wrp_error *err) {
+    WRP_TRY(check_replays(graph, err));
+    if (graph->native_only)
+        return WRP_FAIL(err, WRP_UNSUPPORTED, "a graph captured with WRP_CAPTURE_NATIVE_ONLY cannot be %s", action);
+    if (!graph->foreign_nodes) return WRP_OK;
+    return WRP_FAIL(err, WRP_UNSUPPORTED,
+                    "the graph cannot be %s: CUDA calls made outside wrp added %zu of its nodes, which would be lost",
+                    action, graph->foreign_nodes);
+}
+
+static wrp_status check_native(const wrp_graph *graph, wrp_error *err) {
+    WRP_REQUIRE(graph, err);
+    if (!graph->plan.device->backend->driver) return WRP_FAIL(err, WRP_UNSUPPORTED, "the CPU has no native graphs");
+    return check_replays(graph, err);
+}
+
+wrp_status wrp_graph_native(wrp_graph *graph, void **native_graph, void **native_executable, wrp_error *err) {
+    void *found[2] = {NULL, NULL};
+    wrp_status status = check_native(graph, err);
+    if (status == WRP_OK) {
+        pthread_mutex_lock(&graph->lock);
+        status = graph->plan.device->backend->driver->expose(graph->exec, &found[0], &found[1], err);
+        pthread_mutex_unlock(&graph->lock);
+    }
+    if (native_graph) *native_graph = found[0];
+    if (native_executable) *native_executable = found[1];
+    return status;
+}
+
+wrp_status wrp_graph_issue(wrp_graph *graph, wrp_stream *stream, wrp_error *err) {
+    WRP_REQUIRE(stream, err);
+    WRP_TRY(wrp_capture_forbid(stream, "issuing a graph", err));
+    WRP_TRY(check_native(graph, err));
+    WRP_TRY(check_same_device(graph, stream, err));
+    WRP_TRY(wrp_graph_check_recorded(graph, "issued", err));
+    pthread_mutex_lock(&graph->lock);
+    wrp_status status = stream->device->backend->driver->issue(graph->exec, stream, err);
     pthread_mutex_unlock(&graph->lock);
     return status;
 }

@@ -19,6 +19,17 @@ static wrp_status check_device(const wrp_program *program, const wrp_device *dev
                     wrp_target_name(program->target), program->arch, device->backend->name);
 }
 
+/* All of them, before the driver sees the first. */
+static wrp_status check_architectures(const wrp_plan *plan, wrp_error *err) {
+    WRP_EACH (entry, plan->program.modules) {
+        wrp_cuda_code code;
+        wrp_status status = wrp_module_read_for_cuda(plan->device, entry->code, &code, err);
+        wrp_cuda_code_deinit(&code, wrp_plan_allocator(plan));
+        WRP_TRY_AT(status, err, "module '%.300s'", entry->file_name);
+    }
+    return WRP_OK;
+}
+
 static wrp_status load_modules(wrp_plan *plan, wrp_error *err) {
     if (!WRP_LIST_RESERVE(wrp_plan_allocator(plan), plan->modules, plan->program.modules.count))
         return WRP_FAIL_NO_MEMORY(err, "the modules");
@@ -68,7 +79,7 @@ static wrp_status load_object(wrp_plan *plan, const wrp_object_entry *entry, wrp
         if (wrp_ref_present(entry->arrays[which]))
             arrays[which].buffer = plan->buffers.items[entry->arrays[which].region];
     wrp_object *object;
-    WRP_TRY(wrp_object_create(plan->device, &entry->shape, arrays, &object, err));
+    WRP_TRY(wrp_object_create(plan->stream, &entry->shape, arrays, &object, err));
     wrp_status status = wrp_plan_hold_object(plan, object, err);
     wrp_object_release(object);
     return status;
@@ -90,13 +101,14 @@ static wrp_status instantiate(wrp_plan *plan, wrp_file *file, wrp_graph **out, w
     plan->program = file->program;
     file->program = empty;
     plan->loaded = true;
+    if (plan->program.target == WRP_TARGET_CUDA) WRP_TRY(check_architectures(plan, err));
     WRP_TRY(load_modules(plan, err));
     WRP_TRY(load_regions(plan, &file->source, err));
     WRP_EACH (entry, plan->program.objects) WRP_TRY(load_object(plan, entry, err));
     WRP_EACH (place, plan->program.handles) WRP_TRY(translate_handle(plan, file, *place, err));
     WRP_EACH (binding, plan->program.bindings)
         if (wrp_ref_present(binding->start)) plan->placements.items[binding->start.region].sealed = false;
-    return wrp_graph_create(plan, out, err);
+    return wrp_graph_create(plan, NULL, out, err);
 }
 
 wrp_status wrp_graph_load_from(wrp_device *device, const wrp_file_desc *given, wrp_graph **out, wrp_error *err) {
@@ -112,7 +124,7 @@ wrp_status wrp_graph_load_from(wrp_device *device, const wrp_file_desc *given, w
     wrp_file *file;
     WRP_TRY(wrp_file_open(&desc, &file, err));
     wrp_plan plan;
-    wrp_plan_init(&plan, device);
+    wrp_plan_init(&plan, &device->stream);
     wrp_status status = instantiate(&plan, file, out, err);
     wrp_plan_deinit(&plan);
     wrp_file_release(file);

@@ -38,7 +38,8 @@ static wrp_status find_sized_binding(const wrp_graph *graph, const char *name, u
 static wrp_status read_span(wrp_graph *graph, wrp_ref start, void *data, size_t size, wrp_error *err) {
     if (size && !data) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the data is NULL");
     pthread_mutex_lock(&graph->lock);
-    wrp_status status = wrp_plan_read(&graph->plan, start, data, size, err);
+    wrp_status status = wrp_graph_settle(graph, err);
+    if (status == WRP_OK) status = wrp_plan_read(&graph->plan, start, data, size, err);
     pthread_mutex_unlock(&graph->lock);
     return status;
 }
@@ -46,7 +47,8 @@ static wrp_status read_span(wrp_graph *graph, wrp_ref start, void *data, size_t 
 static wrp_status write_span(wrp_graph *graph, wrp_ref start, const void *data, size_t size, wrp_error *err) {
     if (size && !data) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the data is NULL");
     pthread_mutex_lock(&graph->lock);
-    wrp_status status = wrp_plan_vet_handles(&graph->plan, start, (void *)data, size, false, err);
+    wrp_status status = wrp_graph_settle(graph, err);
+    if (status == WRP_OK) status = wrp_plan_vet_handles(&graph->plan, start, (void *)data, size, false, err);
     if (status == WRP_OK) status = wrp_plan_write(&graph->plan, start, data, size, err);
     if (size) graph->plan.placements.items[start.region].sealed = false;
     pthread_mutex_unlock(&graph->lock);

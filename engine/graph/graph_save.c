@@ -31,12 +31,15 @@ static wrp_status read_contents(void *plan, wrp_ref start, void *data, size_t si
 }
 
 static wrp_status check_meshes(const wrp_plan *plan, wrp_error *err) {
-    WRP_EACH (object, plan->objects)
-        if ((*object)->shape.type == WRP_OBJECT_MESH && !plan->device->backend->mesh_is_current(*object))
+    WRP_EACH (object, plan->objects) {
+        wrp_digest now;
+        WRP_TRY(wrp_object_digest(*object, plan->stream, &now, err));
+        if (memcmp(&now, &(*object)->built_from, sizeof now) != 0)
             return WRP_FAIL(err, WRP_UNSUPPORTED,
                             "the positions or indices of mesh %td have changed since its tree was built, so a load "
                             "would build another tree; make the mesh again",
                             object - plan->objects.items);
+    }
     return WRP_OK;
 }
 
@@ -46,10 +49,10 @@ wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_opt
     wrp_save_options options;
     WRP_TRY(WRP_SIZED_READ(wrp_save_options, &options, given, err));
     WRP_TRY(wrp_flags_check(options.flags, 0, "save", err));
-    if (!wrp_graph_replays(graph))
-        return WRP_FAIL(err, WRP_UNSUPPORTED, "nothing was recorded: the device was opened without capture support");
+    WRP_TRY(wrp_graph_check_recorded(graph, "saved", err));
     pthread_mutex_lock(&graph->lock);
-    wrp_status status = check_no_alias(&graph->plan, err);
+    wrp_status status = wrp_graph_settle(graph, err);
+    if (status == WRP_OK) status = check_no_alias(&graph->plan, err);
     if (status == WRP_OK) status = wrp_plan_check_declarations(&graph->plan, err);
     if (status == WRP_OK) status = check_meshes(&graph->plan, err);
     if (status == WRP_OK)

@@ -26,7 +26,7 @@ static wrp_status run_now(wrp_stream *stream, wrp_plan *plan, wrp_builder build,
     WRP_TRY(wrp_issue_check_allocated(wrp_recorder_of(stream), plan, err));
     if (plan->modules.count) WRP_TRY(wrp_plan_adopt_handles(plan, err));
     wrp_eager_work_count++;
-    return stream->device->backend->run(plan, stream, err);
+    return stream->device->backend->run(plan, err);
 }
 
 wrp_status wrp_issue(wrp_stream *stream, const char *name, wrp_builder build, const void *call, wrp_error *err) {
@@ -37,10 +37,11 @@ wrp_status wrp_issue(wrp_stream *stream, const char *name, wrp_builder build, co
     WRP_TRY(wrp_recorder_check(recorder, err));
     wrp_status status;
     if (wrp_recorder_records(recorder)) {
-        status = build(&recorder->plan, call, err);
+        status = wrp_recorder_follow(recorder, stream, err);
+        if (status == WRP_OK) status = build(&recorder->plan, call, err);
     } else {
         wrp_plan plan;
-        wrp_plan_init(&plan, stream->device);
+        wrp_plan_init(&plan, stream);
         status = run_now(stream, &plan, build, call, err);
         wrp_plan_deinit(&plan);
     }

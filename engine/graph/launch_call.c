@@ -20,6 +20,7 @@ static wrp_status use_module(wrp_plan *plan, wrp_module *module, uint32_t *index
     wrp_module_retain(module);
     wrp_module_entry entry = {.id = module->id.digits,
                               .name = module->name,
+                              .arch = module->cuda.arch,
                               .code = module->code,
                               .shared_library = module->elf.shared_library,
                               .beyond_warp = module->elf.beyond_warp != NULL};
@@ -39,10 +40,10 @@ static wrp_status use_kernel(wrp_plan *plan, wrp_module *module, const char *nam
     kernel.forward_symbol = wrp_arena_format(&program->arena, "%s%s", name, backend->forward_suffix);
     kernel.backward_symbol = wrp_arena_format(&program->arena, "%s%s", name, backend->backward_suffix);
     if (!kernel.key || !kernel.forward_symbol || !kernel.backward_symbol) return WRP_FAIL_NO_MEMORY(err, "a name");
-    if (!wrp_elf_has_function(&module->elf, kernel.forward_symbol))
+    if (!wrp_module_has_kernel(module, kernel.forward_symbol))
         return WRP_FAIL(err, WRP_NOT_FOUND, "module '%s' does not define the symbol '%s'", module->name,
                         kernel.forward_symbol);
-    if (!wrp_elf_has_function(&module->elf, kernel.backward_symbol)) kernel.backward_symbol = "";
+    if (!wrp_module_has_kernel(module, kernel.backward_symbol)) kernel.backward_symbol = "";
     *index = (uint32_t)program->kernels.count;
     return wrp_program_add_kernel(program, kernel, err);
 }
@@ -69,6 +70,21 @@ static wrp_status set_bounds(wrp_launch_op *op, const wrp_launch_desc *desc, wrp
     return WRP_OK;
 }
 
+static wrp_status set_cuda_shape(wrp_launch_op *op, wrp_kernel_entry *kernel, const wrp_launch_desc *desc,
+                                 wrp_error *err) {
+    if ((desc->block_size | desc->max_blocks | desc->shared_size) > INT32_MAX || desc->cluster_size > UINT8_MAX)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "block_size, max_blocks, shared_size or cluster_size is too large");
+    op->block_size = desc->block_size ? desc->block_size : WRP_USUAL_BLOCK_SIZE;
+    op->max_blocks = desc->max_blocks;
+    op->shared_size = desc->shared_size;
+    op->cluster_size = WRP_MAX(desc->cluster_size, 1);
+    op->looping = !(desc->flags & WRP_LAUNCH_LEAN);
+    uint32_t *shared_size = op->forward ? &kernel->forward_shared_size : &kernel->backward_shared_size;
+    *shared_size = WRP_MAX(*shared_size, (uint32_t)op->shared_size);
+    kernel->block_size = (uint32_t)op->block_size;
+    return WRP_OK;
+}
+
 static wrp_status pack_arguments(wrp_plan *plan, wrp_launch_op *op, const wrp_launch_desc *desc, wrp_error *err) {
     if (desc->arg_count > MOST_PARAMETERS)
         return WRP_FAIL(err, WRP_OVER_LIMIT, "a kernel may have at most %d parameters", MOST_PARAMETERS);
@@ -77,7 +93,7 @@ static wrp_status pack_arguments(wrp_plan *plan, wrp_launch_op *op, const wrp_la
     if (op->forward && desc->adjoints)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it has adjoints, but not the flag WRP_LAUNCH_BACKWARD");
     op->param_count = (uint32_t)desc->arg_count;
-    op->arguments = wrp_arena_take(&plan->program.arena, wrp_launch_argument_count(op), sizeof *op->arguments);
+    op->arguments = wrp_arena_take(&plan->program.fields, wrp_launch_argument_count(op), sizeof *op->arguments);
     if (!op->arguments) return WRP_FAIL_NO_MEMORY(err, "the arguments");
     for (size_t i = 0; i < desc->arg_count; i++)
         WRP_TRY_AT(wrp_argument_pack(plan, &desc->args[i], &op->arguments[i], err), err, "argument %zu", i);
@@ -129,14 +145,16 @@ static wrp_status add_launch(wrp_plan *plan, const wrp_launch_desc *desc, wrp_er
         return WRP_FAIL(err, WRP_NOT_FOUND, "it has no backward entry point");
     WRP_TRY(set_bounds(&op, desc, err));
     WRP_TRY(pack_arguments(plan, &op, desc, err));
-    WRP_TRY(check_signature(desc->module, desc->kernel, &op, err));
+    const wrp_driver_calls *driver = plan->device->backend->driver;
+    if (driver) WRP_TRY(set_cuda_shape(&op, &plan->program.kernels.items[op.kernel], desc, err));
+    WRP_TRY(driver ? driver->check_launch(plan, &op, err) : check_signature(desc->module, desc->kernel, &op, err));
     return op.thread_count ? wrp_plan_add(plan, WRP_OP_LAUNCH, &op, err) : WRP_OK;
 }
 
 static wrp_status build_launch(wrp_plan *plan, const void *given, wrp_error *err) {
     wrp_launch_desc desc;
     WRP_TRY(WRP_SIZED_READ(wrp_launch_desc, &desc, given, err));
-    WRP_TRY(wrp_flags_check(desc.flags, WRP_LAUNCH_BACKWARD, "launch", err));
+    WRP_TRY(wrp_flags_check(desc.flags, WRP_LAUNCH_BACKWARD | WRP_LAUNCH_LEAN, "launch", err));
     if (!desc.module || !desc.kernel) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it needs a module and a kernel");
     WRP_TRY_AT(add_launch(plan, &desc, err), err, "kernel '%.300s'", desc.kernel);
     return WRP_OK;

@@ -118,6 +118,7 @@ static wrp_status read_now(wrp_stream *stream, wrp_plan *plan, const wrp_view *s
     wrp_ref start;
     WRP_TRY(refer_host_transfer(plan, src, "src", (wrp_bytes){data, size}, &start, err));
     WRP_TRY(wrp_issue_check_allocated(wrp_recorder_of(stream), plan, err));
+    WRP_TRY(stream->device->backend->synchronize(stream, err));
     return wrp_plan_read(plan, start, data, size, err);
 }
 
@@ -125,7 +126,7 @@ wrp_status wrp_read(wrp_stream *stream, wrp_view src, void *data, size_t size, w
     WRP_REQUIRE(stream, err);
     WRP_TRY(wrp_capture_forbid(stream, "a read to the host", err));
     wrp_plan plan;
-    wrp_plan_init(&plan, stream->device);
+    wrp_plan_init(&plan, stream);
     wrp_status status = read_now(stream, &plan, &src, data, size, err);
     wrp_plan_deinit(&plan);
     if (status != WRP_OK) wrp_error_prefix(err, "read");

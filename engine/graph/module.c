@@ -3,6 +3,16 @@
 #include "engine/base/files.h"
 #include "engine/base/options.h"
 
+bool wrp_module_has_kernel(const wrp_module *module, const char *symbol) {
+    return module->cuda.kind ? wrp_cuda_code_has_kernel(&module->cuda, symbol)
+                             : wrp_elf_has_function(&module->elf, symbol);
+}
+
+wrp_status wrp_module_read_for_cuda(const wrp_device *device, wrp_bytes bytes, wrp_cuda_code *code, wrp_error *err) {
+    WRP_TRY(wrp_cuda_code_read(code, bytes, wrp_device_allocator(device), err));
+    return wrp_cuda_code_check(code, device->arch, device->driver_version, err);
+}
+
 static wrp_bytes name_for(const wrp_module_desc *desc) {
     if (desc->name || !desc->path) return wrp_text_bytes(desc->name ? desc->name : "module");
     const char *slash = strrchr(desc->path, '/'), *file = slash ? slash + 1 : desc->path;
@@ -54,7 +64,9 @@ wrp_module *wrp_module_retain(wrp_module *module) {
 void wrp_module_release(wrp_module *module) {
     if (!module || !wrp_refcount_drop(&module->references)) return;
     wrp_device *device = module->device;
+    wrp_device_quiesce(device);
     device->backend->unload_module(module);
+    wrp_cuda_code_deinit(&module->cuda, wrp_device_allocator(device));
     wrp_elf_deinit(&module->elf, wrp_device_allocator(device));
     wrp_arena_deinit(&module->arena);
     wrp_block_destroy(wrp_device_allocator(device), module, sizeof *module);

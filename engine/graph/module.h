@@ -2,6 +2,7 @@
 #define WRP_GRAPH_MODULE_H
 
 #include "engine/base/digest.h"
+#include "engine/format/cuda_module.h"
 #include "engine/format/elf.h"
 #include "engine/graph/device.h"
 
@@ -12,8 +13,14 @@ struct wrp_module {
     const char *name;
     wrp_bytes code; /* as it was given, and as it is saved */
     wrp_digest_text id;
-    wrp_elf elf;
-    void *loaded; /* the backend's */
+    wrp_elf elf;        /* on the CPU */
+    wrp_cuda_code cuda; /* on CUDA */
+    void *loaded;       /* the backend's */
 };
+
+bool wrp_module_has_kernel(const wrp_module *module, const char *symbol);
+/* Reads code as data, and fails unless the device can load it. Deinitialise `code` either way. */
+WRP_MUST_USE wrp_status wrp_module_read_for_cuda(const wrp_device *device, wrp_bytes bytes, wrp_cuda_code *code,
+                                                 wrp_error *err);
 
 #endif

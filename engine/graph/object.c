@@ -1,6 +1,8 @@
 /* An object's life, and the registry that finds one by its handle. */
 #include "engine/graph/object.h"
 
+#include "engine/format/regions.h"
+
 /* The registry is sorted by handle. The device's lock is held. */
 static size_t position_of(const wrp_device *device, uint64_t handle) {
     size_t low = 0, high = device->objects.count;
@@ -30,14 +32,35 @@ static bool enter_registry(wrp_object *object) {
 
 static void destroy(wrp_object *object) {
     wrp_device *device = object->device;
+    wrp_device_quiesce(device);
+    if (object->built && device->backend->driver) device->backend->driver->destroy_object(object);
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) wrp_buffer_release(object->arrays[which].buffer);
     wrp_arena_deinit(&object->arena);
     wrp_block_destroy(wrp_device_allocator(device), object, sizeof *object);
     wrp_device_release(device);
 }
 
-wrp_status wrp_object_create(wrp_device *device, const wrp_object_shape *shape,
+wrp_status wrp_object_digest(const wrp_object *object, wrp_stream *stream, wrp_digest *digest, wrp_error *err) {
+    *digest = (wrp_digest){0};
+    if (object->shape.type != WRP_OBJECT_MESH) return WRP_OK;
+    void *piece = wrp_block_create(&object->arena.allocator, WRP_PIECE_SIZE, 1);
+    wrp_status status = piece ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "reading a mesh");
+    for (size_t which = WRP_POSITIONS; which <= WRP_INDICES; which++) {
+        uint64_t total = wrp_object_array_size(&object->shape, which);
+        for (uint64_t at = 0; status == WRP_OK && at < total; at += WRP_PIECE_SIZE) {
+            size_t size = WRP_MIN(total - at, WRP_PIECE_SIZE);
+            status = object->device->backend->download(stream, piece,
+                                                       (uint8_t *)wrp_object_array_at(object, which) + at, size, err);
+            if (status == WRP_OK) *digest = wrp_digest_of((wrp_bytes){piece, size}, digest->low);
+        }
+    }
+    wrp_block_destroy(&object->arena.allocator, piece, WRP_PIECE_SIZE);
+    return status;
+}
+
+wrp_status wrp_object_create(wrp_stream *stream, const wrp_object_shape *shape,
                              const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_object **out, wrp_error *err) {
+    wrp_device *device = stream->device;
     wrp_object *object = wrp_block_create(wrp_device_allocator(device), sizeof *object, 1);
     if (!object) return WRP_FAIL_NO_MEMORY(err, "an object");
     *object = (wrp_object){.references = 1,
@@ -46,7 +69,8 @@ wrp_status wrp_object_create(wrp_device *device, const wrp_object_shape *shape,
                            .shape = *shape};
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
         object->arrays[which] = (wrp_object_array){wrp_buffer_retain(arrays[which].buffer), arrays[which].offset};
-    wrp_status status = device->backend->build_object(object, err);
+    wrp_status status = device->backend->build_object(object, stream, err);
+    if (status == WRP_OK) status = wrp_object_digest(object, stream, &object->built_from, err);
     if (status == WRP_OK && !enter_registry(object)) status = WRP_FAIL_NO_MEMORY(err, "an object");
     if (status == WRP_OK)
         *out = object;

@@ -2,6 +2,7 @@
 #ifndef WRP_GRAPH_OBJECT_H
 #define WRP_GRAPH_OBJECT_H
 
+#include "engine/base/digest.h"
 #include "engine/graph/plan.h"
 #include "engine/ops/handles.h"
 #include "engine/ops/objects.h"
@@ -18,6 +19,7 @@ struct wrp_object {
     wrp_object_shape shape;
     wrp_object_array arrays[WRP_OBJECT_ARRAYS]; /* retained */
     void *built;                                /* what kernels read; its address is the handle */
+    wrp_digest built_from;
 };
 
 static inline void *wrp_object_array_at(const wrp_object *object, size_t which) {
@@ -26,8 +28,11 @@ static inline void *wrp_object_array_at(const wrp_object *object, size_t which) 
 }
 
 /* The arrays are large enough for the shape. */
-WRP_MUST_USE wrp_status wrp_object_create(wrp_device *device, const wrp_object_shape *shape,
+WRP_MUST_USE wrp_status wrp_object_create(wrp_stream *stream, const wrp_object_shape *shape,
                                           const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_object **out,
+                                          wrp_error *err);
+/* Of what a mesh's tree depends on, as that is now. It is 0 for other objects. */
+WRP_MUST_USE wrp_status wrp_object_digest(const wrp_object *object, wrp_stream *stream, wrp_digest *digest,
                                           wrp_error *err);
 /* A new reference to the live object that has this handle, or NULL. */
 wrp_object *wrp_object_find(wrp_device *device, uint64_t handle);

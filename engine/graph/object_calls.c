@@ -82,10 +82,10 @@ static wrp_status create(wrp_stream *stream, wrp_object_type type,
     WRP_TRY(wrp_capture_forbid(stream, "making an object", err));
     /* Leaves of one item are what a load builds, so a live mesh and a loaded one break ties alike. */
     blueprint wanted = {.shape = {.type = type, .leaf_size = 1}};
-    wrp_plan_init(&wanted.plan, stream->device);
+    wrp_plan_init(&wanted.plan, stream);
     wrp_status status = describe(&wanted, desc, err);
     if (status == WRP_OK) status = wrp_issue_check_allocated(wrp_recorder_of(stream), &wanted.plan, err);
-    if (status == WRP_OK) status = wrp_object_create(stream->device, &wanted.shape, wanted.arrays, out, err);
+    if (status == WRP_OK) status = wrp_object_create(stream, &wanted.shape, wanted.arrays, out, err);
     wrp_plan_deinit(&wanted.plan);
     if (status != WRP_OK) wrp_error_prefix(err, "%s", wrp_object_kinds[type].name);
     return status;

@@ -2,10 +2,12 @@
 
 #include "engine/graph/view.h"
 
-void wrp_plan_init(wrp_plan *plan, wrp_device *device) {
-    *plan = (wrp_plan){.device = wrp_device_retain(device)};
+void wrp_plan_init(wrp_plan *plan, wrp_stream *stream) {
+    wrp_device *device = stream->device;
+    *plan = (wrp_plan){.device = wrp_device_retain(device), .stream = stream};
     wrp_program_init(&plan->program, wrp_device_allocator(device), &device->limits);
     plan->program.target = device->backend->target;
+    plan->program.arch = device->arch;
 }
 
 void wrp_plan_deinit(wrp_plan *plan) {
@@ -64,7 +66,7 @@ wrp_status wrp_plan_refer_span(wrp_plan *plan, const wrp_view *view, const char 
 
 wrp_status wrp_plan_add(wrp_plan *plan, wrp_opcode opcode, const void *fields, wrp_error *err) {
     const wrp_op_desc *desc = wrp_op_desc_of(opcode);
-    wrp_arena *arena = &plan->program.arena;
+    wrp_arena *arena = &plan->program.fields;
     wrp_op op = {.opcode = opcode, .fields = wrp_arena_copy(arena, fields, desc->struct_size)};
     if (!op.fields) return WRP_FAIL_NO_MEMORY(err, "an operation");
     wrp_footprint footprint;
@@ -90,13 +92,13 @@ wrp_status wrp_plan_read(const wrp_plan *plan, wrp_ref start, void *data, size_t
     if (!size) return WRP_OK;
     size_t padding = padding_in(plan, start, size);
     memset(data, 0, padding);
-    return plan->device->backend->download(plan->device, (uint8_t *)data + padding,
+    return plan->device->backend->download(plan->stream, (uint8_t *)data + padding,
                                            wrp_plan_address(plan, start) + padding, size - padding, err);
 }
 
 wrp_status wrp_plan_write(const wrp_plan *plan, wrp_ref start, const void *data, size_t size, wrp_error *err) {
     if (!size) return WRP_OK;
     size_t padding = padding_in(plan, start, size);
-    return plan->device->backend->upload(plan->device, wrp_plan_address(plan, start) + padding,
+    return plan->device->backend->upload(plan->stream, wrp_plan_address(plan, start) + padding,
                                          (const uint8_t *)data + padding, size - padding, err);
 }

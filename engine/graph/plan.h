@@ -20,6 +20,7 @@ typedef struct wrp_placement {
 
 struct wrp_plan {
     wrp_device *device;
+    wrp_stream *stream; /* not retained: an eager call's, or the default one */
     wrp_program program;
     WRP_LIST(wrp_placement) placements; /* one for each region */
     WRP_LIST(wrp_buffer *) buffers;
@@ -30,7 +31,7 @@ struct wrp_plan {
     wrp_map region_of_buffer; /* until regions are merged, each buffer is one */
 };
 
-void wrp_plan_init(wrp_plan *plan, wrp_device *device);
+void wrp_plan_init(wrp_plan *plan, wrp_stream *stream);
 void wrp_plan_deinit(wrp_plan *plan);
 
 static inline const wrp_allocator *wrp_plan_allocator(const wrp_plan *plan) {
@@ -39,6 +40,13 @@ static inline const wrp_allocator *wrp_plan_allocator(const wrp_plan *plan) {
 
 static inline uint8_t *wrp_plan_address(const wrp_plan *plan, wrp_ref ref) {
     return plan->placements.items[ref.region].address + ref.offset;
+}
+
+/* How many i32 lie between a reference and the end of its region. */
+static inline int64_t wrp_plan_room(const wrp_plan *plan, wrp_ref ref) {
+    return wrp_ref_present(ref)
+               ? (int64_t)((plan->program.regions.items[ref.region].size - ref.offset) / sizeof(int32_t))
+               : 0;
 }
 
 /* Retains the buffer and gives it the next placement. */

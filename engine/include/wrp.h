@@ -96,12 +96,15 @@ typedef struct wrp_limits {
 
 typedef struct wrp_device_options {
     size_t struct_size;
-    const char *name; /* "cpu", the default */
+    const char *name; /* "cpu", the default; "cuda", or "cuda:N" for the GPU with that number */
     uint64_t flags;   /* WRP_DEVICE_* */
     const wrp_allocator *allocator;
     const wrp_limits *limits;
     const char *cache_dir; /* for linked modules; default $WRP_CACHE_DIR, $XDG_CACHE_HOME/wrp or ~/.cache/wrp */
     const char *compiler;  /* the program that links modules; default $WRP_CC or "cc" */
+    /* Libraries, as dlopen takes them. The second is opened by the first operation that needs it. */
+    const char *cuda_driver; /* default "libcuda.so.1" */
+    const char *cub_library; /* default "libwrp-cub.so" */
 } wrp_device_options;
 
 /* Each call makes a separate device, with capture state of its own. Buffers, modules and graphs belong to the device
@@ -110,13 +113,28 @@ WRP_API WRP_MUST_USE wrp_status wrp_device_open(const wrp_device_options *option
 WRP_API wrp_device *wrp_device_retain(wrp_device *device);
 WRP_API void wrp_device_release(wrp_device *device);
 WRP_API const char *wrp_device_name(const wrp_device *device);
+/* For people, such as "NVIDIA H100 80GB HBM3, sm_90, driver for CUDA 13.0". */
+WRP_API const char *wrp_device_description(const wrp_device *device);
+/* A GPU's compute capability, as major * 10 + minor; 0 for the CPU. */
+WRP_API uint32_t wrp_device_arch(const wrp_device *device);
 WRP_API bool wrp_device_supports_capture(const wrp_device *device);
 
 /* The device's default stream, valid as long as the device. Work on a stream runs in the order it was issued. */
 WRP_API wrp_stream *wrp_device_stream(wrp_device *device);
 WRP_API wrp_device *wrp_stream_device(const wrp_stream *stream);
-/* Waits for all work issued so far. The CPU finishes work before the call that issued it returns; other devices need
- * not, and may report its failure here. Refused while recording. */
+/* A stream of the caller's: a CUstream or cudaStream_t of the GPU's primary context. It must outlive the calls that are
+ * given it, and stays the caller's to destroy. */
+WRP_API WRP_MUST_USE wrp_status wrp_stream_wrap(wrp_device *device, void *native, wrp_stream **out, wrp_error *err);
+WRP_API wrp_stream *wrp_stream_retain(wrp_stream *stream);
+WRP_API void wrp_stream_release(wrp_stream *stream);
+/* The CUstream for the calling thread's own CUDA work, which a capture then takes in too. It changes only while two
+ * threads capture on one stream. NULL on the CPU. */
+WRP_API void *wrp_stream_native(wrp_stream *stream);
+/* Waits for all work issued so far. Refused while recording.
+ *
+ * The CPU finishes work before the call that issued it returns. A GPU need not, so a graph's launch that fails there is
+ * reported later, and once: by the first call that waits for it. That is this or wrp_read on its stream, or a call that
+ * reads, writes or saves the graph's memory. */
 WRP_API WRP_MUST_USE wrp_status wrp_stream_synchronize(wrp_stream *stream, wrp_error *err);
 
 /* ---- Buffers and views ----------------------------------------------------------------------------------------- */
@@ -134,7 +152,7 @@ WRP_API WRP_MUST_USE wrp_status wrp_alloc(wrp_stream *stream, uint64_t size, uin
  *
  * A graph retains the wrp_buffer, but cannot keep the memory alive: THE CALLER MUST KEEP IT until the last reference
  * is gone. `on_release`, if not NULL, is called at that moment, on whichever thread releases; not if this call fails.
- */
+ * On a GPU, the last release of any buffer, module or object first waits for the work that was issued. */
 WRP_API WRP_MUST_USE wrp_status wrp_buffer_wrap(wrp_device *device, void *memory, uint64_t size,
                                                 void (*on_release)(void *user), void *user, wrp_buffer **out,
                                                 wrp_error *err);
@@ -201,8 +219,9 @@ WRP_API wrp_view wrp_view_with_grad(wrp_view view, wrp_view grad);
 
 /* ---- Modules --------------------------------------------------------------------------------------------------- */
 
-/* For the CPU, a module is a position-independent ELF object (.o) or a shared library (.so), told apart by contents.
- * It is native code, and runs with all the rights of the process. Give `path` or `code`.
+/* For the CPU, a module is a position-independent ELF object (.o) or a shared library (.so), and for CUDA it is
+ * PTX or a cubin, told apart by contents. It is native code, and runs with all the rights of the process. Give `path`
+ * or `code`.
  *
  * A module's variables are no part of a graph's memory: each graph starts with a copy of them as they were compiled,
  * whatever eager launches have done to theirs. */
@@ -268,11 +287,13 @@ WRP_API wrp_arg wrp_arg_struct(const wrp_arg *members, size_t member_count);
 
 /* Run the kernel's backward entry point. */
 #define WRP_LAUNCH_BACKWARD 1U
+/* On CUDA, each of the kernel's threads does one item, where those of wrp_kernel.h loop over the grid. */
+#define WRP_LAUNCH_LEAN 2U
 
 typedef struct wrp_launch_desc {
     size_t struct_size;
     wrp_module *module;
-    const char *kernel; /* its name, without "_cpu_forward" */
+    const char *kernel; /* its name, without "_cpu_forward" or "_cuda_kernel_forward" */
     uint64_t flags;     /* WRP_LAUNCH_* */
     int64_t rank;       /* the rank that the kernel was compiled for; default 1 */
     int64_t extents[WRP_MAX_RANK];
@@ -280,6 +301,11 @@ typedef struct wrp_launch_desc {
     const wrp_arg *args;
     size_t arg_count;
     const wrp_arg *adjoints; /* backward only: one for each argument; an indexed array's is a plain array */
+    /* The CPU ignores these. */
+    uint64_t block_size;   /* default 256 */
+    uint64_t max_blocks;   /* of a kernel that is not lean; default: no limit */
+    uint64_t shared_size;  /* bytes of dynamic shared memory */
+    uint64_t cluster_size; /* the one that the kernel was compiled with; default 1 */
 } wrp_launch_desc;
 
 /* Rank and argument layout are checked against kernels written with wrp_kernel.h; other kernels do not declare them.
@@ -492,11 +518,18 @@ WRP_API WRP_MUST_USE wrp_status wrp_hash_grid_update(wrp_stream *stream, const w
  *
  * The first operation, body or binding that fails also fails the capture: what follows is refused, and wrp_capture_end
  * returns that first error and no graph. So it is enough to check the end, unless a call was given no stream to find
- * the capture by. Work that fails while paused is no part of the graph, and leaves the capture as it was. */
+ * the capture by. Work that fails while paused is no part of the graph, and leaves the capture as it was.
+ *
+ * On CUDA the stream is in stream capture while it records. The caller's own work on it, outside bodies, enters the
+ * graph in its place, and saving is then refused. A call that CUDA forbids in a capture fails this one. */
+
+/* Keep no stream of operations beside the device's own graph. The graph launches and rebinds, but cannot be saved or
+ * issued. */
+#define WRP_CAPTURE_NATIVE_ONLY 1U
 
 typedef struct wrp_capture_options {
     size_t struct_size;
-    uint64_t flags; /* zero */
+    uint64_t flags; /* WRP_CAPTURE_NATIVE_ONLY */
 } wrp_capture_options;
 
 typedef enum wrp_capture_state {
@@ -542,12 +575,21 @@ WRP_API wrp_graph *wrp_graph_retain(wrp_graph *graph);
 WRP_API void wrp_graph_release(wrp_graph *graph);
 /* Equal to wrp_device_supports_capture of its device. */
 WRP_API bool wrp_graph_replays(const wrp_graph *graph);
-/* How many times the graph has been prepared or instantiated for its device. */
+/* How many times the graph has been prepared or instantiated for its device. CUDA instantiates a loaded graph at its
+ * first launch. */
 WRP_API uint64_t wrp_graph_builds(wrp_graph *graph);
 
 /* NULL is the default stream. The first operation that fails ends the launch, with the earlier ones done, and the
  * graph can be launched again. A launch cannot be recorded, so it fails a capture that is not paused. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err);
+
+/* The CUgraph and the CUgraphExec, which stay the graph's. Either output may be NULL. The caller may launch the second,
+ * and must then wait for it before any other call on the graph. After rebinding, ask again before launching. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_native(wrp_graph *graph, void **native_graph, void **native_executable,
+                                                 wrp_error *err);
+/* Adds the graph's work, on its present memory, to a CUDA stream capture that the caller began on `stream`. Keep the
+ * graph until the last launch of the result has finished. After a failure, discard the capture. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_issue(wrp_graph *graph, wrp_stream *stream, wrp_error *err);
 
 /* Names come in byte order, and last as long as the graph. NULL past the last. */
 WRP_API size_t wrp_graph_binding_count(const wrp_graph *graph);

@@ -15,6 +15,19 @@ static const wrp_field fields[] = {WRP_FIELD(8, I32, extents[0]),    WRP_FIELD(1
                                    WRP_FIELD(56, U32, looping),      WRP_FIELD(60, FLAG, forward),
                                    WRP_FIELD(61, U8, cluster_size),  WRP_END};
 
+size_t wrp_bounds_size(const wrp_launch_op *launch) {
+    return wrp_align_up(launch->rank * sizeof(int32_t), sizeof(uint64_t)) + 2 * sizeof(uint64_t);
+}
+
+void wrp_bounds_pack(const wrp_launch_op *launch, uint8_t *bounds) {
+    uint64_t counts[2] = {launch->thread_count, launch->thread_count};
+    for (uint64_t axis = 0; axis < launch->rank; axis++) {
+        memcpy(bounds + axis * sizeof(int32_t), &launch->extents[axis], sizeof(int32_t));
+        counts[1] /= launch->extents[axis];
+    }
+    memcpy(bounds + wrp_bounds_size(launch) - sizeof counts, counts, sizeof counts);
+}
+
 static wrp_status check_bounds(const op_fields *op, wrp_error *err) {
     if (op->rank < 1 || op->rank > WRP_MAX_RANK)
         return WRP_FAIL(err, WRP_MALFORMED, "the rank is %" PRIu64 ", outside 1 to %d", op->rank, WRP_MAX_RANK);

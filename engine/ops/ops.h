@@ -81,6 +81,11 @@ typedef struct wrp_argument {
     uint32_t patch_count;
 } wrp_argument;
 
+/* What a block_size of 0 or less stands for. */
+enum {
+    WRP_USUAL_BLOCK_SIZE = 256
+};
+
 typedef struct wrp_launch_op {
     uint64_t extents[WRP_MAX_RANK], rank, thread_count, forward;
     uint64_t grid_threads, max_blocks, block_size, shared_size, looping, cluster_size; /* for CUDA */
@@ -92,6 +97,11 @@ typedef struct wrp_launch_op {
 static inline uint32_t wrp_launch_argument_count(const wrp_launch_op *launch) {
     return launch->forward ? launch->param_count : 2 * launch->param_count;
 }
+
+/* A kernel's first parameter: the extents, padded to 8 bytes, then thread_count and repeat. */
+size_t wrp_bounds_size(const wrp_launch_op *launch);
+/* Into zeroed bytes. The launch has threads. */
+void wrp_bounds_pack(const wrp_launch_op *launch, uint8_t *bounds);
 
 /* If and while. */
 typedef struct wrp_control_op {

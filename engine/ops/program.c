@@ -5,7 +5,13 @@
 #include <stdlib.h>
 
 void wrp_program_init(wrp_program *program, const wrp_allocator *allocator, const wrp_limits *limits) {
-    *program = (wrp_program){.arena.allocator = *allocator, .limits = *limits};
+    *program = (wrp_program){.arena.allocator = *allocator, .fields.allocator = *allocator, .limits = *limits};
+}
+
+void wrp_program_drop_ops(wrp_program *program) {
+    WRP_LIST_DESTROY(&program->arena.allocator, program->ops);
+    memset(&program->ops, 0, sizeof program->ops);
+    wrp_arena_deinit(&program->fields);
 }
 
 void wrp_program_deinit(wrp_program *program) {
@@ -17,7 +23,7 @@ void wrp_program_deinit(wrp_program *program) {
     WRP_LIST_DESTROY(allocator, program->objects);
     WRP_LIST_DESTROY(allocator, program->slots);
     WRP_LIST_DESTROY(allocator, program->handles);
-    WRP_LIST_DESTROY(allocator, program->ops);
+    wrp_program_drop_ops(program);
     wrp_map_deinit(&program->region_by_id, allocator);
     wrp_map_deinit(&program->module_by_id, allocator);
     wrp_map_deinit(&program->kernel_by_key, allocator);

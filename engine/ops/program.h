@@ -93,7 +93,8 @@ static inline const wrp_op *wrp_op_next(const wrp_op *op) {
 }
 
 typedef struct wrp_program {
-    wrp_arena arena; /* names and fields; its allocator serves the lists too */
+    wrp_arena arena;  /* names; its allocator serves the lists too */
+    wrp_arena fields; /* of the operations */
     wrp_limits limits;
     wrp_target target;
     uint32_t arch;
@@ -116,6 +117,7 @@ typedef struct wrp_contents {
 
 void wrp_program_init(wrp_program *program, const wrp_allocator *allocator, const wrp_limits *limits);
 void wrp_program_deinit(wrp_program *program);
+void wrp_program_drop_ops(wrp_program *program);
 
 const char *wrp_target_name(wrp_target target);
 

@@ -1,0 +1,128 @@
+# The Makefile's rules for what needs the CUDA toolkit. Device code is the same in every configuration, so it is built
+# once, in build/cuda.
+
+MODEL := $(OUT)/cuda-model
+CUDA_WORKLOADS := build/cuda/workloads
+BUNDLE := build/gpu-bundle
+
+.PHONY: cuda-workloads pack-bundle tidy-device-code
+
+ifeq ($(CUDA_ROOT),)
+cuda-workloads:
+pack-bundle:
+	@echo "the GPU bundle needs a CUDA toolkit, and NVCC=none rules it out" >&2; exit 2
+else
+
+CUDA_COMPILE = '$(CUDA_ROOT)/bin/nvcc' -I. -Iengine/include -fmad=false -DCCCL_DISABLE_NVTX -Werror all-warnings
+# Machine code for sm_90, and PTX for every other GPU.
+ARCHITECTURES := -gencode arch=compute_90,code=sm_90 -gencode arch=compute_75,code=compute_75
+DEVICE_SOURCES := $(wildcard engine/cuda/device/*) engine/include/wrp.h
+
+all: $(OUT)/lib/libwrp-cub.so $(MODEL)/libcuda-model.so
+run-conformance: $(MODEL)/libcuda-model.so
+everything: $(MODEL)/libcuda-model.so $(MODEL)/probe
+tidy: tidy-device-code
+
+# ---- The engine's kernels, and CUB ----
+
+$(call objects,engine/cuda/gpu.c): $(SERVICE).fatbin
+
+$(SERVICE).fatbin: $(DEVICE_SOURCES) ci/cuda.mk
+	@mkdir -p $(@D)
+	@echo "nvcc $@"
+	@$(CUDA_COMPILE) $(ARCHITECTURES) -fatbin engine/cuda/device/service.cu -o $@
+
+build/cuda/cub/%.o: engine/cuda/cub/%.cu engine/cuda/cub/algorithms.cuh engine/cuda/cub.h ci/cuda.mk
+	@mkdir -p $(@D)
+	@echo "nvcc $<"
+	@$(CUDA_COMPILE) $(ARCHITECTURES) -O2 -Xcompiler -fPIC,-fvisibility=hidden -c $< -o $@
+
+# With its own copies of the CUDA runtime and the C++ library, so that it needs only the driver.
+$(OUT)/lib/libwrp-cub.so: $(patsubst engine/%.cu,build/%.o,$(wildcard engine/cuda/cub/*.cu))
+	@mkdir -p $(@D)
+	@echo "  ld $@"
+	@$(CUDA_COMPILE) $(ARCHITECTURES) -shared -Xcompiler -static-libstdc++,-static-libgcc \
+	    -Xlinker --exclude-libs,ALL,--no-undefined $^ -o $@
+
+# ---- The driver model. It runs a module through its twin, which is the same source compiled for the host ----
+
+TWIN_TOOLS := $(addprefix conformance/cuda-model/,make-twin twin.h)
+
+# twinned NAME SOURCE ARCHITECTURE PREREQUISITES
+define twinned
+build/cuda/$1.twin.so: $2 $4 $(TWIN_TOOLS) ci/cuda.mk
+	@mkdir -p $$(@D)
+	@echo "nvcc $2"
+	@$$(CUDA_COMPILE) -arch=compute_$3 -ptx $2 -o build/cuda/$1.ptx
+	@$$(CUDA_COMPILE) -arch=sm_90 -cubin build/cuda/$1.ptx -o build/cuda/$1.cubin
+	@conformance/cuda-model/make-twin $2 build/cuda/$1.ptx -I. -Iengine/include
+endef
+$(eval $(call twinned,service,engine/cuda/device/service.cu,75,$(DEVICE_SOURCES)))
+$(eval $(call twinned,probe/kernels,conformance/cuda-model/probe/kernels.cu,75))
+$(eval $(call twinned,workloads/shapes,conformance/unit/kernels/shapes.cu,90,$(wildcard engine/include/*.h)))
+
+$(MODEL)/libcuda-model.so: $(call objects,$(wildcard conformance/cuda-model/*.c)) $(SERVICE).fatbin $(SERVICE).twin.so
+	@mkdir -p $(@D)
+	@echo "  ld $@"
+	@cp $(TWIN_TOOLS) $(addprefix $(SERVICE).,fatbin ptx twin.so) $(@D) && ln -sfn '$(CUDA_ROOT)' $(@D)/toolkit
+	@$(LINK) -shared -Wl,-Bsymbolic,-z,nodelete $(filter %.o,$^) -o $@
+
+$(MODEL)/probe: $(call objects,$(wildcard conformance/cuda-model/probe/*.c)) build/cuda/probe/kernels.twin.so
+	@mkdir -p $(@D)
+	@echo "  ld $@"
+	@cp $(addprefix build/cuda/probe/kernels.,ptx cubin twin.so) $(@D)
+	@$(LINK) $(filter %.o,$^) $(JANSSON) -o $@
+
+# ---- The kernels of the workloads and tests, for sm_90 ----
+
+KERNEL_FILES := $(WORKLOADS) $(wildcard conformance/workloads/*/*.c) conformance/unit/kernels/basic.c
+TRANSLATOR := $(wildcard oracle/case/device_source*.c oracle/case/cuda_toolchain.c engine/include/*.h oracle/include/*.h)
+
+define prebuilt
+cuda-workloads: $(CUDA_WORKLOADS)/$(basename $(notdir $1)).cubin
+$(CUDA_WORKLOADS)/$(basename $(notdir $1)).cubin: $1 $(wildcard conformance/workloads/*.h) $(TRANSLATOR) $(TWIN_TOOLS) \
+    | $(OUT)/bin/wrp $(MODEL)/libcuda-model.so
+	@echo "nvcc $1"
+	@$(OUT)/bin/wrp check --compile-cuda $(CUDA_WORKLOADS) $1
+endef
+$(foreach file,$(KERNEL_FILES),$(eval $(call prebuilt,$(file))))
+cuda-workloads: $(CUDA_WORKLOADS)/shapes.twin.so
+
+run-unit: export WRP_MODEL := $(MODEL)
+run-unit: export WRP_NVCC := $(CUDA_ROOT)/bin/nvcc
+run-unit: export WRP_CUDA_MODULES := $(CUDA_WORKLOADS)
+run-unit: $(MODEL)/libcuda-model.so $(MODEL)/probe
+
+# As the twins see it, since clang-tidy cannot read the toolkit's own headers.
+tidy-device-code:
+	@echo "tidy device code"
+	@clang-tidy --quiet engine/cuda/device/service.cu conformance/cuda-model/probe/kernels.cu \
+	    conformance/unit/kernels/shapes.cu --checks=-performance-no-int-to-ptr,-bugprone-suspicious-include \
+	    --extra-arg-before=-xc++ -- -std=c++17 -I. -Iengine/include -isystem conformance/cuda-model -include twin.h \
+	    2>$(OUT)/device.tidy.log || { cat $(OUT)/device.tidy.log; exit 1; }
+
+# ---- The bundle. Its programs are those of CONFIG=bundle, which need only the C library ----
+
+# The tests that hold on any driver.
+$(OUT)/bin/gpu-tests: $(call objects,$(addprefix conformance/unit/,harness.c cuda_harness.c plain/runner.c) \
+    $(wildcard conformance/unit/test_cuda_backend*.c))
+$(OUT)/bin/gpu-timing: $(call objects,conformance/bench/gpu_timing.c)
+$(OUT)/bin/gpu-tests $(OUT)/bin/gpu-timing: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_SOURCES))
+	@mkdir -p $(@D)
+	@echo "  ld $@"
+	@$(LINK_PROGRAM) $(JANSSON) -lm -o $@
+
+BUNDLED := $(addprefix build/bundle/,bin/wrp bin/gpu-tests bin/gpu-timing cuda-model/probe)
+
+pack-bundle: all cuda-workloads
+	@$(SUBMAKE) CONFIG=bundle $(BUNDLED)
+	@echo "pack $(BUNDLE)"
+	@rm -rf $(BUNDLE) && mkdir -p $(addprefix $(BUNDLE)/,bin lib modules probe cuda-model)
+	@cp $(BUNDLED) $(BUNDLE)/bin && cp $(OUT)/lib/libwrp-cub.so $(BUNDLE)/lib
+	@cp $(MODEL)/libcuda-model.so $(MODEL)/service.* $(BUNDLE)/cuda-model
+	@cp build/cuda/probe/kernels.* conformance/cuda-model/probe/answers.json $(BUNDLE)/probe
+	@cp $(addprefix $(CUDA_WORKLOADS)/*.,ptx cubin twin.so) $(BUNDLE)/modules
+	@cp -r conformance/workloads $(BUNDLE)/workloads && cp ci/gpu-run $(BUNDLE)/run
+	@strip $(BUNDLE)/bin/* $(BUNDLE)/cuda-model/libcuda-model.so
+	@size=$$(du -sm --apparent-size $(BUNDLE) | cut -f1); echo "$(BUNDLE): $$size MiB"; [ $$size -lt 48 ]
+endif

@@ -1,0 +1,190 @@
+/* The engine's own kernels, and the one parameter of each. Both C and CUDA include this.
+ *
+ * Members are 8 bytes wide, so that no job has padding. A plain uint64_t that names an array is the address of
+ * memory that never moves. */
+#ifndef WRP_CUDA_JOBS_H
+#define WRP_CUDA_JOBS_H
+
+#include <stdint.h>
+
+/* X(kernel, job). The entry point is wrp_service_KERNEL, and its parameter a wrp_JOB_job. */
+// clang-format off
+#define WRP_SERVICE_KERNELS(X) \
+    X(store_word, word) X(decide, decision) X(check_mesh, mesh) \
+    X(copy, copy) X(fill, fill) \
+    X(scan_gather, scan) X(scan_finish, scan) X(reduce_gather, reduce) X(reduce_finish, reduce) \
+    X(runs_finish, runs) \
+    X(check_apart, pairs) X(sort_gather, sort) X(sort_finish, sort) \
+    X(segments_mark, segments) X(segments_gather, segments) X(segments_finish, segments) \
+    X(blocks_pivot, blocks) X(blocks_mark, blocks) X(blocks_split, blocks) X(blocks_heap_sort, blocks) \
+    X(triplets_check, triplets) X(triplets_mark, triplets) X(triplets_gather, triplets) \
+    X(triplets_mark_ends, triplets) X(triplets_finish, triplets) \
+    X(transpose_check, transpose) X(transpose_gather, transpose) X(transpose_origin, transpose) \
+    X(transpose_compact, transpose) X(transpose_padded, transpose)
+// clang-format on
+
+/* Memory of a region. One that can be rebound is reached through a slot: a word on the device that holds its address.
+ * With no slot, `offset` is the address, and 0 is an operand that was left out. */
+typedef struct wrp_place {
+    uint64_t slot, offset;
+} wrp_place;
+
+typedef enum wrp_fault {
+    WRP_NO_FAULT,
+    WRP_FAULT_RUNAWAY_LOOP,
+    WRP_FAULT_MESH_INDEX,
+    WRP_FAULT_PAIRS_OVERLAP,
+    WRP_FAULT_SEGMENT,
+    WRP_FAULT_LIVE_COUNT,
+    WRP_FAULT_MASK_ROW,
+    WRP_FAULT_MASK_ORDER,
+    WRP_FAULT_SOURCE_ROW,
+    WRP_FAULT_SOURCE_COLUMN,
+    WRP_FAULT_PADDED_START,
+    WRP_FAULT_KINDS
+} wrp_fault;
+
+/* A trap would break CUDA for the whole process, so a kernel that meets a fault writes it down here. */
+typedef struct wrp_watch {
+    uint64_t halted;    /* the rest of this launch is skipped; the next one clears it */
+    uint64_t fault, op; /* the first that the host has not been told of */
+    int64_t values[4];
+} wrp_watch;
+
+typedef struct wrp_site {
+    uint64_t watch, op;
+} wrp_site;
+
+typedef struct wrp_word_job {
+    uint64_t word, value;
+} wrp_word_job;
+
+enum {
+    WRP_SETS_NOTHING,
+    WRP_SETS_HANDLE,
+    WRP_SETS_WORD
+};
+
+typedef struct wrp_outcome {
+    uint64_t sets, which;
+} wrp_outcome;
+
+/* Neither outcome is raised once the launch has halted, or while the guard word is 0. No condition is a true one. */
+typedef struct wrp_decision_job {
+    wrp_site site;
+    wrp_place condition;
+    uint64_t guard;
+    wrp_outcome outcomes[2];         /* if true, and if false */
+    uint64_t turns, limit, is_entry; /* of a loop */
+} wrp_decision_job;
+
+typedef struct wrp_mesh_job {
+    wrp_site site;
+    wrp_place indices;
+    uint64_t index_count, vertex_count;
+} wrp_mesh_job;
+
+typedef struct wrp_copy_job {
+    wrp_place dst, src;
+    uint64_t size;
+} wrp_copy_job;
+
+enum {
+    WRP_WIDEST_ACCESS = 16,
+    WRP_INLINE_PATTERN_SIZE = 64
+};
+
+typedef struct wrp_fill_job {
+    __attribute__((aligned(WRP_WIDEST_ACCESS))) uint8_t inline_pattern[WRP_INLINE_PATTERN_SIZE];
+    wrp_place dst;
+    uint64_t size, pattern_size;
+    uint64_t pattern, unused; /* 0 for the inline one */
+} wrp_fill_job;
+
+/* Elements of `lanes` scalars. */
+typedef struct wrp_series {
+    wrp_place start;
+    uint64_t stride;
+} wrp_series;
+
+/* In these two, `terms` and `totals` have a row for each lane, `pitch` bytes apart. Without them, the finishing kernel
+ * does all the adding. */
+typedef struct wrp_scan_job {
+    wrp_series dst, src;
+    uint64_t count, lanes, type, inclusive;
+    uint64_t terms, totals, pitch;
+} wrp_scan_job;
+
+typedef struct wrp_reduce_job {
+    wrp_place out;
+    wrp_series a, b;
+    uint64_t count, lanes, type, inner;
+    uint64_t terms, totals, pitch;
+} wrp_reduce_job;
+
+/* What one sum takes in `totals`. */
+enum {
+    WRP_SCRATCH_ALIGNMENT = 256
+};
+
+typedef struct wrp_runs_job {
+    wrp_place run_values, run_lengths, run_count;
+    uint64_t found_values, found_lengths, found_count;
+} wrp_runs_job;
+
+/* Each array has two halves of `count` entries. */
+typedef struct wrp_pairs_job {
+    wrp_site site;
+    wrp_place keys, values;
+    uint64_t count, type, key_size, value_size;
+} wrp_pairs_job;
+
+/* CUB sorts ranks and positions, and the pairs then move once. So it needs to know no types, and NaN and -0 go where
+ * their bits say. */
+typedef struct wrp_sort_job {
+    wrp_pairs_job pairs;
+    uint64_t low_bit, bits, rank_size;
+    uint64_t ranks, positions, sorted_positions;
+} wrp_sort_job;
+
+/* After a scan of `marks`, an entry of `cover` has in its high half how many segments it is in, and in its low half
+ * where its one segment starts. */
+typedef struct wrp_segments_job {
+    wrp_sort_job sort;
+    wrp_place starts, ends;
+    uint64_t segment_count;
+    uint64_t bounds, marks, cover, overlapping;
+} wrp_segments_job;
+
+/* A range of this many blocks is left to the final, stable sort. */
+enum {
+    WRP_SHORT_RANGE = 16
+};
+
+/* The blocks of a sparse matrix while they are sorted. A key is the row in the result, then the column. Entries from
+ * `*count` on have a key above all others. */
+typedef struct wrp_blocks_job {
+    uint64_t capacity, count, level;
+    uint64_t keys, sources, sorted_keys, sorted_sources;
+    uint64_t ranges, marks, totals;
+} wrp_blocks_job;
+
+typedef struct wrp_triplets_job {
+    wrp_site site;
+    wrp_blocks_job sorting;
+    wrp_place live_count, rows, cols, blocks, ends, order, row_starts, row_lengths, out_cols, block_total;
+    uint64_t row_count, column_count, masked, mask_room;
+    uint64_t block_scalars, scalar_size, nonzero_bits; /* the last is 0 to keep every block */
+    uint64_t live, leftovers;
+} wrp_triplets_job;
+
+typedef struct wrp_transpose_job {
+    wrp_site site;
+    wrp_blocks_job sorting;
+    wrp_place src_starts, src_lengths, src_cols, dst_starts, dst_lengths, dst_cols, origin, status;
+    wrp_place padded_starts; /* where a padded result's rows are read from */
+    uint64_t row_count, column_count, padded_room, restores_starts;
+    uint64_t row_sizes, row_ends, starts;
+} wrp_transpose_job;
+
+#endif

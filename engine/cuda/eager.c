@@ -1,0 +1,60 @@
+#include "engine/cuda/eager.h"
+
+#include "engine/cuda/emit.h"
+#include "engine/cuda/memory.h"
+#include "engine/cuda/stream.h"
+
+/* The stream orders each use of its space, but for constants, which the host writes, and for replacing it. */
+static wrp_status provide_space(wrp_gpu *gpu, wrp_gpu_stream *stream, const wrp_emitter *measured, wrp_error *err) {
+    wrp_space *space = &stream->space, needed = measured->space;
+    if (!needed.scratch_size && !measured->has_constants && !measured->checkpoints) return WRP_OK;
+    bool fits = space->base && needed.lasting_size <= space->lasting_size && needed.scratch_size <= space->scratch_size;
+    if (!fits || measured->has_constants) WRP_TRY_CU(cuEventSynchronize, stream->last_work);
+    if (fits) return WRP_OK;
+    wrp_space_free(gpu, space);
+    *space = needed;
+    return wrp_space_allocate(gpu, space, err);
+}
+
+static wrp_status make_pass(wrp_emitter *e) {
+    wrp_level top = {0};
+    wrp_emit_begin(e, &top);
+    wrp_emit_section(e, 0, e->plan->program.ops.count);
+    return wrp_emit_end(e);
+}
+
+static wrp_status run_kernels(wrp_gpu *gpu, const wrp_plan *plan, wrp_arena *arena, wrp_error *err) {
+    wrp_gpu_stream *stream = wrp_gpu_stream_of(plan->stream);
+    /* An eager plan has one launch at most. */
+    wrp_library *library = plan->modules.count ? plan->modules.items[0]->loaded : NULL;
+    wrp_emitter running = {.pass = WRP_RUNNING, .gpu = gpu, .plan = plan, .libraries = &library, .err = err};
+    WRP_TRY(wrp_mesh_reach_find(&plan->program, arena, &running.reach, err));
+    wrp_emitter measuring = running;
+    measuring.pass = WRP_MEASURING;
+    WRP_TRY(make_pass(&measuring));
+    WRP_TRY(provide_space(gpu, stream, &measuring, err));
+    running.space = stream->space;
+    running.stream = wrp_gpu_stream_current(stream);
+    wrp_status status = wrp_gpu_stream_note_work(gpu, stream, make_pass(&running), err);
+    /* The watch may still hold this call's fault, which must not be taken for a later one's. */
+    if (status != WRP_OK && measuring.checkpoints) {
+        gpu->cuEventSynchronize(stream->last_work);
+        wrp_space_free(gpu, &stream->space);
+    }
+    return status;
+}
+
+wrp_status wrp_cuda_run(wrp_gpu *gpu, const wrp_plan *plan, wrp_error *err) {
+    const wrp_op *op = plan->program.ops.items;
+    if (op->opcode == WRP_OP_ALLOC) return WRP_OK;
+    WRP_TRY(wrp_gpu_stream_check_free(gpu, wrp_gpu_stream_of(plan->stream), err));
+    if (op->opcode == WRP_OP_WRITE) {
+        const wrp_write_op *write = op->fields;
+        WRP_TRY(wrp_gpu_stream_drain(gpu, wrp_gpu_stream_of(plan->stream), err));
+        return wrp_gpu_put(gpu, (uintptr_t)wrp_plan_address(plan, write->dst), write->data.data, write->size, err);
+    }
+    wrp_arena arena = {.allocator = *wrp_plan_allocator(plan)};
+    wrp_status status = run_kernels(gpu, plan, &arena, err);
+    wrp_arena_deinit(&arena);
+    return status;
+}

@@ -1,0 +1,52 @@
+/* A plan as a native graph. */
+#ifndef WRP_CUDA_EXEC_H
+#define WRP_CUDA_EXEC_H
+
+#include "engine/cuda/emit.h"
+#include "engine/cuda/live.h"
+
+struct wrp_exec {
+    const wrp_plan *plan;
+    wrp_arena arena;
+    wrp_library **libraries; /* for each module: its own, or a copy for this graph */
+    wrp_mesh_reach reach;
+    wrp_rebinding rebinding;
+    bool can_halt;
+
+    wrp_space space;
+    CUgraph graph; /* kept, since its nodes are edited */
+    CUgraphExec executable;
+    uint64_t builds;
+
+    /* For each time that it was issued into a caller's capture: */
+    WRP_LIST(wrp_space) issued_spaces;
+    WRP_LIST(wrp_buffer *) issued_buffers; /* retained, since a rebinding would let go of them */
+
+    wrp_stream *last_stream; /* retained; NULL before the first launch */
+    bool unreported;         /* a launch may have failed since the host last looked */
+    bool on_several_streams; /* since then */
+    bool launched_by_caller; /* so at any time */
+};
+
+/* ---- build.c ---- */
+
+/* It builds a live capture's graph at once, and only checks a loaded one. */
+WRP_MUST_USE wrp_status wrp_exec_prepare(wrp_gpu *gpu, wrp_exec *exec, wrp_live *live, wrp_error *err);
+/* Leaves the executable built and up to date, for a launch on `stream`. */
+WRP_MUST_USE wrp_status wrp_exec_ready(wrp_gpu *gpu, wrp_exec *exec, CUstream stream, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_exec_issue(wrp_gpu *gpu, wrp_exec *exec, CUstream capturing, wrp_error *err);
+/* Nothing that uses it is running. The caller releases what it retains, outside the lock. */
+void wrp_exec_dismantle(wrp_gpu *gpu, wrp_exec *exec);
+
+/* ---- replay.c ---- */
+
+/* Where they set `replaced`, the caller releases that stream, outside the lock. */
+WRP_MUST_USE wrp_status wrp_exec_launch(wrp_gpu *gpu, wrp_exec *exec, wrp_stream *stream, wrp_stream **replaced,
+                                        wrp_error *err);
+WRP_MUST_USE wrp_status wrp_exec_expose(wrp_gpu *gpu, wrp_exec *exec, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_exec_settle(wrp_gpu *gpu, wrp_exec *exec, wrp_error *err);
+/* Waits for its launches, and leaves a failure for their stream to report. */
+void wrp_exec_retire(wrp_gpu *gpu, wrp_exec *exec);
+WRP_MUST_USE wrp_status wrp_cuda_synchronize(wrp_gpu *gpu, wrp_stream *stream, wrp_error *err);
+
+#endif
