@@ -1,5 +1,6 @@
 #include "oracle/check.h"
 
+#include "oracle/case/cuda_toolchain.h"
 #include "oracle/case/toolchain.h"
 #include "oracle/modes/modes.h"
 #include "oracle/modes/trace.h"
@@ -16,7 +17,11 @@ enum {
 };
 
 const oracle_mode all_modes[MODE_COUNT] = {
-    {"reference", run_reference}, {"eager", run_eager}, {"cpu-replay", run_replay}, {"cpu-loaded", run_loaded}};
+    {"reference", run_reference, ON_CPU},    {"eager", run_eager, ON_CPU},
+    {"cpu-replay", run_replay, ON_CPU},      {"cpu-loaded", run_loaded, ON_CPU},
+    {"cuda-eager", run_eager, ON_GPU},       {"cuda-capture", run_replay, ON_GPU},
+    {"cuda-loaded", run_loaded, ON_GPU},     {"model-eager", run_eager, ON_MODEL},
+    {"model-capture", run_replay, ON_MODEL}, {"model-loaded", run_loaded, ON_MODEL}};
 
 bool is_selected(const check_settings *settings, const char *row) {
     return !settings->only || fnmatch(settings->only, row, 0) == 0;
@@ -33,28 +38,79 @@ static void list_workloads(const void *input) {
     if (fclose(names) != 0) job_fail("cannot write '%s': %s", job->trace_path, strerror(errno));
 }
 
+/* A failure is remembered, and shows in each mode that needs the module. */
+static void compile_kernels_for_cuda(const void *input) {
+    const mode_job *job = input;
+    pool memory = {0};
+    const char *why;
+    cuda_build build = {job->scratch, job->on.prebuilt, .with_twin = job->on.kind == ON_MODEL};
+    compile_for_cuda(&memory, &build, job->source, CUDA_PTX, &why);
+}
+
+static outcome run_mode(const check_settings *settings, pool *memory, const oracle_mode *mode, const mode_job *job,
+                        const char *reference_trace) {
+    outcome result = isolate(memory, mode->run, job, settings->timeout_seconds);
+    if (result.verdict == VERDICT_CANNOT_RUN && mode->on != ON_CPU && !settings->modes_were_named)
+        result.verdict = VERDICT_SKIP;
+    if (result.verdict != VERDICT_PASS || mode == all_modes) return result;
+    return trace_compare(memory, reference_trace, job->trace_path, leeway_on(&job->on));
+}
+
+/* Adds to the outcome of a loaded mode that passed. */
+static outcome save_case(const check_settings *settings, pool *memory, const oracle_mode *mode, export_job job,
+                         outcome passed) {
+    job.case_folder = pool_format(memory, "%s/%s.%s.%s", settings->save_folder, stem_of(memory, job.mode.source),
+                                  job.mode.name, mode->name);
+    outcome saved = isolate(memory, run_export, &job, settings->timeout_seconds);
+    if (saved.verdict == VERDICT_FAIL) return saved;
+    return (outcome){VERDICT_PASS, pool_format(memory, "%s%s", passed.detail, saved.detail)};
+}
+
+static const char *command_for(const check_settings *settings, pool *memory, const char *source, const char *row,
+                               const oracle_mode *mode) {
+    bool prebuilt = settings->prebuilt && mode->on != ON_CPU;
+    return pool_format(memory, "wrp check %s --only %s --modes %s%s%s%s", shell_word(memory, source),
+                       shell_word(memory, row), mode->name,
+                       settings->disorder && mode->on == ON_MODEL ? " --disorder" : "",
+                       prebuilt ? " --cuda-modules " : "", prebuilt ? shell_word(memory, settings->prebuilt) : "");
+}
+
 static void check_workload(const check_settings *settings, mode_job job, const char *row, results *all) {
     pool *memory = &all->memory;
-    const char *reference_trace = pool_format(memory, "%s/reference.trace", job.folder);
+    const char *reference_trace = pool_format(memory, "%s/reference.trace", job.folder), *root = job.folder;
     bool has_reference = false;
-    mkdir(job.folder, S_IRWXU);
+    mkdir(root, S_IRWXU);
     for (size_t i = 0; i < MODE_COUNT; i++) {
+        const oracle_mode *mode = &all_modes[i];
         if (i && !settings->modes[i]) continue;
-        job.trace_path = pool_format(memory, "%s/%s.trace", job.folder, all_modes[i].name);
+        job.trace_path = pool_format(memory, "%s/%s.trace", root, mode->name);
+        job.folder = pool_format(memory, "%s/%s", root, mode->name);
+        job.on.kind = mode->on;
+        mkdir(job.folder, S_IRWXU);
         outcome result = {VERDICT_SKIP, "the reference failed, so there is nothing to compare with"};
-        if (!i || has_reference) result = isolate(memory, all_modes[i].run, &job, settings->timeout_seconds);
+        if (settings->why_absent[mode->on])
+            result.detail = settings->why_absent[mode->on];
+        else if (!i || has_reference)
+            result = run_mode(settings, memory, mode, &job, reference_trace);
         if (!i) has_reference = result.verdict == VERDICT_PASS;
-        const char *difference =
-            i && result.verdict == VERDICT_PASS ? trace_compare(memory, reference_trace, job.trace_path) : NULL;
-        if (difference) result = (outcome){VERDICT_FAIL, difference};
+        if (settings->save_folder && mode->run == run_loaded && result.verdict == VERDICT_PASS)
+            result = save_case(settings, memory, mode, (export_job){job, reference_trace, NULL}, result);
         /* A reference that was not asked for is still reported when it fails. */
         if (settings->modes[i] || !has_reference)
-            results_add(all, row, all_modes[i].name, result,
-                        pool_format(memory, "wrp check %s --only %s --modes %s", shell_word(memory, job.source),
-                                    shell_word(memory, row), all_modes[i].name));
+            results_add(all, row, mode->name, result, command_for(settings, memory, job.source, row, mode));
     }
-    remove_folder(job.folder);
+    remove_folder(root);
     results_print_line(all);
+}
+
+static void compile_for_platforms(const check_settings *settings, pool *memory, mode_job job) {
+    for (size_t i = 0; i < MODE_COUNT; i++) {
+        const oracle_mode *mode = &all_modes[i];
+        if (!settings->modes[i] || settings->why_absent[mode->on] || mode->on == ON_CPU || mode->on == job.on.kind)
+            continue;
+        job.on.kind = mode->on;
+        isolate(memory, compile_kernels_for_cuda, &job, COMPILE_SECONDS);
+    }
 }
 
 void check_file(const check_settings *settings, const char *source, results *all) {
@@ -63,7 +119,8 @@ void check_file(const check_settings *settings, const char *source, results *all
     mode_job job = {.scratch = settings->scratch,
                     .folder = pool_format(memory, "%s/workload", settings->scratch),
                     .source = source,
-                    .trace_path = pool_format(memory, "%s/names", settings->scratch)};
+                    .trace_path = pool_format(memory, "%s/names", settings->scratch),
+                    .on = {ON_CPU, settings->prebuilt, settings->disorder}};
     outcome listed = isolate(memory, list_workloads, &job, COMPILE_SECONDS);
     wrp_bytes names = {0};
     if (listed.verdict == VERDICT_PASS && !read_file(memory, job.trace_path, &names))
@@ -75,8 +132,12 @@ void check_file(const check_settings *settings, const char *source, results *all
         results_print_line(all);
         return;
     }
+    bool is_compiled = false;
     for (char *rest = (char *)names.data; (job.name = strsep(&rest, "\n")) && *job.name;) {
         const char *row = pool_format(memory, "%s/%s", family, job.name);
-        if (is_selected(settings, row)) check_workload(settings, job, row, all);
+        if (!is_selected(settings, row)) continue;
+        if (!is_compiled) compile_for_platforms(settings, memory, job);
+        is_compiled = true;
+        check_workload(settings, job, row, all);
     }
 }

@@ -2,15 +2,17 @@
 #ifndef ORACLE_CHECK_H
 #define ORACLE_CHECK_H
 
+#include "oracle/modes/platform.h"
 #include "oracle/results.h"
 
 typedef struct oracle_mode {
     const char *name;
     void (*run)(const void *job);
+    platform_kind on;
 } oracle_mode;
 
 enum {
-    MODE_COUNT = 4
+    MODE_COUNT = 10
 };
 
 /* The reference is the first. */
@@ -19,8 +21,12 @@ extern const oracle_mode all_modes[MODE_COUNT];
 typedef struct check_settings {
     const char *scratch;
     bool modes[MODE_COUNT];
-    const char *only; /* a pattern for the names of rows, or NULL */
+    bool modes_were_named; /* so one that cannot run is an error, and not just a skip */
+    const char *only;      /* a pattern for the names of rows, or NULL */
     unsigned timeout_seconds;
+    const char *prebuilt, *save_folder; /* or NULL */
+    bool disorder;
+    const char *why_absent[PLATFORM_KINDS]; /* NULL for one that is there */
 } check_settings;
 
 bool is_selected(const check_settings *settings, const char *row);

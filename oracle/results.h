@@ -10,10 +10,17 @@ typedef struct result_row {
     const char *command; /* repeats it */
 } result_row;
 
+/* What some modes ran on, or why they could not. Skips with that very detail are not printed one by one. */
+typedef struct device_note {
+    const char *prefix; /* of the modes' names, such as "cuda" */
+    outcome found;
+} device_note;
+
 typedef struct results {
     pool memory;
     LIST(result_row) rows;
     LIST(const char *) modes; /* the table's columns */
+    LIST(device_note) devices;
     size_t printed;
     bool could_not_run; /* some input could not even be tried */
 } results;

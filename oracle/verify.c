@@ -1,5 +1,6 @@
 #include "oracle/verify.h"
 
+#include "oracle/modes/platform.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/npy.h"
@@ -12,6 +13,8 @@
 typedef struct verify_job {
     const char *folder;
     uint64_t loop_turns;
+    platform on;
+    bool is_valid;
 } verify_job;
 
 typedef struct round_plan {
@@ -68,7 +71,7 @@ static npy_array read_array(pool *memory, const char *folder, const char *bindin
     return array;
 }
 
-static void run_round(wrp_graph *graph, const char *folder, round_plan plan, size_t index) {
+static void run_round(wrp_device *device, wrp_graph *graph, const char *folder, round_plan plan, size_t index) {
     pool memory = {0};
     const char *stage = pool_format(&memory, "round %zu", index), *binding;
     json_t *file_name;
@@ -80,6 +83,8 @@ static void run_round(wrp_graph *graph, const char *folder, round_plan plan, siz
     }
     for (json_int_t i = 0; i < plan.launches; i++)
         job_require(wrp_graph_launch(graph, NULL, &err), pool_format(&memory, "%s: the launch", stage), &err);
+    job_require(wrp_stream_synchronize(wrp_device_stream(device), &err), pool_format(&memory, "%s: the launch", stage),
+                &err);
     heap_check(stage);
     json_object_foreach (plan.expect, binding, file_name) {
         npy_array want = read_array(&memory, folder, binding, file_name);
@@ -92,19 +97,30 @@ static void run_round(wrp_graph *graph, const char *folder, round_plan plan, siz
     pool_free(&memory);
 }
 
-static void note_device(void *is_cpu, const wrp_item *item) {
+static void note_device(void *is_cuda, const wrp_item *item) {
     if (item->kind == WRP_ITEM_TEXT && item->key && strcmp(item->key, "device") == 0)
-        *(bool *)is_cpu = strncmp(item->bytes.data, "cpu", item->bytes.size) == 0;
+        *(bool *)is_cuda = strncmp(item->bytes.data, "cuda", item->bytes.size) == 0;
 }
 
-/* True for a sound CPU capture, which can then mismatch only in its processor. */
-static bool is_valid_cpu_file(const char *path) {
+/* A file that is not valid goes to the CPU, which says why. */
+static verify_job job_for(const verify_settings *settings, const char *folder) {
+    pool memory = {0};
     wrp_file *file;
-    bool is_cpu = false;
-    if (wrp_file_open(&WRP_SIZED(wrp_file_desc, .path = path), &file, NULL) != WRP_OK) return false;
-    wrp_file_describe(file, note_device, &is_cpu);
+    bool is_cuda = false;
+    wrp_file_desc desc = WRP_SIZED(wrp_file_desc, .path = pool_format(&memory, "%s/graph.wrp", folder));
+    bool is_valid = wrp_file_open(&desc, &file, NULL) == WRP_OK;
+    if (is_valid) wrp_file_describe(file, note_device, &is_cuda);
     wrp_file_release(file);
-    return is_cpu;
+    pool_free(&memory);
+    platform_kind kind = !is_cuda ? ON_CPU : settings->on_model ? ON_MODEL : ON_GPU;
+    return (verify_job){folder, settings->loop_turns, {.kind = kind}, is_valid};
+}
+
+static const char *const mode_names[] = {
+    [ON_CPU] = "cpu-loaded", [ON_GPU] = "cuda-loaded", [ON_MODEL] = "model-loaded"};
+
+const char *verify_mode(const verify_settings *settings, const char *folder) {
+    return mode_names[job_for(settings, folder).on.kind];
 }
 
 static void note_warning(void *user, const char *warning) {
@@ -118,29 +134,32 @@ static void run_case(const void *input) {
     json_t *rounds = read_rounds(&memory, job->folder);
     check_rounds(rounds);
     wrp_limits limits = WRP_SIZED(wrp_limits, .loop_turns = job->loop_turns);
-    wrp_device *device;
+    wrp_device *device = platform_open(
+        &job->on, NULL, WRP_SIZED(wrp_device_options, .allocator = &guarded_allocator, .limits = &limits));
     wrp_graph *graph;
     wrp_error err;
-    job_require(wrp_device_open(&WRP_SIZED(wrp_device_options, .allocator = &guarded_allocator, .limits = &limits),
-                                &device, &err),
-                "opening the device", &err);
     const char *path = pool_format(&memory, "%s/graph.wrp", job->folder);
     wrp_status status =
         wrp_graph_load_from(device, &WRP_SIZED(wrp_file_desc, .path = path, .on_warning = note_warning), &graph, &err);
     if (status == WRP_UNAVAILABLE) job_end(VERDICT_CANNOT_RUN, "%s", err.message);
-    if (status == WRP_MISMATCH && is_valid_cpu_file(path)) job_skip("%s", err.message);
+    /* A sound capture can mismatch its kind of device only in its processor. */
+    if (status == WRP_MISMATCH && job->is_valid) job_skip("%s", err.message);
     job_require(status, "loading", &err);
-    for (size_t i = 0; i < json_array_size(rounds); i++) run_round(graph, job->folder, read_round(rounds, i), i);
+    for (size_t i = 0; i < json_array_size(rounds); i++)
+        run_round(device, graph, job->folder, read_round(rounds, i), i);
     wrp_graph_release(graph);
     wrp_device_release(device);
-    heap_check_empty();
+    platform_check_empty(&job->on);
 }
 
 void verify_case(const verify_settings *settings, const char *folder, const char *row, results *all) {
-    outcome result =
-        isolate(&all->memory, run_case, &(verify_job){folder, settings->loop_turns}, settings->timeout_seconds);
-    results_add(all, row, VERIFY_MODE, result,
-                pool_format(&all->memory, "wrp verify %s", shell_word(&all->memory, folder)));
+    verify_job job = job_for(settings, folder);
+    outcome result = isolate(&all->memory, run_case, &job, settings->timeout_seconds);
+    if (result.verdict == VERDICT_CANNOT_RUN && job.on.kind == ON_GPU && settings->gpu_is_optional)
+        result.verdict = VERDICT_SKIP;
+    results_add(all, row, mode_names[job.on.kind], result,
+                pool_format(&all->memory, "wrp verify %s%s", job.on.kind == ON_MODEL ? "--model " : "",
+                            shell_word(&all->memory, folder)));
     results_print_line(all);
 }
 

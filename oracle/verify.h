@@ -4,14 +4,17 @@
 
 #include "oracle/results.h"
 
-#define VERIFY_MODE "cpu-loaded"
-
 typedef struct verify_settings {
     uint64_t loop_turns;
     unsigned timeout_seconds;
+    bool on_model;        /* for a CUDA capture, in place of a GPU */
+    bool gpu_is_optional; /* so that having none is a plain skip */
 } verify_settings;
 
-/* Adds and prints one row. It is a skip if the modules are for another processor, or this machine has no linker. */
+/* The loaded mode of the device that the case was captured on. */
+const char *verify_mode(const verify_settings *settings, const char *folder);
+/* Adds and prints one row. It is a skip if the modules are for another processor, or this machine has no linker or no
+ * GPU. */
 void verify_case(const verify_settings *settings, const char *folder, const char *row, results *all);
 
 typedef LIST(const char *) folder_list;

@@ -26,4 +26,7 @@ typedef struct wrp_model_counters {
 
 WRP_MODEL_API wrp_model_counters wrp_model_read_counters(void);
 
+/* Whether the primary context is retained. Its last release looks for every other leak. */
+WRP_MODEL_API bool wrp_model_has_context(void);
+
 #endif

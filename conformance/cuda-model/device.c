@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 static bool is_initialized;
-static size_t retain_count;
+static _Atomic size_t retain_count;
 /* With one context, a thread's stack is only a depth. */
 static _Thread_local size_t push_count;
 
@@ -99,6 +99,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
     if (retain_count++ == 0) seed_random();
     *pctx = primary_context();
     return CUDA_SUCCESS;
+}
+
+bool wrp_model_has_context(void) {
+    return retain_count != 0;
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice dev) {

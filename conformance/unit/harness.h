@@ -5,8 +5,8 @@
 #include "oracle/support/disk.h"
 #include "wrp.h"
 
-#ifdef UNIT_TSAN
-#include "conformance/unit/tsan/runner.h"
+#ifdef UNIT_PLAIN
+#include "conformance/unit/plain/runner.h"
 #else
 #include <criterion/criterion.h>
 #endif

@@ -95,6 +95,14 @@ statement *case_add_statement(wrp_case *t, statement_kind kind) {
     return added;
 }
 
+bool has_call(const statement_list *statements, call_kind kind) {
+    EACH (item, *statements)
+        if (((*item)->kind == DO_CALL && (*item)->call == kind) || has_call(&(*item)->bodies[0], kind) ||
+            has_call(&(*item)->bodies[1], kind))
+            return true;
+    return false;
+}
+
 void each_paused_body(const statement_list *statements, void (*visit)(void *user, const statement_list *body),
                       void *user) {
     EACH (item, *statements) {

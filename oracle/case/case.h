@@ -21,6 +21,11 @@ typedef struct case_buffer {
     bool wrapped;
 } case_buffer;
 
+typedef struct case_tolerance {
+    double absolute, relative;
+    const char *reason; /* NULL if there is none */
+} case_tolerance;
+
 typedef struct case_block {
     const char *name;
     block_role role;
@@ -30,6 +35,7 @@ typedef struct case_block {
     bool bound, foreign, rebound, released;
     double low, high;
     wrp_bytes images;
+    case_tolerance gpu_tolerance;
 } case_block;
 
 typedef enum statement_kind {
@@ -156,6 +162,8 @@ uint64_t span_size(const wrp_view *view);
 
 /* Appends to the body that is open. */
 statement *case_add_statement(wrp_case *t, statement_kind kind);
+
+bool has_call(const statement_list *statements, call_kind kind);
 
 /* Calls `visit` for the body of each WRP_PAUSED, at any depth, in order. */
 void each_paused_body(const statement_list *statements, void (*visit)(void *user, const statement_list *body),

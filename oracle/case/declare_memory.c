@@ -3,6 +3,7 @@
 #include "oracle/case/contents.h"
 #include "oracle/support/isolate.h"
 
+#include <math.h>
 #include <string.h>
 
 static wrp_buffer *add_buffer(wrp_case *t, case_buffer buffer) {
@@ -103,6 +104,17 @@ wrp_view wrp_case_rebind(wrp_case *t, wrp_view view) {
     case_block *block = block_of(t, &view, "what is rebound");
     if (!block->bound) job_fail("workload: '%s' has no binding to point elsewhere", block->name);
     block->rebound = block->size != 0;
+    return view;
+}
+
+wrp_view wrp_case_gpu_tolerance(wrp_case *t, wrp_view view, double absolute, double relative, const char *reason) {
+    case_block *block = block_of(t, &view, "what is given a tolerance");
+    if (block->type != WRP_F32 && block->type != WRP_F64)
+        job_fail("workload: '%s' is given a tolerance, but holds no f32 or f64", block->name);
+    if (!(absolute >= 0 && isfinite(absolute) && relative >= 0 && relative < 1) || !reason || !*reason)
+        job_fail("workload: the tolerance of '%s' needs a finite absolute part, a relative one below 1, and a reason",
+                 block->name);
+    block->gpu_tolerance = (case_tolerance){absolute, relative, pool_format(&t->memory, "%s", reason)};
     return view;
 }
 

@@ -25,6 +25,7 @@ typedef struct request {
     const char *path, *device;
     uint64_t loop_turns;
     LIST(action) actions;
+    wrp_stream *stream;
 } request;
 
 static void launch_after_sets(pool *memory, request *asked) {
@@ -103,10 +104,10 @@ static int get(pool *memory, wrp_graph *graph, const request *asked, const actio
 
 static int launch(wrp_graph *graph, const request *asked, uint64_t count) {
     wrp_error err;
-    for (uint64_t i = 0; i < count; i++)
-        if (wrp_graph_launch(graph, NULL, &err) != WRP_OK)
-            return complain(EXIT_CHECK_FAILED, "%s: %s", asked->path, err.message);
-    return EXIT_HELD;
+    wrp_status status = WRP_OK;
+    for (uint64_t i = 0; status == WRP_OK && i < count; i++) status = wrp_graph_launch(graph, asked->stream, &err);
+    if (status == WRP_OK) status = wrp_stream_synchronize(asked->stream, &err);
+    return status == WRP_OK ? EXIT_HELD : complain(EXIT_CHECK_FAILED, "%s: %s", asked->path, err.message);
 }
 
 static int perform(pool *memory, wrp_graph *graph, const request *asked) {
@@ -139,6 +140,7 @@ static int run(pool *memory, int argc, char **argv) {
     status = wrp_graph_load_from(
         device, &WRP_SIZED(wrp_file_desc, .path = asked.path, .on_warning = print_warning, .user = &asked), &graph,
         &err);
+    asked.stream = wrp_device_stream(device); /* the graph keeps it */
     wrp_device_release(device);
     if (status != WRP_OK) return complain(exit_status_of(status), "%s: %s", asked.path, err.message);
     int exit_status = perform(memory, graph, &asked);
@@ -147,7 +149,7 @@ static int run(pool *memory, int argc, char **argv) {
 }
 
 const verb run_verb = {"run", "load a capture, set inputs, launch it and get outputs",
-                       "Usage: wrp run FILE [--device cpu|cuda] [--loop-turns N] ACTION...\n\n"
+                       "Usage: wrp run FILE [--device cpu|cuda|cuda:N] [--loop-turns N] ACTION...\n\n"
                        "Loads the capture once and does the actions from left to right. Its modules are native code,\n"
                        "so run only what you trust.\n\n"
                        "  --set NAME=PATH  copy a file into a binding\n"

@@ -2,16 +2,25 @@
 #include "oracle/cli/cli.h"
 
 #include <limits.h>
+#include <string.h>
+
+static void add_column(results *all, const char *mode) {
+    EACH (column, all->modes)
+        if (strcmp(*column, mode) == 0) return;
+    *APPEND(&all->memory, all->modes) = mode;
+}
 
 static int verify(pool *memory, int argc, char **argv) {
     enum {
         JSON = 'j',
         TIMEOUT = 't',
-        LOOP_TURNS = 'l'
+        LOOP_TURNS = 'l',
+        MODEL = 'm'
     };
     static const struct option options[] = {{"json", required_argument, NULL, JSON},
                                             {"timeout", required_argument, NULL, TIMEOUT},
                                             {"loop-turns", required_argument, NULL, LOOP_TURNS},
+                                            {"model", no_argument, NULL, MODEL},
                                             {0}};
     verify_settings settings = {.timeout_seconds = DEFAULT_TIMEOUT_SECONDS};
     const char *json_path = NULL;
@@ -19,6 +28,7 @@ static int verify(pool *memory, int argc, char **argv) {
     for (int option; (option = next_option(&verify_verb, argc, argv, options)) != -1;) {
         if (option == OPERAND) *APPEND(memory, roots) = optarg;
         if (option == JSON) json_path = optarg;
+        if (option == MODEL) settings.on_model = true;
         if (option == TIMEOUT)
             settings.timeout_seconds = (unsigned)count_argument(&verify_verb, "--timeout", optarg, 0, INT_MAX);
         if (option == LOOP_TURNS)
@@ -33,7 +43,7 @@ static int verify(pool *memory, int argc, char **argv) {
     }
 
     results all = {0};
-    *APPEND(&all.memory, all.modes) = VERIFY_MODE;
+    EACH (folder, cases) add_column(&all, verify_mode(&settings, *folder));
     EACH (folder, cases) verify_case(&settings, *folder, *folder, &all);
     /* Each case was asked for by name, so one that cannot run here must not look like success. */
     all.could_not_run = results_count(&all, VERDICT_SKIP) && !results_count(&all, VERDICT_FAIL);
@@ -44,10 +54,11 @@ static int verify(pool *memory, int argc, char **argv) {
 
 const verb verify_verb = {
     "verify", "replay captures against their known answers",
-    "Usage: wrp verify CASE_DIR... [--json PATH] [--timeout SECONDS] [--loop-turns N]\n\n"
+    "Usage: wrp verify CASE_DIR... [--json PATH] [--timeout SECONDS] [--loop-turns N] [--model]\n\n"
     "Replays every case in or below the folders, and compares its outputs bit for bit. A case is a\n"
     "folder with graph.wrp and case.json. It exits 1 if one fails, and 2 if one cannot run here.\n\n"
     "  --json PATH        also write the results as JSON\n"
     "  --timeout SECONDS  for each case (default 120; 0 for none)\n"
-    "  --loop-turns N     the most turns that a loop may take (default 16777216)\n",
+    "  --loop-turns N     the most turns that a loop may take (default 16777216)\n"
+    "  --model            replay CUDA captures on the driver model, not on a GPU\n",
     verify};

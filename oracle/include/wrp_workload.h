@@ -53,6 +53,11 @@ WRP_API wrp_view wrp_case_foreign(wrp_case *t, wrp_view view);
 /* Before each launch of a graph, the block's binding is pointed at the other of two buffers. */
 WRP_API wrp_view wrp_case_rebind(wrp_case *t, wrp_view view);
 
+/* On a GPU, each f32 or f64 of the block may differ from the reference's by absolute + relative * |reference|. Say why,
+ * such as "threads add to it in any order". The other modes stay bit for bit. */
+WRP_API wrp_view wrp_case_gpu_tolerance(wrp_case *t, wrp_view view, double absolute, double relative,
+                                        const char *reason);
+
 /* The same contiguous span, through a wrp_buffer_wrap of its own. */
 WRP_API wrp_view wrp_case_wrap(wrp_case *t, wrp_view span);
 /* A further binding. */
@@ -110,7 +115,7 @@ WRP_API void wrp_case_expect(wrp_case *t, unsigned round, wrp_view span, const v
     wrp_case_expect(t, round, span, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
 /* Every other round must succeed. */
 WRP_API void wrp_case_expect_failure(wrp_case *t, unsigned round, wrp_status status);
-/* Saving must be refused with these words. `cpu-loaded` then asserts that, and is a skip. */
+/* Saving must be refused with these words. Each loaded mode then asserts that, and is a skip. */
 WRP_API void wrp_case_expect_unsaveable(wrp_case *t, const char *words);
 
 /* ---- How the modes drive the engine ---------------------------------------------------------------------------- */
@@ -119,11 +124,12 @@ WRP_API void wrp_case_expect_unsaveable(wrp_case *t, const char *words);
 #define WRP_CASE_AFTER_FAILURES 2U  /* first abort a capture and fail some; try to nest another in the real one */
 #define WRP_CASE_BUSY_PROCESS 4U    /* another thread and device work during the capture; other threads launch */
 #define WRP_CASE_NO_CAPTURE 8U      /* `eager` captures each round on a device without capture support */
-#define WRP_CASE_SHARED_LIBRARY 16U /* modules are .so files */
-#define WRP_CASE_FROM_MEMORY 32U    /* `cpu-loaded` loads from memory */
+#define WRP_CASE_SHARED_LIBRARY 16U /* CPU modules are .so files */
+#define WRP_CASE_FROM_MEMORY 32U    /* the loaded modes load from memory */
 #define WRP_CASE_BEYOND_WARP 64U    /* its file must be WRPX, which otherwise only a .so makes it */
 #define WRP_CASE_IDLE 128U          /* it is meant to change no memory, which is otherwise a failure */
 
+#define WRP_CASE_CUBIN 256U /* CUDA modules are cubins, not PTX */
 WRP_API void wrp_case_options(wrp_case *t, uint64_t options);
 WRP_API void wrp_case_loop_turns(wrp_case *t, uint64_t limit);
 

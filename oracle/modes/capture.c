@@ -132,16 +132,19 @@ chart chart_create(pool *memory, const wrp_case *t) {
 
 wrp_graph *capture_workload(rig *r, const mode_job *job, const chart *memory) {
     capture_job capture = {r, job};
-    wrp_graph *graph;
+    wrp_graph *graph = NULL;
     wrp_error err;
     if (r->t->options & WRP_CASE_AFTER_FAILURES) fail_some_captures(r);
+    wrp_status status;
     if (r->t->options & WRP_CASE_CALLBACK) {
-        job_require(wrp_capture(r->stream, NULL, record, &capture, &graph, &err), "the capture", &err);
+        status = wrp_capture(r->stream, NULL, record, &capture, &graph, &err);
     } else {
         job_require(wrp_capture_begin(r->stream, NULL, &err), "beginning the capture", &err);
-        job_require(record(r->stream, &capture, &err), "the capture", &err);
-        job_require(wrp_capture_end(r->stream, &graph, &err), "ending the capture", &err);
+        status = record(r->stream, &capture, &err);
+        if (status == WRP_OK) status = wrp_capture_end(r->stream, &graph, &err);
     }
+    skip_if_refused_by_name(r, status, &err);
+    job_require(status, "the capture", &err);
     if (!wrp_device_supports_capture(r->device) || !wrp_graph_replays(graph))
         job_fail("a device with capture support, or its graph, claims not to replay");
 

@@ -1,6 +1,5 @@
-/* The mode `eager`: the engine with no capture. */
+/* The eager modes: the engine with no capture. */
 #include "oracle/modes/rig.h"
-#include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
 
 typedef struct eager_mode {
@@ -12,7 +11,9 @@ typedef struct eager_mode {
 static wrp_status issue_step(wrp_stream *stream, void *state, wrp_error *err) {
     (void)stream;
     eager_mode *mode = state;
-    return rig_issue(&mode->rig, &mode->now->step, err);
+    wrp_status status = rig_issue(&mode->rig, &mode->now->step, err);
+    skip_if_refused_by_name(&mode->rig, status, err);
+    return status;
 }
 
 /* The work happens inside wrp_capture, and the launch must add nothing to it. */
@@ -36,7 +37,9 @@ static wrp_status step(void *state, int round, wrp_error *err) {
 
 static void run_paused(void *r, const statement_list *body) {
     wrp_error err;
-    job_require(rig_issue(r, body, &err), "work done while paused", &err);
+    wrp_status status = rig_issue(r, body, &err);
+    skip_if_refused_by_name(r, status, &err);
+    job_require(status, "work done while paused", &err);
 }
 
 void run_eager(const void *input) {
@@ -49,5 +52,5 @@ void run_eager(const void *input) {
     run_rounds(t, &(subject){.state = &mode, .handles = mode.rig.handles, .put = rig_put, .get = rig_get, .step = step},
                "before the first round", job->trace_path);
     rig_close(&mode.rig);
-    heap_check_empty();
+    platform_check_empty(&job->on);
 }

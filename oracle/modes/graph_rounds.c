@@ -149,7 +149,7 @@ static wrp_status step(void *state, int round, wrp_error *err) {
         job_fail("cannot run a thread");
     uint64_t builds = wrp_graph_builds(run->graph);
     if (builds != 1) job_fail("round %d: the graph has been built %" PRIu64 " times", round, builds);
-    return call.status;
+    return await_expected_failure(run->t, run->stream, round, call.status, err);
 }
 
 static void check_binding(graph_run *run, const char *stage, const char *name, const uint8_t *wanted, size_t size) {

@@ -1,15 +1,15 @@
-/* The mode `cpu-loaded`: one process saves the graph, and a fresh one loads and runs it. That one also saves the loaded
+/* The loaded modes: one process saves the graph, and a fresh one loads and runs it. That one also saves the loaded
  * graph, and a capture of its own, and both must equal the first file byte for byte. */
 #include "oracle/case/contents.h"
 #include "oracle/modes/graph_rounds.h"
 #include "oracle/support/disk.h"
-#include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Moves blocks of every size, even where addresses are not randomised. */
@@ -42,7 +42,7 @@ static void capture_and_save(pool *memory, const mode_job *job, const wrp_case *
     save(memory, job, graph, name);
     wrp_graph_release(graph);
     rig_close(&r);
-    heap_check_empty();
+    platform_check_empty(&job->on);
 }
 
 static void move_chart(pool *memory, const mode_job *job, const wrp_case *t, const chart *places, bool writing) {
@@ -69,7 +69,9 @@ void run_loaded(const void *input) {
     chart places = chart_create(&memory, t);
     capture_and_save(&memory, job, t, &places, "graph");
     move_chart(&memory, job, t, &places, true);
-    job_restart((const char *[]){job->scratch, job->folder, job->source, job->name, job->trace_path, NULL});
+    job_restart((const char *[]){job->scratch, job->folder, job->source, job->name, job->trace_path,
+                                 pool_format(&memory, "%d", job->on.kind), job->on.prebuilt ? job->on.prebuilt : "",
+                                 job->on.disorder ? "disorder" : "", NULL});
 }
 
 static wrp_bytes contents_of(pool *memory, const char *folder, const char *name) {
@@ -109,8 +111,8 @@ static wrp_status load_from_memory(const mode_job *job, wrp_device *device, wrp_
 
 static void check_format(pool *memory, const mode_job *job, const wrp_case *t) {
     wrp_bytes file = contents_of(memory, job->folder, "graph.wrp");
-    bool has_library =
-        (t->options & WRP_CASE_SHARED_LIBRARY) && file_exists(pool_format(memory, "%s/graph_modules", job->folder));
+    bool has_library = job->on.kind == ON_CPU && (t->options & WRP_CASE_SHARED_LIBRARY) &&
+                       file_exists(pool_format(memory, "%s/graph_modules", job->folder));
     bool extended = has_library || (t->options & WRP_CASE_BEYOND_WARP);
     if (file.size < 8 || memcmp(file.data, extended ? "WRPX\1\0\0" : "WRP1\17\0\0", 8) != 0)
         job_fail("the file is not in the format %s", extended ? "WRPX 1" : "WRP1 15");
@@ -126,8 +128,9 @@ static void learn_new_handles(pool *memory, const wrp_case *t, wrp_graph *graph,
 }
 
 void resume_loaded(int argc, char **argv) {
-    if (argc != 5) job_fail("the fresh process got %d arguments", argc);
-    const mode_job *job = &(mode_job){argv[0], argv[1], argv[2], argv[3], argv[4]};
+    if (argc != 8) job_fail("the fresh process got %d arguments", argc);
+    platform on = {(platform_kind)strtol(argv[5], NULL, 10), *argv[6] ? argv[6] : NULL, *argv[7]};
+    const mode_job *job = &(mode_job){argv[0], argv[1], argv[2], argv[3], argv[4], on};
     pool memory = {0};
     shift_heap(&memory);
     workload found = find_workload(&memory, job);
@@ -148,7 +151,7 @@ void resume_loaded(int argc, char **argv) {
     run_graph_rounds(t, device, graph, &places, NULL, job->trace_path);
     wrp_graph_release(graph);
     wrp_device_release(device);
-    heap_check_empty();
+    platform_check_empty(&job->on);
 
     expect_same_file(&memory, job, "saved_again.wrp", "the loaded graph, saved again,");
     capture_and_save(&memory, job, t, &places, "captured_again");

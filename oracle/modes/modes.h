@@ -2,13 +2,14 @@
 #ifndef ORACLE_MODES_MODES_H
 #define ORACLE_MODES_MODES_H
 
-#include "oracle/case/case.h"
+#include "oracle/modes/trace.h"
 
 typedef struct mode_job {
     const char *scratch; /* shared by all workloads */
     const char *folder;  /* this workload's own */
     const char *source, *name;
     const char *trace_path;
+    platform on;
 } mode_job;
 
 /* Each takes a mode_job. */
@@ -18,6 +19,14 @@ void run_replay(const void *input);
 void run_loaded(const void *input);
 /* The half of run_loaded that is a fresh process. */
 void resume_loaded(int argc, char **argv);
+
+typedef struct export_job {
+    mode_job mode;
+    const char *reference_trace, *case_folder;
+} export_job;
+
+/* Takes an export_job, and writes no trace. It is a skip for a workload that a case cannot hold. */
+void run_export(const void *input);
 
 /* Compiles and loads the job's workload. */
 workload find_workload(pool *memory, const mode_job *job);
@@ -29,8 +38,8 @@ typedef struct subject {
     void (*put)(void *state, size_t block, const uint8_t *bytes);
     void (*get)(void *state, size_t block, uint8_t *bytes);
     wrp_status (*step)(void *state, int round, wrp_error *err);
-    /* The reference alone: a mark for each byte of the block that is unspecified. */
-    const uint8_t *(*unspecified)(void *state, size_t block);
+    /* The reference alone. */
+    block_doubts (*doubts)(void *state, pool *memory, size_t block);
     /* Optional: a further look after each stage, given every block's contents. */
     void (*inspect)(void *state, const char *stage, uint8_t *const *contents);
 } subject;

@@ -1,7 +1,7 @@
 /* The mode `reference`. It passes if it stays inside its memory and gives the workload's known answers. */
 #include "oracle/case/toolchain.h"
 #include "oracle/modes/modes.h"
-#include "oracle/reference/model.h"
+#include "oracle/reference/slack.h"
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
 
@@ -25,8 +25,11 @@ static void get(void *state, size_t block, uint8_t *bytes) {
     memcpy(bytes, mode->model.blocks[block], mode->first->blocks.items[block].size);
 }
 
-static const uint8_t *unspecified(void *state, size_t block) {
-    return model_unspecified(&((reference_mode *)state)->model, block);
+static block_doubts doubts(void *state, pool *memory, size_t block) {
+    model *m = &((reference_mode *)state)->model;
+    block_doubts found = {.unspecified = model_unspecified(m, block)};
+    found.slack = model_slack(m, memory, block, &found.reason);
+    return found;
 }
 
 static void check_answers(reference_mode *mode, unsigned round, wrp_status status) {
@@ -88,7 +91,7 @@ void run_reference(const void *input) {
     for (size_t i = 0; i < t->modules.count; i++)
         mode.model.libraries[i] = open_library(&mode.memory, job->scratch, t->modules.items[i]);
 
-    subject reference = {.state = &mode, .put = put, .get = get, .step = step, .unspecified = unspecified};
+    subject reference = {.state = &mode, .put = put, .get = get, .step = step, .doubts = doubts};
     put_first_contents(t, &reference);
     reference.handles = model_make_objects(&mode.model);
     put_first_contents(t, &reference);

@@ -1,6 +1,5 @@
-/* The mode `cpu-replay`: the live graph. */
+/* The modes that launch the live graph. */
 #include "oracle/modes/graph_rounds.h"
-#include "oracle/support/heap.h"
 
 void run_replay(const void *input) {
     const mode_job *job = input;
@@ -14,5 +13,5 @@ void run_replay(const void *input) {
     run_graph_rounds(t, r.device, graph, &places, &r, job->trace_path);
     wrp_graph_release(graph);
     rig_close(&r);
-    heap_check_empty();
+    platform_check_empty(&job->on);
 }

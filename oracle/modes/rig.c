@@ -1,5 +1,6 @@
 #include "oracle/modes/rig.h"
 
+#include "oracle/case/cuda_toolchain.h"
 #include "oracle/case/toolchain.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
@@ -10,10 +11,7 @@ wrp_device *open_device(const mode_job *job, const wrp_case *t, uint64_t flags) 
     wrp_limits limits = WRP_SIZED(wrp_limits, .loop_turns = t->loop_turns);
     wrp_device_options options = WRP_SIZED(wrp_device_options, .flags = flags, .allocator = &guarded_allocator,
                                            .limits = &limits, .cache_dir = job->scratch);
-    wrp_device *device;
-    wrp_error err;
-    job_require(wrp_device_open(&options, &device, &err), "opening the device", &err);
-    return device;
+    return platform_open(&job->on, job->scratch, options);
 }
 
 static void release_outer_buffer(void *buffer) {
@@ -26,8 +24,10 @@ static void create_buffer(rig *r, const case_buffer *wanted) {
     wrp_error err;
     wrp_status status;
     if (block->foreign) {
-        status =
-            wrp_buffer_wrap(r->device, r->host[wanted->block] + wanted->offset, wanted->size, NULL, NULL, buffer, &err);
+        uint8_t *start =
+            r->backing[wanted->block] ? wrp_buffer_pointer(r->backing[wanted->block]) : r->host[wanted->block];
+        status = wrp_buffer_wrap(r->device, wanted->size ? start + wanted->offset : NULL, wanted->size, NULL, NULL,
+                                 buffer, &err);
     } else if (wanted->wrapped) {
         /* Whoever wraps memory must keep it alive. */
         wrp_buffer *outer = wrp_buffer_retain(r->buffers[block->whole->index]);
@@ -62,6 +62,37 @@ static void create_objects(rig *r) {
         job_require(wrp_declare_handles(rig_view(r, *slots), &err), "declaring handles", &err);
 }
 
+static const char *module_path(rig *r, const mode_job *job, const char *source) {
+    if (job->on.kind == ON_CPU)
+        return compile(&r->memory, job->scratch, source,
+                       r->t->options & WRP_CASE_SHARED_LIBRARY ? MODULE_LIBRARY : MODULE_OBJECT);
+    cuda_build build = {job->scratch, job->on.prebuilt, wrp_device_arch(r->device), job->on.kind == ON_MODEL};
+    const char *why, *path = compile_for_cuda(&r->memory, &build, source,
+                                              r->t->options & WRP_CASE_CUBIN ? CUDA_CUBIN : CUDA_PTX, &why);
+    if (!path) job_end(VERDICT_CANNOT_RUN, "%s", why);
+    return path;
+}
+
+static wrp_module *load_module(rig *r, const mode_job *job, const char *source) {
+    wrp_module *module;
+    wrp_error err;
+    wrp_status status =
+        wrp_module_load(r->device, &WRP_SIZED(wrp_module_desc, .path = module_path(r, job, source)), &module, &err);
+    /* A cubin that was made elsewhere suits one kind of GPU. */
+    if (status == WRP_MISMATCH && job->on.prebuilt && (r->t->options & WRP_CASE_CUBIN)) job_skip("%s", err.message);
+    job_require(status, "loading a module", &err);
+    return module;
+}
+
+static void create_own_memory(rig *r, size_t index) {
+    const case_block *block = &r->t->blocks.items[index];
+    wrp_error err;
+    if (block->foreign && wrp_device_arch(r->device))
+        job_require(wrp_alloc(r->stream, block->size, 0, &r->backing[index], &err), "making a buffer", &err);
+    else if (block->foreign || block->role == ROLE_TEMPORARY)
+        r->host[index] = heap_allocate(block->size);
+}
+
 void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_flags) {
     *r = (rig){.t = t, .device = open_device(job, t, device_flags)};
     r->stream = wrp_device_stream(r->device);
@@ -69,16 +100,9 @@ void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_fl
     r->buffers = pool_take(&r->memory, t->buffers.count, sizeof(wrp_buffer *));
     r->addresses = pool_take(&r->memory, t->buffers.count, sizeof *r->addresses);
     r->host = pool_take(&r->memory, t->blocks.count, sizeof *r->host);
-    for (size_t i = 0; i < t->modules.count; i++) {
-        product kind = t->options & WRP_CASE_SHARED_LIBRARY ? MODULE_LIBRARY : MODULE_OBJECT;
-        wrp_module_desc desc =
-            WRP_SIZED(wrp_module_desc, .path = compile(&r->memory, job->scratch, t->modules.items[i], kind));
-        wrp_error err;
-        job_require(wrp_module_load(r->device, &desc, &r->modules[i], &err), "loading a module", &err);
-    }
-    for (size_t i = 0; i < t->blocks.count; i++)
-        if (t->blocks.items[i].foreign || t->blocks.items[i].role == ROLE_TEMPORARY)
-            r->host[i] = heap_allocate(t->blocks.items[i].size);
+    r->backing = pool_take(&r->memory, t->blocks.count, sizeof(wrp_buffer *));
+    for (size_t i = 0; i < t->modules.count; i++) r->modules[i] = load_module(r, job, t->modules.items[i]);
+    for (size_t i = 0; i < t->blocks.count; i++) create_own_memory(r, i);
     EACH (buffer, t->buffers)
         if (t->blocks.items[(*buffer)->block].role != ROLE_TEMPORARY) create_buffer(r, *buffer);
     put_first_contents(t, &(subject){.state = r, .put = rig_put});
@@ -105,10 +129,17 @@ void rig_release_modules_and_objects(rig *r) {
 void rig_close(rig *r) {
     rig_release_modules_and_objects(r);
     for (size_t i = 0; i < r->t->buffers.count; i++) rig_release_buffer(r, i);
-    for (size_t i = 0; i < r->t->blocks.count; i++)
+    for (size_t i = 0; i < r->t->blocks.count; i++) {
         if (r->host[i]) heap_free(r->host[i], r->t->blocks.items[i].size);
+        wrp_buffer_release(r->backing[i]);
+    }
     wrp_device_release(r->device);
     pool_free(&r->memory);
+}
+
+static wrp_buffer *buffer_of_block(const rig *r, size_t index) {
+    const case_block *block = &r->t->blocks.items[index];
+    return block->foreign ? r->backing[index] : r->buffers[block->whole->index];
 }
 
 void rig_put(void *state, size_t index, const uint8_t *bytes) {
@@ -119,17 +150,16 @@ void rig_put(void *state, size_t index, const uint8_t *bytes) {
     if (r->host[index])
         memcpy(r->host[index], bytes, block->size);
     else
-        job_require(
-            wrp_write(r->stream, wrp_view_of(r->buffers[block->whole->index], WRP_U8), bytes, block->size, &err),
-            "writing a buffer", &err);
+        job_require(wrp_write(r->stream, wrp_view_of(buffer_of_block(r, index), WRP_U8), bytes, block->size, &err),
+                    "writing a buffer", &err);
 }
 
 void rig_get(void *state, size_t index, uint8_t *bytes) {
     rig *r = state;
     const case_block *block = &r->t->blocks.items[index];
-    wrp_buffer *buffer = r->buffers[block->whole->index];
+    wrp_buffer *buffer = buffer_of_block(r, index);
     wrp_error err;
-    if (block->foreign || !buffer)
+    if (!buffer)
         memmove(bytes, r->host[index], block->size);
     else
         job_require(wrp_read(r->stream, wrp_view_of(buffer, WRP_U8), bytes, block->size, &err), "reading a buffer",

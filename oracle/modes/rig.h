@@ -14,7 +14,8 @@ typedef struct rig {
     uint64_t *handles;    /* for each object, even once it is released */
     wrp_buffer **buffers; /* for each case_buffer; NULL while the rig holds none */
     void **addresses;     /* for each case_buffer: where it is, or last was */
-    uint8_t **host;       /* for each block: the memory of a foreign one, or the last contents of a temporary */
+    uint8_t **host;       /* for each block: the CPU's memory of a foreign one, or the last contents of a temporary */
+    wrp_buffer **backing; /* for each block: a GPU's memory of a foreign one, which no operation is given */
     bool capturing;
 } rig;
 
@@ -34,5 +35,11 @@ void rig_get(void *state, size_t index, uint8_t *bytes);
 wrp_view rig_view(const rig *r, wrp_view view);
 /* While `capturing`, a WRP_PAUSED body is issued between a pause and a resume. Otherwise it is skipped. */
 wrp_status rig_issue(rig *r, const statement_list *statements, wrp_error *err);
+
+/* A GPU reports a failed launch when it is waited for. The oracle waits only in a round that must fail, so that in the
+ * others it is the engine that has to. */
+wrp_status await_expected_failure(const wrp_case *t, wrp_stream *stream, int round, wrp_status status, wrp_error *err);
+/* Ends the job as a skip if this is the CUDA backend's refusal, by name, of an operation that it does not have. */
+void skip_if_refused_by_name(const rig *r, wrp_status status, const wrp_error *err);
 
 #endif

@@ -155,3 +155,18 @@ wrp_status rig_issue(rig *r, const statement_list *statements, wrp_error *err) {
     }
     return status;
 }
+
+wrp_status await_expected_failure(const wrp_case *t, wrp_stream *stream, int round, wrp_status status, wrp_error *err) {
+    EACH (answer, t->answers)
+        if (status == WRP_OK && answer->round == (unsigned)round && answer->status != WRP_OK)
+            return wrp_stream_synchronize(stream, err);
+    return status;
+}
+
+void skip_if_refused_by_name(const rig *r, wrp_status status, const wrp_error *err) {
+    static const call_kind absent[] = {CALL_bvh_refit, CALL_bvh_rebuild, CALL_hash_grid_update};
+    for (size_t i = 0; status == WRP_UNSUPPORTED && wrp_device_arch(r->device) && i < COUNT_OF(absent); i++)
+        if (has_call(&r->t->step, absent[i]) && strstr(err->message, "cannot run") &&
+            strstr(err->message, call_layouts[absent[i]].name))
+            job_skip("it is refused by name: %s", err->message);
+}

@@ -54,7 +54,7 @@ static void trace_memory(const wrp_case *t, const subject *mode, FILE *trace, co
         if (!has_run && t->blocks.items[i].role == ROLE_TEMPORARY) continue;
         exchange_handles(t, i, contents[i], mode->handles, names);
         trace_block(trace, &t->blocks.items[i], contents[i],
-                    mode->unspecified ? mode->unspecified(mode->state, i) : NULL);
+                    mode->doubts ? mode->doubts(mode->state, &memory, i) : (block_doubts){0});
     }
     pool_free(&memory);
 }

@@ -4,17 +4,30 @@
 #define ORACLE_MODES_TRACE_H
 
 #include "oracle/case/case.h"
+#include "oracle/modes/leeway.h"
 
 #include <stdio.h>
+
+typedef struct block_doubts {
+    const uint8_t *unspecified; /* a mark for each byte that no comparison may depend on */
+    const double *slack;        /* for each scalar */
+    const char *reason;         /* for the slack */
+} block_doubts;
 
 /* Inside a job: */
 FILE *trace_create(const char *path);
 void trace_status(FILE *trace, const char *stage, wrp_status status, const char *message);
-/* `unspecified` marks bytes that no comparison may depend on. Only the reference's marks count. It may be NULL. */
-void trace_block(FILE *trace, const case_block *block, const uint8_t *bytes, const uint8_t *unspecified);
+/* `doubts` may be all NULL. Only the reference's count. */
+void trace_block(FILE *trace, const case_block *block, const uint8_t *bytes, block_doubts doubts);
 void trace_close(FILE *trace);
 
-/* The first difference, or NULL. */
-const char *trace_compare(pool *memory, const char *reference_path, const char *path);
+/* Visits the blocks as each round left them. One `is_certain` if a device with that leeway must give these very bytes.
+ */
+void trace_each_block(const char *path, leeway allowed,
+                      void (*visit)(void *user, size_t round, const char *name, const uint8_t *bytes, bool is_certain),
+                      void *user);
+
+/* It fails with the first difference. A pass names each block that needed its slack. */
+outcome trace_compare(pool *memory, const char *reference_path, const char *path, leeway allowed);
 
 #endif

@@ -12,6 +12,7 @@ void model_init(model *m, const wrp_case *t) {
     m->blocks = pool_take(&m->memory, t->blocks.count, sizeof *m->blocks);
     m->marks = pool_take(&m->memory, t->blocks.count, sizeof *m->marks);
     m->scribbles = pool_take(&m->memory, t->blocks.count, sizeof *m->scribbles);
+    m->slacks = pool_take(&m->memory, t->blocks.count, sizeof(model_total *));
     m->libraries = pool_take(&m->memory, t->modules.count, sizeof *m->libraries);
     m->objects = pool_take(&m->memory, t->objects.count, sizeof *m->objects);
     for (size_t i = 0; i < t->blocks.count; i++) {
@@ -45,18 +46,24 @@ int64_t model_room(const wrp_view *view) {
     return view->buffer ? (int64_t)((buffer_of(view->buffer)->size - view->offset) / sizeof(int32_t)) : 0;
 }
 
-void model_leave_unspecified(model *m, const uint8_t *start, size_t size) {
+size_t model_block_at(const model *m, const uint8_t *byte, size_t *offset) {
     for (size_t block = 0; block < m->t->blocks.count; block++) {
-        size_t first = (uintptr_t)start - (uintptr_t)m->blocks[block], block_size = m->t->blocks.items[block].size;
-        if (first >= block_size) continue;
-        if (!m->marks[block]) {
-            m->marks[block] = pool_take(&m->memory, block_size, 1);
-            m->scribbles[block] = pool_take(&m->memory, block_size, 1);
-        }
-        for (size_t at = first; at < first + size; at++) {
-            m->blocks[block][at] = m->scribbles[block][at] = (uint8_t)next_random(&m->random_state);
-            m->marks[block][at] = 1;
-        }
+        *offset = (uintptr_t)byte - (uintptr_t)m->blocks[block];
+        if (*offset < m->t->blocks.items[block].size) return block;
+    }
+    job_fail("the reference wrote outside the workload's memory");
+}
+
+void model_leave_unspecified(model *m, const uint8_t *start, size_t size) {
+    if (!size) return;
+    size_t first, block = model_block_at(m, start, &first);
+    if (!m->marks[block]) {
+        m->marks[block] = pool_take(&m->memory, m->t->blocks.items[block].size, 1);
+        m->scribbles[block] = pool_take(&m->memory, m->t->blocks.items[block].size, 1);
+    }
+    for (size_t at = first; at < first + size; at++) {
+        m->blocks[block][at] = m->scribbles[block][at] = (uint8_t)next_random(&m->random_state);
+        m->marks[block][at] = 1;
     }
 }
 

@@ -14,12 +14,18 @@ typedef struct model_object {
     wrp_vec3 *lowers, *uppers, *points; /* copies, as of the last update */
 } model_object;
 
+/* A scalar that a long scan or sum wrote. */
+typedef struct model_total {
+    double value, slack;
+} model_total;
+
 typedef struct model {
     pool memory;
     const wrp_case *t;
     uint8_t **blocks;
-    uint8_t **marks;     /* for each block and byte: it was last left unspecified */
-    uint8_t **scribbles; /* what was put there then */
+    uint8_t **marks;      /* for each block and byte: it was last left unspecified */
+    uint8_t **scribbles;  /* what was put there then */
+    model_total **slacks; /* for each block and scalar; NULL for a block that has none */
     uint64_t random_state;
     void **libraries; /* for each module; the caller fills it */
     model_object *objects;
@@ -35,6 +41,8 @@ const uint64_t *model_make_objects(model *m);
 void model_leave_unspecified(model *m, const uint8_t *start, size_t size);
 const uint8_t *model_unspecified(model *m, size_t block);
 
+/* The block that holds a byte, and the byte's offset there. */
+size_t model_block_at(const model *m, const uint8_t *byte, size_t *offset);
 /* NULL for the null array. */
 uint8_t *model_address(const model *m, const wrp_buffer *buffer, uint64_t offset);
 

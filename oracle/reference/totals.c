@@ -1,5 +1,5 @@
 /* Scans, sums, inner products and run lengths. */
-#include "oracle/reference/model.h"
+#include "oracle/reference/slack.h"
 #include "oracle/support/isolate.h"
 
 #include <math.h>
@@ -45,6 +45,14 @@ static number combine(wrp_type type, number a, char how, number b) {
     return a;
 }
 
+static bool is_float(wrp_type type) {
+    return type == WRP_F32 || type == WRP_F64;
+}
+
+static double real(wrp_type type, number value) {
+    return type == WRP_F32 ? value.f32 : value.f64;
+}
+
 static void require_alike(const wrp_view *a, const wrp_view *b) {
     if (a->type != b->type || a->lanes != b->lanes || model_length(a) != model_length(b))
         job_fail("workload: the two arrays of a scan or inner product differ in type, lanes or length");
@@ -52,12 +60,20 @@ static void require_alike(const wrp_view *a, const wrp_view *b) {
 
 wrp_status model_scan(model *m, const wrp_scan_desc *call) {
     wrp_type type = call->src.type;
+    int64_t count = model_length(&call->src);
+    bool inclusive = call->flags & WRP_SCAN_INCLUSIVE;
     require_alike(&call->dst, &call->src);
     for (uint32_t lane = 0; lane < call->src.lanes; lane++) {
         number total = {0};
-        for (int64_t i = 0; i < model_length(&call->src); i++) {
-            number next = combine(type, total, '+', get(lane_at(m, &call->src, i, lane), type));
-            put(lane_at(m, &call->dst, i, lane), type, call->flags & WRP_SCAN_INCLUSIVE ? next : total);
+        exact_total exact = {0};
+        for (int64_t i = 0; i < count; i++) {
+            number term = get(lane_at(m, &call->src, i, lane), type), next = combine(type, total, '+', term);
+            uint8_t *result = lane_at(m, &call->dst, i, lane);
+            put(result, type, inclusive ? next : total);
+            if (inclusive) exact_total_add(&exact, real(type, term));
+            if (is_float(type))
+                model_give_slack(m, result, type, real(type, get(result, type)), &exact, (uint64_t)count);
+            if (!inclusive) exact_total_add(&exact, real(type, term));
             total = next;
             m->work_done++;
         }
@@ -72,17 +88,25 @@ wrp_status model_reduce(model *m, const wrp_reduce_desc *call) {
     if (inner) require_alike(&call->a, &call->b);
     uint8_t *out = model_array(m, &call->out, inner ? 1 : lanes, "out");
     memset(out, 0, (inner ? 1 : lanes) * width_of(type));
+    pool memory = {0};
+    exact_total *exact = pool_take(&memory, lanes, sizeof *exact);
     for (int64_t i = 0; i < model_length(&call->a); i++) {
         for (uint32_t lane = 0; lane < lanes; lane++) {
             uint8_t *total = inner ? out : out + lane * width_of(type);
             number term = get(lane_at(m, &call->a, i, lane), type);
             if (inner) term = combine(type, term, '*', get(lane_at(m, &call->b, i, lane), type));
+            exact_total_add(&exact[inner ? 0 : lane], real(type, term));
             /* The order only decides between two NaNs; see design/operations.md. */
             bool term_first = inner ? lanes <= 4 : lanes == 4 && (type == WRP_F32 || lane >= 2);
             put(total, type,
                 term_first ? combine(type, term, '+', get(total, type)) : combine(type, get(total, type), '+', term));
         }
     }
+    for (uint32_t lane = 0; lane < (inner ? 1 : lanes); lane++) {
+        const uint8_t *total = out + lane * width_of(type);
+        model_give_slack(m, total, type, real(type, get(total, type)), &exact[lane], exact[lane].count);
+    }
+    pool_free(&memory);
     m->work_done++;
     return WRP_OK;
 }

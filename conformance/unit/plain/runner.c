@@ -1,4 +1,4 @@
-#include "conformance/unit/tsan/runner.h"
+#include "conformance/unit/plain/runner.h"
 
 #include <stdio.h>
 

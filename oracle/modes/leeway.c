@@ -1,0 +1,32 @@
+#include "oracle/modes/leeway.h"
+
+#include <math.h>
+#include <string.h>
+
+leeway leeway_on(const platform *on) {
+    if (on->kind == ON_CPU) return BIT_FOR_BIT;
+    return on->kind == ON_GPU || on->disorder ? REORDERED : NANS_ALIKE;
+}
+
+double float_at(wrp_type type, const uint8_t *scalar) {
+    float single;
+    double value;
+    memcpy(type == WRP_F32 ? (void *)&single : (void *)&value, scalar, wrp_type_size(type));
+    return type == WRP_F32 ? single : value;
+}
+
+excused excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *slack,
+                      size_t size, uint8_t *marks) {
+    excused found = {0};
+    if (allowed == BIT_FOR_BIT || (type != WRP_F32 && type != WRP_F64)) return found;
+    size_t width = wrp_type_size(type);
+    for (size_t at = 0; at < size; at += width) {
+        if (marks[at] || memcmp(want + at, got + at, width) == 0) continue;
+        double wanted = float_at(type, want + at), seen = float_at(type, got + at), distance = fabs(wanted - seen);
+        double most = slack && allowed == REORDERED ? float_at(WRP_F64, slack + at / width * sizeof(double)) : 0;
+        bool is_near = most > 0 && isfinite(distance) && distance <= most;
+        if (is_near) found = (excused){found.count + 1, fmax(found.largest_part, distance / most)};
+        if (is_near || (isnan(wanted) && isnan(seen))) memset(marks + at, 1, width);
+    }
+    return found;
+}

@@ -1,0 +1,28 @@
+/* Where a device's floats may differ from the reference's. Everything else is compared bit for bit. */
+#ifndef ORACLE_MODES_LEEWAY_H
+#define ORACLE_MODES_LEEWAY_H
+
+#include "oracle/modes/platform.h"
+
+typedef enum leeway {
+    BIT_FOR_BIT,
+    NANS_ALIKE, /* a GPU's arithmetic does not keep a NaN's bits */
+    REORDERED   /* that, and each scalar's slack: a GPU adds in another order */
+} leeway;
+
+leeway leeway_on(const platform *on);
+
+typedef struct excused {
+    size_t count;        /* of the scalars that needed their slack */
+    double largest_part; /* of that slack */
+} excused;
+
+/* Sets the marks of each f32 or f64 that differs no more than it may. `slack` has a double for each scalar, at any
+ * alignment, or is NULL. */
+excused excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *slack,
+                      size_t size, uint8_t *marks);
+
+/* An f32 or f64. */
+double float_at(wrp_type type, const uint8_t *scalar);
+
+#endif
