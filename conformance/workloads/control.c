@@ -140,6 +140,62 @@ WRP_WORKLOAD(deepest_nesting) {
     WRP_EXPECT(t, 3, reached, int32_t, 500);
 }
 
+/* Each level has both branches, and work before, between and after. A loop at the bottom can run away. */
+static void branch_out(wrp_case *t, wrp_view left, wrp_view loop, wrp_view seen, int levels) {
+    WRP_IF (t, left) {
+        add(t, left, -1);
+        if (levels > 1) branch_out(t, left, loop, seen, levels - 1);
+        add(t, entry(seen, 0), levels);
+    }
+    WRP_ELSE (t) {
+        add(t, left, 1);
+        WRP_WHILE (t, loop) {
+            add(t, loop, -1);
+            WRP_IF (t, loop) add(t, entry(seen, 1), 1);
+        }
+        add(t, entry(seen, 2), levels);
+    }
+}
+
+WRP_WORKLOAD(loops_and_failures_deep_in_branches) {
+    wrp_case_loop_turns(t, 5);
+    wrp_view left = COUNTER(t, "left", 12, 11, 3, 20, 0), loop = COUNTER(t, "loop", 3, 6, 9, 9, 0), seen = tally(t, 4);
+    branch_out(t, left, loop, seen, 14);
+    add(t, entry(seen, 3), 1);
+    WRP_EXPECT(t, 0, seen, int32_t, 102, 2, 2, 1);
+    WRP_EXPECT(t, 1, seen, int32_t, 0, 5, 0, 0);
+    WRP_EXPECT(t, 3, seen, int32_t, 105, 0, 0, 1);
+    wrp_case_expect_failure(t, 1, WRP_RUNAWAY_LOOP);
+    wrp_case_expect_failure(t, 2, WRP_RUNAWAY_LOOP);
+}
+
+/* The operation fails in the third turn, and nothing after it runs: not the rest of the body, the loop or the launch.
+ */
+WRP_WORKLOAD(failure_in_the_middle_of_a_loop) {
+    wrp_view left = COUNTER(t, "left", 2, 5, 1, 3), done = tally(t, 3), keys = wrp_case_input(t, "keys", WRP_I32, 8);
+    wrp_view bounds = WRP_VALUES(t, wrp_case_input(t, "bounds", WRP_I32, 2), int32_t, 0, 2);
+    WRP_WHILE (t, left) {
+        add(t, entry(bounds, 1), 1);
+        add(t, entry(done, 0), 1);
+        WRP_IF (t, left)
+            WRP_CALL(t, segmented_sort, .keys = keys, .values = keys, .count = 4, .starts = entry(bounds, 0),
+                     .ends = entry(bounds, 1));
+        add(t, entry(done, 1), 1);
+        add(t, left, -1);
+    }
+    add(t, entry(done, 2), 1);
+    WRP_EXPECT(t, 0, done, int32_t, 2, 2, 1);
+    WRP_EXPECT(t, 1, done, int32_t, 3, 2, 0);
+    wrp_case_expect_failure(t, 1, WRP_RUN_FAILED);
+    wrp_case_expect_failure(t, 3, WRP_RUN_FAILED);
+}
+
+WRP_WORKLOAD(branch_that_only_allocates) {
+    wrp_view flag = COUNTER(t, "flag", 1, 0), after = tally(t, 1);
+    WRP_IF (t, flag) wrp_case_release(t, wrp_case_alloc(t, "unused", WRP_I32, 1, WRP_ALLOC_UNINITIALIZED));
+    add(t, after, 1);
+}
+
 WRP_WORKLOAD(empty_loops_end_at_once) {
     wrp_view flag = COUNTER(t, "flag", 1, 0), after = tally(t, 1);
     WRP_WHILE (t, flag) {

@@ -104,3 +104,17 @@ WRP_WORKLOAD(shared_libraries_from_memory) {
     wrp_case_options(t, WRP_CASE_SHARED_LIBRARY | WRP_CASE_FROM_MEMORY);
     use_both_modules(t);
 }
+
+WRP_WORKLOAD(cubins) {
+    wrp_case_options(t, WRP_CASE_CUBIN);
+    use_both_modules(t);
+}
+
+WRP_WORKLOAD(few_small_blocks) {
+    wrp_view visits = zeroed(t, wrp_case_state(t, "visits", WRP_I32, 3000));
+    wrp_arg arg = wrp_arg_array(WRP_SHAPED(visits, 30, 100));
+    wrp_case_launch(t,
+                    &WRP_SIZED(wrp_launch_desc, .kernel = "count_visits", .rank = 2, .extents = {30, 100}, .repeat = 3,
+                               .args = &arg, .arg_count = 1, .block_size = 48, .max_blocks = 5, .shared_size = 60000));
+    WRP_EXPECT(t, 0, entry(visits, 2999), int32_t, 3);
+}

@@ -46,6 +46,18 @@ WRP_WORKLOAD(patterns_of_many_sizes) {
         wrp_case_fill(t, part(out, at, (i % 3 ? 7 : 5) * sizes[i]), pattern, (size_t)sizes[i]);
 }
 
+/* A device stores as much at once as the address and the pattern allow. */
+WRP_WORKLOAD(every_alignment) {
+    static const int64_t offsets[] = {0, 1, 4, 16}, sizes[] = {1, 2, 4, 6, 12, 16, 20, 33, 48, 64, 80};
+    uint8_t pattern[80];
+    for (size_t i = 0; i < sizeof pattern; i++) pattern[i] = (uint8_t)wrp_case_random(t);
+    wrp_view from = wrp_case_input(t, "from", WRP_U8, 200), out = wrp_case_output(t, "out", WRP_U8, 60 * 512LL);
+    for (int64_t i = 0; i < 44; i++)
+        wrp_case_fill(t, part(out, 512 * i + offsets[i % 4], 5 * sizes[i / 4]), pattern, (size_t)sizes[i / 4]);
+    for (int64_t i = 0; i < 16; i++)
+        wrp_case_copy(t, part(out, 512 * (44 + i) + offsets[i % 4], 171), part(from, offsets[i / 4], 171));
+}
+
 WRP_WORKLOAD(inline_write) {
     wrp_view text = letters(t, "text", "........"), x = wrp_case_state(t, "x", WRP_F32, 3000),
              y = wrp_case_state(t, "y", WRP_F32, 3000);

@@ -54,6 +54,26 @@ static inline wrp_view awkward_input(wrp_case *t, const char *label, wrp_type ty
     return view;
 }
 
+/* An input of whole numbers from -3 to 3, in a type of 32 or 64 bits. */
+static inline wrp_view small_integers(wrp_case *t, const char *label, wrp_type type, int64_t count) {
+    wrp_view view = wrp_case_input(t, label, type, count);
+    size_t width = (size_t)view.strides[0], total = IMAGES * (size_t)count;
+    uint8_t *images = malloc(total * width + 1);
+    for (size_t i = 0; images && i < total; i++) {
+        union {
+            int64_t integer;
+            float f32;
+            double f64;
+        } value = {(int64_t)(wrp_case_random(t) % 7) - 3};
+        if (type == WRP_F32) value.f32 = (float)value.integer;
+        if (type == WRP_F64) value.f64 = (double)value.integer;
+        __builtin_memcpy(images + i * width, &value, width);
+    }
+    wrp_case_values(t, view, images, total * width);
+    free(images);
+    return view;
+}
+
 #define NEVER UINT64_MAX
 
 #endif

@@ -141,10 +141,17 @@ WRP_KERNEL(descend, 1, (wrp_array, grad), (wrp_array, velocity), (float, rate), 
     F32(weights, tid[0]) -= rate * F32(velocity, tid[0]);
 }
 
+/* With a batch of one, there is only one order. */
+static wrp_view summed_over_batch(wrp_case *t, wrp_view view, int64_t batch, double absolute) {
+    if (batch == 1) return view;
+    return wrp_case_gpu_tolerance(t, view, absolute, 1e-5,
+                                  "a batch's threads add to the gradients in any order, and the weights carry that on");
+}
+
 static wrp_view activation(wrp_case *t, const char *name, const char *grad_name, int64_t rows, int64_t columns) {
     wrp_view value = wrp_case_alloc(t, name, WRP_F32, rows * columns, WRP_ALLOC_UNINITIALIZED);
-    return WRP_SHAPED(wrp_view_with_grad(value, wrp_case_alloc(t, grad_name, WRP_F32, rows * columns, 0)), rows,
-                      columns);
+    wrp_view grad = summed_over_batch(t, wrp_case_alloc(t, grad_name, WRP_F32, rows * columns, 0), rows, 1e-5);
+    return WRP_SHAPED(wrp_view_with_grad(summed_over_batch(t, value, rows, 1e-5), grad), rows, columns);
 }
 
 /* Both layers' weights are in one flat block. Returns the loss. */
@@ -156,6 +163,10 @@ static wrp_view train(wrp_case *t, wrp_view x, wrp_view target, wrp_view weights
     wrp_view second = WRP_SHAPED(part(wrp_view_with_grad(weights, grad), features * hidden, hidden), hidden, 1);
     wrp_view h = activation(t, "h", "h grad", batch, hidden), y = activation(t, "y", "y grad", batch, 1);
     wrp_view seed = wrp_case_alloc(t, "seed", WRP_F32, 1, WRP_ALLOC_UNINITIALIZED), none = WRP_NULL_ARRAY;
+    summed_over_batch(t, weights, batch, 1e-6);
+    summed_over_batch(t, velocity, batch, 1e-4);
+    summed_over_batch(t, grad, batch, 1e-4);
+    summed_over_batch(t, loss, batch, 0);
     wrp_case_fill_byte(t, grad, 0);
     wrp_case_fill_byte(t, loss, 0);
     WRP_RUN(t, dense, (batch), x, first, 1, h);

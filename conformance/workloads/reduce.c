@@ -79,3 +79,23 @@ WRP_WORKLOAD(output_inside_an_input) {
     WRP_CALL(t, reduce, .out = entry(y, 22), .a = part(y, 20, 10), .b = part(y, 15, 10));
     WRP_EXPECT(t, 0, x, double, 1, 6, 4);
 }
+
+/* Every partial sum is exact, so even a GPU, which adds in another order, must give the same bits. */
+WRP_WORKLOAD(long_and_exact_in_any_order) {
+    static const int64_t shapes[][2] = {{64, 1}, {65, 1}, {22, 3}, {90001, 1}, {700, 3}, {70, 64}, {70, 65}};
+    for (int k = 0; k < 14; k++) {
+        wrp_type type = k % 2 ? WRP_F64 : WRP_F32;
+        int64_t count = shapes[k / 2][0];
+        uint32_t lanes = (uint32_t)shapes[k / 2][1];
+        wrp_view x = wrp_view_retype(small_integers(t, numbered("x", k).text, type, 2 * count * lanes), type, lanes);
+        wrp_view out = wrp_case_output(t, numbered("out", k).text, type, lanes + 1);
+        WRP_CALL(t, reduce, .out = part(out, 0, lanes), .a = wrp_view_slice(x, 0, 1, count, 2));
+        WRP_CALL(t, reduce, .out = entry(out, lanes), .a = part(x, 0, count), .b = wrp_view_slice(x, 0, 0, count, 2));
+    }
+}
+
+WRP_WORKLOAD(output_inside_a_long_input) {
+    wrp_view x = small_integers(t, "x", WRP_F32, 900);
+    WRP_CALL(t, reduce, .out = part(x, 150, 3), .a = wrp_view_retype(part(x, 0, 300), WRP_F32, 3));
+    WRP_CALL(t, reduce, .out = entry(x, 800), .a = part(x, 300, 300), .b = part(x, 600, 300));
+}

@@ -63,3 +63,45 @@ WRP_WORKLOAD(in_place_and_overlapping) {
                  .src = wrp_view_retype(part(x, 53, 30), types[i], 2));
     }
 }
+
+/* Every partial sum of these is exact, so even a GPU, which adds in another order, must give the same bits. */
+static wrp_view whole_numbers(wrp_case *t, const char *stem, int i, int64_t count, uint32_t lanes) {
+    return wrp_view_retype(small_integers(t, numbered(stem, i).text, types[i], count * lanes), types[i], lanes);
+}
+
+WRP_WORKLOAD(long_and_exact_in_any_order) {
+    static const int64_t shapes[][2] = {{64, 1}, {65, 1}, {40001, 1}, {700, 3}, {70, 64}, {70, 65}};
+    for (int i = 0; i < 4; i++) {
+        for (int k = 0; k < 6; k++) {
+            int64_t count = shapes[k][0];
+            uint32_t lanes = (uint32_t)shapes[k][1];
+            wrp_view x = whole_numbers(t, numbered("x", k).text, i, count, lanes);
+            wrp_view y = wrp_case_output(t, numbered("y", 10 * k + i).text, types[i], 3 * count * lanes);
+            y = wrp_view_retype(y, types[i], lanes);
+            WRP_CALL(t, scan, .dst = wrp_view_slice(y, 0, 1, count, 2), .src = x);
+            WRP_CALL(t, scan, .dst = part(y, 2 * count, count), .src = x, .flags = WRP_SCAN_INCLUSIVE);
+        }
+    }
+}
+
+/* In place, two fields of one record, and then four ways in which a result feeds a later step. */
+WRP_WORKLOAD(long_and_overlapping) {
+    for (int i = 0; i < 4; i++) {
+        wrp_view x = whole_numbers(t, "x", i, 1500, 1), pairs = wrp_view_retype(part(x, 1000, 500), types[i], 2);
+        WRP_CALL(t, scan, .dst = part(x, 0, 100), .src = part(x, 0, 100));
+        WRP_CALL(t, scan, .dst = wrp_view_slice(x, 0, 101, 100, 2), .src = wrp_view_slice(x, 0, 100, 100, 2));
+        WRP_CALL(t, scan, .dst = part(x, 390, 100), .src = part(x, 300, 100), .flags = WRP_SCAN_INCLUSIVE);
+        WRP_CALL(t, scan, .dst = wrp_view_slice(x, 0, 500, 70, 2), .src = part(x, 500, 70));
+        WRP_CALL(t, scan, .dst = wrp_view_slice(x, 0, 700, 100, 0), .src = part(x, 710, 100));
+        WRP_CALL(t, scan, .dst = part(pairs, 0, 100), .src = wrp_view_retype(part(x, 999, 200), types[i], 2));
+    }
+}
+
+WRP_WORKLOAD(long_run_of_negative_zeros) {
+    wrp_view x = wrp_case_output(t, "x", WRP_F32, 200), total = wrp_case_output(t, "total", WRP_F32, 1);
+    wrp_case_fill(t, x, &(float){-0.0F}, sizeof(float));
+    WRP_CALL(t, reduce, .out = total, .a = x);
+    WRP_CALL(t, scan, .dst = x, .src = x, .flags = WRP_SCAN_INCLUSIVE);
+    WRP_EXPECT(t, 0, entry(x, 199), uint32_t, 0);
+    WRP_EXPECT(t, 0, total, uint32_t, 0);
+}

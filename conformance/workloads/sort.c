@@ -112,6 +112,17 @@ WRP_WORKLOAD(segments_of_every_size) {
     sort_segments(t, 60000, 3);
 }
 
+/* Random bounds: segments nest, overlap, are reversed, and leave gaps. */
+WRP_WORKLOAD(segments_in_any_order) {
+    for (int64_t segments = 1; segments < 30; segments += 1 + segments) {
+        wrp_view bounds =
+            wrp_case_range(t, wrp_case_input(t, numbered("bounds", segments).text, WRP_I32, 2 * segments + 1), 0, 701);
+        WRP_CALL(t, segmented_sort, .keys = awkward_input(t, numbered("keys", segments).text, WRP_F32, 1400, 9),
+                 .values = wrp_case_input(t, numbered("values", segments).text, WRP_I32, 1400), .count = 700,
+                 .starts = part(bounds, 0, segments), .ends = part(bounds, segments, segments));
+    }
+}
+
 WRP_WORKLOAD(segment_out_of_bounds) {
     wrp_view keys = wrp_case_input(t, "keys", WRP_I32, 20), values = wrp_case_input(t, "values", WRP_I32, 20);
     wrp_view bounds =
@@ -128,4 +139,18 @@ WRP_WORKLOAD(starts_at_the_end_of_a_shared_region) {
              keys = wrp_case_input(t, "keys", WRP_I32, 20);
     WRP_CALL(t, segmented_sort, .keys = keys, .values = wrp_case_input(t, "values", WRP_I32, 20), .count = 10,
              .starts = entry(bounds, 1), .ends = entry(bounds, 0));
+}
+
+/* The arrays of every operation that sorts or adds follow their bindings. */
+WRP_WORKLOAD(rebound_operands) {
+    wrp_view keys = wrp_case_rebind(t, wrp_case_range(t, wrp_case_input(t, "keys", WRP_I32, 600), 0, 40));
+    wrp_view values = wrp_case_rebind(t, wrp_case_input(t, "values", WRP_I32, 600));
+    wrp_view runs = wrp_case_rebind(t, wrp_case_output(t, "runs", WRP_I32, 602));
+    wrp_case_fill_byte(t, runs, 0);
+    WRP_CALL(t, radix_sort, .keys = keys, .values = values, .count = 300);
+    WRP_CALL(t, runlength_encode, .input = part(keys, 0, 300), .run_values = part(runs, 301, 300),
+             .run_lengths = part(runs, 1, 300), .run_count = entry(runs, 601));
+    WRP_CALL(t, scan, .dst = part(runs, 0, 301), .src = part(runs, 0, 301), .flags = WRP_SCAN_INCLUSIVE);
+    WRP_CALL(t, segmented_sort, .keys = values, .values = keys, .count = 300, .starts = part(runs, 0, 300),
+             .ends = part(runs, 1, 300));
 }

@@ -15,18 +15,18 @@ double float_at(wrp_type type, const uint8_t *scalar) {
     return type == WRP_F32 ? single : value;
 }
 
-excused excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *slack,
-                      size_t size, uint8_t *marks) {
-    excused found = {0};
-    if (allowed == BIT_FOR_BIT || (type != WRP_F32 && type != WRP_F64)) return found;
+double excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *slack,
+                     size_t size, uint8_t *marks) {
+    double largest_part = 0;
+    if (allowed == BIT_FOR_BIT || (type != WRP_F32 && type != WRP_F64)) return largest_part;
     size_t width = wrp_type_size(type);
     for (size_t at = 0; at < size; at += width) {
         if (marks[at] || memcmp(want + at, got + at, width) == 0) continue;
         double wanted = float_at(type, want + at), seen = float_at(type, got + at), distance = fabs(wanted - seen);
         double most = slack && allowed == REORDERED ? float_at(WRP_F64, slack + at / width * sizeof(double)) : 0;
         bool is_near = most > 0 && isfinite(distance) && distance <= most;
-        if (is_near) found = (excused){found.count + 1, fmax(found.largest_part, distance / most)};
+        if (is_near) largest_part = fmax(largest_part, distance / most);
         if (is_near || (isnan(wanted) && isnan(seen))) memset(marks + at, 1, width);
     }
-    return found;
+    return largest_part;
 }

@@ -12,15 +12,10 @@ typedef enum leeway {
 
 leeway leeway_on(const platform *on);
 
-typedef struct excused {
-    size_t count;        /* of the scalars that needed their slack */
-    double largest_part; /* of that slack */
-} excused;
-
 /* Sets the marks of each f32 or f64 that differs no more than it may. `slack` has a double for each scalar, at any
- * alignment, or is NULL. */
-excused excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *slack,
-                      size_t size, uint8_t *marks);
+ * alignment, or is NULL. Returns the largest part of a slack that was needed. */
+double excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *slack,
+                     size_t size, uint8_t *marks);
 
 /* An f32 or f64. */
 double float_at(wrp_type type, const uint8_t *scalar);

@@ -43,9 +43,16 @@ static void set_up_model(pool *memory, const platform *on, const char *path, con
     on_violation(fail_on_violation);
 }
 
+/* A context takes a second to make, so one device stays open for as long as the process. */
+static void keep_context(void) {
+    static wrp_device *kept;
+    if (!kept && wrp_device_open(&WRP_SIZED(wrp_device_options, .name = "cuda"), &kept, NULL) != WRP_OK) kept = NULL;
+}
+
 wrp_device *platform_open(const platform *on, const char *scratch, wrp_device_options options) {
     pool memory = {0};
     if (on->kind != ON_CPU) options.name = "cuda";
+    if (on->kind == ON_GPU) keep_context();
     if (on->kind == ON_MODEL) {
         options.cuda_driver = options.cub_library = model_library(&memory);
         set_up_model(&memory, on, options.cuda_driver, scratch);

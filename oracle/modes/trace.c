@@ -119,9 +119,10 @@ void trace_each_block(const char *path, leeway allowed,
     pool_free(&memory);
 }
 
+/* For one reason, the block that came nearest to its slack. */
 typedef struct slack_use {
     const char *block, *reason;
-    excused most;
+    double largest_part;
 } slack_use;
 
 typedef struct comparison {
@@ -131,13 +132,13 @@ typedef struct comparison {
     LIST(slack_use) uses;
 } comparison;
 
-static void note_slack(comparison *work, const record *want, excused found) {
+static void note_slack(comparison *work, const record *want, double part) {
     slack_use *use = NULL;
     EACH (earlier, work->uses)
-        if (strcmp(earlier->block, (const char *)want->parts[NAME]) == 0) use = earlier;
+        if (strcmp(earlier->reason, (const char *)want->parts[REASON]) == 0) use = earlier;
     if (!use) use = APPEND(&work->memory, work->uses);
-    if (found.largest_part > use->most.largest_part)
-        *use = (slack_use){(const char *)want->parts[NAME], (const char *)want->parts[REASON], found};
+    if (part > use->largest_part)
+        *use = (slack_use){(const char *)want->parts[NAME], (const char *)want->parts[REASON], part};
 }
 
 static const char *compare_blocks(comparison *work, const record *want, const record *got) {
@@ -145,9 +146,9 @@ static const char *compare_blocks(comparison *work, const record *want, const re
     if (memcmp(want->parts[BYTES], got->parts[BYTES], size) == 0) return NULL;
     uint8_t *marks = want->parts[UNSPECIFIED] ? pool_copy(&work->memory, want->parts[UNSPECIFIED], size)
                                               : pool_take(&work->memory, size, 1);
-    excused found = excuse_floats(work->allowed, want->header.code, want->parts[BYTES], got->parts[BYTES],
-                                  want->parts[SLACK], size, marks);
-    if (found.largest_part > 0) note_slack(work, want, found);
+    double part = excuse_floats(work->allowed, want->header.code, want->parts[BYTES], got->parts[BYTES],
+                                want->parts[SLACK], size, marks);
+    if (part > 0) note_slack(work, want, part);
     const char *difference =
         describe_difference(&work->memory, want->header.code, want->parts[BYTES], got->parts[BYTES], marks, size);
     if (!difference) return NULL;
@@ -183,8 +184,8 @@ outcome trace_compare(pool *memory, const char *reference_path, const char *path
     comparison work = {.allowed = allowed, .stage = ""};
     const char *difference = compare(&work, reference_path, path), *notes = "";
     EACH (use, work.uses)
-        notes = pool_format(&work.memory, "%s'%s' used up to %.2g%% of its tolerance, in %zu scalars: %s\n", notes,
-                            use->block, 100 * use->most.largest_part, use->most.count, use->reason);
+        notes = pool_format(&work.memory, "%sat most %.2g%% of a tolerance was used, in '%s': %s\n", notes,
+                            100 * use->largest_part, use->block, use->reason);
     outcome found = {difference ? VERDICT_FAIL : VERDICT_PASS,
                      pool_format(memory, "%s", difference ? difference : notes)};
     pool_free(&work.memory);

@@ -27,7 +27,7 @@ void trace_each_block(const char *path, leeway allowed,
                       void (*visit)(void *user, size_t round, const char *name, const uint8_t *bytes, bool is_certain),
                       void *user);
 
-/* It fails with the first difference. A pass names each block that needed its slack. */
+/* It fails with the first difference. A pass says which tolerances it needed, and why. */
 outcome trace_compare(pool *memory, const char *reference_path, const char *path, leeway allowed);
 
 #endif
