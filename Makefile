@@ -27,7 +27,9 @@ LANGUAGE += $(if $(CUDA_ROOT),-isystem '$(CUDA_ROOT)/include' '-DWRP_SERVICE_FAT
 # Results must not depend on whether a compiler fuses a multiply with an add.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -ffp-contract=off -fno-math-errno -pthread -MMD -MP $(CPPFLAGS)
 LINK = $(CC) $(CFLAGS) $(FLAGS_$(CONFIG)) $(LDFLAGS) -pthread
-LINK_PROGRAM = $(LINK) -rdynamic -Wl,-rpath,'$$ORIGIN/../lib' $(filter %.o,$^)
+# It lists the objects, for the tests that link again with one of them changed.
+LINK_PROGRAM = printf '%s\n' $(filter %.o,$^) >$(OUT)/$(@F).objects && \
+    $(LINK) -rdynamic -Wl,-rpath,'$$ORIGIN/../lib' $(filter %.o,$^)
 
 # Without a toolkit, this leaves out the sources that need one.
 available = $(if $(CUDA_ROOT),$(filter-out engine/cuda/absent.c,$1),$(filter-out $(NEED_TOOLKIT),$1))
@@ -59,7 +61,7 @@ conformance: ## set up, build, and run every workload in every mode, and the cor
 
 test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@ci/setup build cuda test
-	@$(SUBMAKE) all cuda-workloads
+	@$(SUBMAKE) all rehearse-bundle
 	@$(SUBMAKE) CONFIG=asan run-unit
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder
 	@$(SUBMAKE) CONFIG=tsan run-threads

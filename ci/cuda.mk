@@ -5,10 +5,10 @@ MODEL := $(OUT)/cuda-model
 CUDA_WORKLOADS := build/cuda/workloads
 BUNDLE := build/gpu-bundle
 
-.PHONY: cuda-workloads pack-bundle tidy-device-code
+.PHONY: cuda-workloads pack-bundle rehearse-bundle tidy-device-code
 
 ifeq ($(CUDA_ROOT),)
-cuda-workloads:
+cuda-workloads rehearse-bundle:
 pack-bundle:
 	@echo "the GPU bundle needs a CUDA toolkit, and NVCC=none rules it out" >&2; exit 2
 else
@@ -75,7 +75,7 @@ $(MODEL)/probe: $(call objects,$(wildcard conformance/cuda-model/probe/*.c)) bui
 
 # ---- The kernels of the workloads and tests, for sm_90 ----
 
-KERNEL_FILES := $(WORKLOADS) $(wildcard conformance/workloads/*/*.c) conformance/unit/kernels/basic.c
+KERNEL_FILES := $(WORKLOADS) $(wildcard conformance/workloads/*/*.c) $(addprefix conformance/unit/kernels/,basic.c out_of_bounds.c)
 TRANSLATOR := $(wildcard oracle/case/device_source*.c oracle/case/cuda_toolchain.c engine/include/*.h oracle/include/*.h)
 
 define prebuilt
@@ -115,7 +115,7 @@ $(OUT)/bin/gpu-tests $(OUT)/bin/gpu-timing: $(call objects,$(SUPPORT_SOURCES) $(
 BUNDLED := $(addprefix build/bundle/,bin/wrp bin/gpu-tests bin/gpu-timing cuda-model/probe)
 
 pack-bundle: all cuda-workloads
-	@$(SUBMAKE) CONFIG=bundle $(BUNDLED)
+	+@$(SUBMAKE) CONFIG=bundle $(BUNDLED)
 	@echo "pack $(BUNDLE)"
 	@rm -rf $(BUNDLE) && mkdir -p $(addprefix $(BUNDLE)/,bin lib modules probe cuda-model)
 	@cp $(BUNDLED) $(BUNDLE)/bin && cp $(OUT)/lib/libwrp-cub.so $(BUNDLE)/lib
@@ -123,6 +123,11 @@ pack-bundle: all cuda-workloads
 	@cp build/cuda/probe/kernels.* conformance/cuda-model/probe/answers.json $(BUNDLE)/probe
 	@cp $(addprefix $(CUDA_WORKLOADS)/*.,ptx cubin twin.so) $(BUNDLE)/modules
 	@cp -r conformance/workloads $(BUNDLE)/workloads && cp ci/gpu-run $(BUNDLE)/run
+	@cp conformance/unit/kernels/out_of_bounds.c $(BUNDLE)
 	@strip $(BUNDLE)/bin/* $(BUNDLE)/cuda-model/libcuda-model.so
 	@size=$$(du -sm --apparent-size $(BUNDLE) | cut -f1); echo "$(BUNDLE): $$size MiB"; [ $$size -lt 48 ]
+
+rehearse-bundle: pack-bundle
+	@rm -rf build/bundle/rehearsal
+	$(BUNDLE)/run --model build/bundle/rehearsal
 endif

@@ -119,8 +119,16 @@ wrp_module *load_module(const char *path) {
     return *module;
 }
 
+const char *cuda_module(const char *name) {
+    const char *folder = getenv("WRP_CUDA_MODULES");
+    cr_assert_not_null(folder);
+    return pool_format(&memory, "%s/%s", folder, name);
+}
+
 wrp_module *kernels(void) {
-    if (!basic_kernels) basic_kernels = load_module(compile_kernels("basic", "-fPIC -c"));
+    if (!basic_kernels)
+        basic_kernels =
+            load_module(wrp_device_arch(device) ? cuda_module("basic.ptx") : compile_kernels("basic", "-fPIC -c"));
     return basic_kernels;
 }
 

@@ -65,7 +65,9 @@ const char *in_scratch(const char *name);
 /* Compiles kernels/NAME.c with these flags, and returns the product's path. */
 const char *compile_kernels(const char *name, const char *flags);
 wrp_module *load_module(const char *path);
-/* kernels/basic.c */
+/* A file of $WRP_CUDA_MODULES. */
+const char *cuda_module(const char *name);
+/* kernels/basic.c, for the fixture's device */
 wrp_module *kernels(void);
 
 wrp_status launch_1d(wrp_module *module, const char *kernel, int64_t count, const wrp_arg *args, size_t arg_count,

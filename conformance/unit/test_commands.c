@@ -80,7 +80,7 @@ TEST(commands, run_keeps_the_description_of_records) {
 
 TEST(commands, run_tells_a_failed_check_from_a_mistake) {
     EXITS(2, "no binding 'z'; the graph has 'x', 'y'", "$WRP run " SIMPLE "/graph --get z=$T/z");
-    EXITS(2, "'cuda' is unavailable", "$WRP run " SIMPLE "/graph --device cuda");
+    EXITS(2, "'cuda' is unavailable", "CUDA_VISIBLE_DEVICES= $WRP run " SIMPLE "/graph --device cuda");
     EXITS(2, "whole number", "$WRP run " SIMPLE "/graph --launch -1");
     EXITS(2, "cannot read", "$WRP run " SIMPLE "/graph --set x=$T/none.npy");
     EXITS(2, "cannot write", "$WRP run " SIMPLE "/graph --get y=/dev/full");

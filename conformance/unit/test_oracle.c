@@ -2,6 +2,7 @@
 #include "conformance/unit/harness.h"
 
 #include <jansson.h>
+#include <stdlib.h>
 
 #define FAILING "conformance/unit/kernels/failing_workloads.c"
 
@@ -45,7 +46,7 @@ TEST(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
         {"is_sound", "pppp", ""},
     };
     EXITS(1, "repeat: wrp check " FAILING " --only failing_workloads/hangs --modes reference",
-          "$WRP check " FAILING " --timeout 3 --json $T/r.json");
+          "$WRP check " FAILING " --modes reference,eager,cpu-replay,cpu-loaded --timeout 3 --json $T/r.json");
     json_t *report = json_load_file(in_scratch("r.json"), 0, NULL), *rows = json_object_get(report, "results");
     cr_assert_eq(json_array_size(rows), COUNT_OF(cases) * COUNT_OF(modes));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -66,7 +67,8 @@ TEST(oracle, a_run_that_checks_nothing_is_no_success) {
     EXITS(0, "1 passed, 0 failed, 0 skipped", "$WRP check " FAILING " --only '*/is_sound' --modes cpu-loaded");
     EXITS(1, "0 passed, 1 failed, 1 skipped", "$WRP check " FAILING " --only '*/crashes' --modes eager");
     EXITS(2, "nothing was checked", "$WRP check " FAILING " --only no/such");
-    EXITS(2, "'cuda-eager' is not available", "$WRP check " FAILING " --modes cuda-eager");
+    EXITS(2, "'cuda-eager' is not available", "CUDA_VISIBLE_DEVICES= $WRP check " FAILING " --modes cuda-eager");
+    EXITS(2, "'warp-speed' is not available", "$WRP check " FAILING " --modes warp-speed");
     EXITS(2, "has no WRP_WORKLOAD", "$WRP check conformance/unit/kernels/basic.c");
     EXITS(2, "does not compile", "echo 'int x = ;' >$T/bad.c && $WRP check $T/bad.c");
     EXITS(2, "no case below", "$WRP check --corpus ci");
@@ -91,7 +93,8 @@ TEST(oracle, no_case_of_the_corpus_is_skipped_on_its_own_processor) {
     "text; exit}} inside {text = text $0 \"\\n\"}' %s"
 
 TEST(oracle, the_examples_in_the_manual_work_as_written) {
-    EXITS(0, "4 passed, 0 failed", EXAMPLE " >$T/example.c && $WRP check $T/example.c", "WRP_WORKLOAD", "README.md");
+    EXITS(0, getenv("WRP_MODEL") ? "7 passed, 0 failed, 3 skipped" : "4 passed, 0 failed, 6 skipped",
+          EXAMPLE " >$T/example.c && CUDA_VISIBLE_DEVICES= $WRP check $T/example.c", "WRP_WORKLOAD", "README.md");
     EXITS(0, "", EXAMPLE " >$T/kernels.c", "WRP_KERNEL", "design/library.md");
     EXITS(0, "", EXAMPLE " >$T/main.c", "int main", "design/library.md");
     EXITS(0, "y = 6 12 18",
