@@ -47,6 +47,8 @@ objects = $(1:%.c=$(OUT)/obj/%.o)
 
 SONAME := libwrp.so.0
 VENV := build/venv
+# .ci/run has insisted on a toolkit before it gets here.
+SET_UP_CUDA := { ci/setup cuda || echo "make: going on with no CUDA toolkit, so nothing of CUDA is checked" >&2; }
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all conformance test gpu-bundle lint format help clean run-unit run-threads run-conformance everything tidy
@@ -55,19 +57,19 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS))
 all: $(OUT)/bin/wrp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/wrp and build/lib/libwrp.{a,so}
 
 conformance: ## set up, build, and run every workload in every mode, and the corpus
-	@ci/setup build cuda
+	@ci/setup build && $(SET_UP_CUDA)
 	@$(SUBMAKE) all cuda-workloads
 	@$(SUBMAKE) run-conformance
 
 test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
-	@ci/setup build cuda test
+	@ci/setup build test && $(SET_UP_CUDA)
 	@$(SUBMAKE) all rehearse-bundle
 	@$(SUBMAKE) CONFIG=asan run-unit
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder
 	@$(SUBMAKE) CONFIG=tsan run-threads
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
-	@ci/setup build cuda test lint
+	@ci/setup build test lint && $(SET_UP_CUDA)
 	@echo clang-format
 	@clang-format --dry-run --Werror $(FORMATTED)
 	ci/check-layers

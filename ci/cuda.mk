@@ -76,7 +76,7 @@ $(MODEL)/probe: $(call objects,$(wildcard conformance/cuda-model/probe/*.c)) bui
 # ---- The kernels of the workloads and tests, for sm_90 ----
 
 KERNEL_FILES := $(WORKLOADS) $(wildcard conformance/workloads/*/*.c) $(addprefix conformance/unit/kernels/,basic.c out_of_bounds.c)
-TRANSLATOR := $(wildcard oracle/case/device_source*.c oracle/case/cuda_toolchain.c engine/include/*.h oracle/include/*.h)
+TRANSLATOR := $(wildcard oracle/translate/* oracle/case/cuda_toolchain.c engine/include/*.h oracle/include/*.h)
 
 define prebuilt
 cuda-workloads: $(CUDA_WORKLOADS)/$(basename $(notdir $1)).cubin
@@ -93,13 +93,16 @@ run-unit: export WRP_NVCC := $(CUDA_ROOT)/bin/nvcc
 run-unit: export WRP_CUDA_MODULES := $(CUDA_WORKLOADS)
 run-unit: $(MODEL)/libcuda-model.so $(MODEL)/probe
 
-# As the twins see it, since clang-tidy cannot read the toolkit's own headers.
+# Kernels as their twins see them. clang-tidy 14 cannot read CUB itself, so two files have only nvcc's warnings.
 tidy-device-code:
 	@echo "tidy device code"
-	@clang-tidy --quiet engine/cuda/device/service.cu conformance/cuda-model/probe/kernels.cu \
-	    conformance/unit/kernels/shapes.cu --checks=-performance-no-int-to-ptr,-bugprone-suspicious-include \
-	    --extra-arg-before=-xc++ -- -std=c++17 -I. -Iengine/include -isystem conformance/cuda-model -include twin.h \
-	    2>$(OUT)/device.tidy.log || { cat $(OUT)/device.tidy.log; exit 1; }
+	@$(TIDY_AS_CPP) engine/cuda/device/service.cu conformance/cuda-model/probe/kernels.cu \
+	    conformance/unit/kernels/shapes.cu -- $(AS_CPP) -isystem conformance/cuda-model -include twin.h
+	@$(TIDY_AS_CPP) engine/cuda/cub/entry.cu -- $(AS_CPP) -isystem '$(CUDA_ROOT)/include'
+# Jobs hold addresses as numbers, one module includes its parts, and the structs are plain data.
+TIDY_AS_CPP := clang-tidy --quiet --extra-arg-before=-xc++ \
+    --checks=-performance-no-int-to-ptr,-bugprone-suspicious-include,-misc-non-private-member-variables-in-classes
+AS_CPP := -std=c++17 -I. -Iengine/include -fno-caret-diagnostics
 
 # ---- The bundle. Its programs are those of CONFIG=bundle, which need only the C library ----
 

@@ -25,7 +25,7 @@ TEST(cuda_modes, with_no_gpu_they_skip_and_by_name_they_cannot_run) {
     EXITS(0, "SKIP cuda-*\n  device 'cuda' is unavailable",
           NO_GPU CHECK("launch") "--only '*/rank_1' --json $T/r.json");
     cr_assert_str_eq(statuses_in("r.json"), "ppppsssppp");
-    CONTAINS(contents(in_scratch("r.json")).data, "\"cuda\": null");
+    CONTAINS((const char *)contents(in_scratch("r.json")).data, "\"cuda\": null");
     EXITS(2, "'cuda-loaded' is not available: device", NO_GPU CHECK("launch") "--modes eager,cuda-loaded");
     EXITS(2, "unavailable", NO_GPU "build/gpu-bundle/run $T/results");
     cr_assert(!file_exists(in_scratch("results")));

@@ -45,7 +45,7 @@ static wrp_status size_grid(const wrp_launch_op *launch, uint64_t cluster, CUDA_
         widest = WRP_MAX(LEAN_ROW_THREADS / params->blockDimX, cluster);
     bool capped = launch->looping && blocks > widest;
     uint64_t width = WRP_MIN(blocks, widest) / cluster * cluster;
-    if (capped ? !width : blocks % cluster)
+    if (!width || (!capped && blocks % cluster))
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%" PRIu64 " blocks are no multiple of its cluster size, %" PRIu64,
                         capped ? widest : blocks, cluster);
     uint64_t rows = launch->looping ? 1 : divide_up(blocks, width), layers = divide_up(rows, MOST_ROWS);

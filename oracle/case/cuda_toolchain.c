@@ -1,9 +1,9 @@
 #include "oracle/case/cuda_toolchain.h"
 
-#include "oracle/case/device_source.h"
 #include "oracle/case/toolchain.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/isolate.h"
+#include "oracle/translate/device_source.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -13,8 +13,10 @@ FUNCTION uint64_t thread_number() {
     return (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `i`
 #define EACH_INDEX(i, count) \
     for (uint64_t i = thread_number(), i##_end = (count); i < i##_end; i += (uint64_t)gridDim.x * blockDim.x)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef unsigned long long atomic_u64;
 

@@ -4,11 +4,13 @@
  * That is decided here, since rebinding can change it. */
 #include "engine/cuda/device/common.cuh"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a template
 #define BY_FLOAT_TYPE(function) (job.type == WRP_F32 ? function<float>(job) : function<double>(job))
 #define BY_TYPE(function)                            \
     (job.type == WRP_I32   ? function<uint32_t>(job) \
      : job.type == WRP_I64 ? function<uint64_t>(job) \
                            : BY_FLOAT_TYPE(function))
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class T> struct lanes_of {
     uint64_t start, stride;

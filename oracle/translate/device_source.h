@@ -1,7 +1,7 @@
 /* Turns a preprocessed workload file into CUDA C++ that holds its kernels, what they reach, and none of its host code.
  * The result includes only the C library's headers, and means what the C means or does not compile. */
-#ifndef ORACLE_CASE_DEVICE_SOURCE_H
-#define ORACLE_CASE_DEVICE_SOURCE_H
+#ifndef ORACLE_TRANSLATE_DEVICE_SOURCE_H
+#define ORACLE_TRANSLATE_DEVICE_SOURCE_H
 
 #include "oracle/support/pool.h"
 
