@@ -17,11 +17,11 @@ enum {
 };
 
 const oracle_mode all_modes[MODE_COUNT] = {
-    {"reference", run_reference, ON_CPU},    {"eager", run_eager, ON_CPU},
-    {"cpu-replay", run_replay, ON_CPU},      {"cpu-loaded", run_loaded, ON_CPU},
-    {"cuda-eager", run_eager, ON_GPU},       {"cuda-capture", run_replay, ON_GPU},
-    {"cuda-loaded", run_loaded, ON_GPU},     {"model-eager", run_eager, ON_MODEL},
-    {"model-capture", run_replay, ON_MODEL}, {"model-loaded", run_loaded, ON_MODEL}};
+    {"reference", STAGE_REFERENCE, ON_CPU},    {"eager", STAGE_EAGER, ON_CPU},
+    {"cpu-replay", STAGE_REPLAY, ON_CPU},      {"cpu-loaded", STAGE_SAVE, ON_CPU},
+    {"cuda-eager", STAGE_EAGER, ON_GPU},       {"cuda-capture", STAGE_REPLAY, ON_GPU},
+    {"cuda-loaded", STAGE_SAVE, ON_GPU},       {"model-eager", STAGE_EAGER, ON_MODEL},
+    {"model-capture", STAGE_REPLAY, ON_MODEL}, {"model-loaded", STAGE_SAVE, ON_MODEL}};
 
 bool is_selected(const check_settings *settings, const char *row) {
     return !settings->only || fnmatch(settings->only, row, 0) == 0;
@@ -48,8 +48,12 @@ static void compile_kernels_for_cuda(const void *input) {
 }
 
 static outcome run_mode(const check_settings *settings, pool *memory, const oracle_mode *mode, const mode_job *job,
-                        const char *reference_trace) {
-    outcome result = isolate(memory, mode->run, job, settings->timeout_seconds);
+                        worker workers[2], const char *reference_trace) {
+    bool reuse = settings->reuse_processes && mode->on != ON_CPU;
+    outcome result = run_stage(mode->stage, job, reuse ? &workers[0] : NULL, memory, settings->timeout_seconds);
+    if (result.verdict == VERDICT_PASS && mode->stage == STAGE_SAVE)
+        result = run_stage(STAGE_LOAD, job, &workers[1], memory, settings->timeout_seconds);
+    if (!reuse) worker_stop(&workers[1]);
     if (result.verdict == VERDICT_CANNOT_RUN && mode->on != ON_CPU && !settings->modes_were_named)
         result.verdict = VERDICT_SKIP;
     if (result.verdict != VERDICT_PASS || mode == all_modes) return result;
@@ -75,7 +79,8 @@ static const char *command_for(const check_settings *settings, pool *memory, con
                        prebuilt ? " --cuda-modules " : "", prebuilt ? shell_word(memory, settings->prebuilt) : "");
 }
 
-static void check_workload(const check_settings *settings, mode_job job, const char *row, results *all) {
+static void check_workload(const check_settings *settings, mode_job job, worker (*workers)[2], const char *row,
+                           results *all) {
     pool *memory = &all->memory;
     const char *reference_trace = pool_format(memory, "%s/reference.trace", job.folder), *root = job.folder;
     bool has_reference = false;
@@ -91,9 +96,9 @@ static void check_workload(const check_settings *settings, mode_job job, const c
         if (settings->why_absent[mode->on])
             result.detail = settings->why_absent[mode->on];
         else if (!i || has_reference)
-            result = run_mode(settings, memory, mode, &job, reference_trace);
+            result = run_mode(settings, memory, mode, &job, workers[mode->on], reference_trace);
         if (!i) has_reference = result.verdict == VERDICT_PASS;
-        if (settings->save_folder && mode->run == run_loaded && result.verdict == VERDICT_PASS)
+        if (settings->save_folder && mode->stage == STAGE_SAVE && result.verdict == VERDICT_PASS)
             result = save_case(settings, memory, mode, (export_job){job, reference_trace, NULL}, result);
         /* A reference that was not asked for is still reported when it fails. */
         if (settings->modes[i] || !has_reference)
@@ -133,11 +138,14 @@ void check_file(const check_settings *settings, const char *source, results *all
         return;
     }
     bool is_compiled = false;
+    worker workers[PLATFORM_KINDS][2] = {0}; /* the second of each only loads */
     for (char *rest = (char *)names.data; (job.name = strsep(&rest, "\n")) && *job.name;) {
         const char *row = pool_format(memory, "%s/%s", family, job.name);
         if (!is_selected(settings, row)) continue;
         if (!is_compiled) compile_for_platforms(settings, memory, job);
         is_compiled = true;
-        check_workload(settings, job, row, all);
+        check_workload(settings, job, workers, row, all);
     }
+    for (size_t on = 0; on < PLATFORM_KINDS; on++)
+        for (size_t which = 0; which < 2; which++) worker_stop(&workers[on][which]);
 }

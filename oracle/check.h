@@ -2,12 +2,12 @@
 #ifndef ORACLE_CHECK_H
 #define ORACLE_CHECK_H
 
-#include "oracle/modes/platform.h"
+#include "oracle/modes/modes.h"
 #include "oracle/results.h"
 
 typedef struct oracle_mode {
     const char *name;
-    void (*run)(const void *job);
+    mode_stage stage; /* STAGE_SAVE is followed by STAGE_LOAD */
     platform_kind on;
 } oracle_mode;
 
@@ -26,6 +26,7 @@ typedef struct check_settings {
     unsigned timeout_seconds;
     const char *prebuilt, *save_folder; /* or NULL */
     bool disorder;
+    bool reuse_processes;                   /* in the modes of CUDA and its model, since a context is slow to make */
     const char *why_absent[PLATFORM_KINDS]; /* NULL for one that is there */
 } check_settings;
 

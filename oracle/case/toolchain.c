@@ -120,7 +120,11 @@ static int by_line_and_name(const void *left, const void *right) {
 }
 
 workload_list load_workloads(pool *memory, const char *scratch, const char *source) {
-    open_library(memory, scratch, source);
+    /* Loaded anew, so that each job finds the file's variables as they were compiled. */
+    static void *loaded;
+    if (loaded) dlclose(loaded);
+    registry.count = 0;
+    loaded = open_library(memory, scratch, source);
     if (!registry.count) job_fail("'%s' has no WRP_WORKLOAD", source);
     qsort(registry.items, registry.count, sizeof *registry.items, by_line_and_name);
     workload_list found = {0};

@@ -17,7 +17,7 @@ void *open_library(pool *memory, const char *scratch, const char *source);
 
 typedef LIST(workload) workload_list;
 
-/* In the order of the file. Call it once in a process. */
+/* In the order of the file. Those of an earlier call are gone. */
 workload_list load_workloads(pool *memory, const char *scratch, const char *source);
 
 /* ---- Shared with the CUDA toolchain ---- */

@@ -43,6 +43,7 @@ static request parse(pool *memory, int argc, char **argv) {
         TIMEOUT = 't',
         SAVE = 's',
         DISORDER = 'd',
+        REUSE = 'r',
         CUDA_MODULES = 'p',
         COMPILE_CUDA = 'k'
     };
@@ -53,6 +54,7 @@ static request parse(pool *memory, int argc, char **argv) {
                                             {"timeout", required_argument, NULL, TIMEOUT},
                                             {"save", required_argument, NULL, SAVE},
                                             {"disorder", no_argument, NULL, DISORDER},
+                                            {"reuse-processes", no_argument, NULL, REUSE},
                                             {"cuda-modules", required_argument, NULL, CUDA_MODULES},
                                             {"compile-cuda", required_argument, NULL, COMPILE_CUDA},
                                             {0}};
@@ -66,6 +68,7 @@ static request parse(pool *memory, int argc, char **argv) {
         if (option == JSON) asked.json_path = optarg;
         if (option == SAVE) asked.settings.save_folder = optarg;
         if (option == DISORDER) asked.settings.disorder = true;
+        if (option == REUSE) asked.settings.reuse_processes = true;
         if (option == CUDA_MODULES) asked.settings.prebuilt = optarg;
         if (option == COMPILE_CUDA) asked.compile_folder = optarg;
         if (option == TIMEOUT)
@@ -168,7 +171,7 @@ static int check(pool *memory, int argc, char **argv) {
 const verb check_verb = {
     "check", "run workloads in every mode and compare all their memory",
     "Usage: wrp check [WORKLOAD.c...] [--modes LIST] [--only PATTERN] [--corpus DIR] [--json PATH]\n"
-    "                 [--timeout SECONDS] [--save DIR] [--disorder] [--cuda-modules DIR]\n"
+    "                 [--timeout SECONDS] [--save DIR] [--disorder] [--reuse-processes] [--cuda-modules DIR]\n"
     "       wrp check --compile-cuda DIR FILE.c...\n\n"
     "Compiles each file, runs each of its workloads in each mode, and compares every byte with the\n"
     "reference model. wrp_workload.h says how to write one.\n\n"
@@ -181,6 +184,7 @@ const verb check_verb = {
     "  --timeout SECONDS   for each workload in each mode (default 120; 0 for none)\n"
     "  --save DIR          keep what passes a loaded mode, as a case for wrp verify\n"
     "  --disorder          the model runs threads and adds floats in other orders, as a GPU does\n"
+    "  --reuse-processes   a file's CUDA jobs share two processes until one fails, which spares contexts\n"
     "  --compile-cuda DIR  only compile the files' kernels for CUDA, into DIR\n"
     "  --cuda-modules DIR  take them from there, and need no nvcc\n",
     check};

@@ -24,7 +24,7 @@ static int dispatch(int argc, char **argv) {
         print_help(stderr);
         return EXIT_COULD_NOT_RUN;
     }
-    if (strcmp(argv[1], JOB_VERB) == 0) job_resume(argc - 2, argv + 2, resume_loaded);
+    if (strcmp(argv[1], WORKER_VERB) == 0) worker_serve(argc - 2, argv + 2, serve_stage);
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
         print_help(stdout);
         return EXIT_HELD;

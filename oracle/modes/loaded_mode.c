@@ -9,7 +9,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Moves blocks of every size, even where addresses are not randomised. */
@@ -61,7 +60,7 @@ static void move_chart(pool *memory, const mode_job *job, const wrp_case *t, con
         job_fail("cannot hand the chart of memory to the fresh process: %s", strerror(errno));
 }
 
-void run_loaded(const void *input) {
+void run_save(const void *input) {
     const mode_job *job = input;
     pool memory = {0};
     workload found = find_workload(&memory, job);
@@ -69,9 +68,6 @@ void run_loaded(const void *input) {
     chart places = chart_create(&memory, t);
     capture_and_save(&memory, job, t, &places, "graph");
     move_chart(&memory, job, t, &places, true);
-    job_restart((const char *[]){job->scratch, job->folder, job->source, job->name, job->trace_path,
-                                 pool_format(&memory, "%d", job->on.kind), job->on.prebuilt ? job->on.prebuilt : "",
-                                 job->on.disorder ? "disorder" : "", NULL});
 }
 
 static wrp_bytes contents_of(pool *memory, const char *folder, const char *name) {
@@ -127,10 +123,8 @@ static void learn_new_handles(pool *memory, const wrp_case *t, wrp_graph *graph,
     for (size_t i = 0; i < t->blocks.count; i++) exchange_handles(t, i, places->contents[i], old, places->handles);
 }
 
-void resume_loaded(int argc, char **argv) {
-    if (argc != 8) job_fail("the fresh process got %d arguments", argc);
-    platform on = {(platform_kind)strtol(argv[5], NULL, 10), *argv[6] ? argv[6] : NULL, *argv[7]};
-    const mode_job *job = &(mode_job){argv[0], argv[1], argv[2], argv[3], argv[4], on};
+void run_loaded(const void *input) {
+    const mode_job *job = input;
     pool memory = {0};
     shift_heap(&memory);
     workload found = find_workload(&memory, job);

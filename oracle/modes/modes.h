@@ -3,6 +3,7 @@
 #define ORACLE_MODES_MODES_H
 
 #include "oracle/modes/trace.h"
+#include "oracle/support/worker.h"
 
 typedef struct mode_job {
     const char *scratch; /* shared by all workloads */
@@ -16,9 +17,21 @@ typedef struct mode_job {
 void run_reference(const void *input);
 void run_eager(const void *input);
 void run_replay(const void *input);
+/* The two halves of a loaded mode. The second needs a process with addresses of its own. */
+void run_save(const void *input);
 void run_loaded(const void *input);
-/* The half of run_loaded that is a fresh process. */
-void resume_loaded(int argc, char **argv);
+
+typedef enum mode_stage {
+    STAGE_REFERENCE,
+    STAGE_EAGER,
+    STAGE_REPLAY,
+    STAGE_SAVE,
+    STAGE_LOAD
+} mode_stage;
+
+/* Runs one of those in the worker, or with none in a fork. The worker calls serve_stage. */
+outcome run_stage(mode_stage stage, const mode_job *job, worker *in, pool *memory, unsigned timeout_seconds);
+void serve_stage(int argc, char **argv);
 
 typedef struct export_job {
     mode_job mode;

@@ -1,7 +1,6 @@
 #include "oracle/support/isolate.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -18,11 +17,11 @@ typedef struct report {
 } report;
 
 /* In a job, the file that its report goes to. */
-static int report_file = -1;
+static int own_report_file = -1;
 
-static _Noreturn void finish(const report *result) {
+static bool put_report(const report *result) {
     fflush(NULL);
-    _exit(pwrite(report_file, result, sizeof *result, 0) == sizeof *result ? 0 : 1);
+    return pwrite(own_report_file, result, sizeof *result, 0) == sizeof *result;
 }
 
 void job_end(verdict kind, const char *format, ...) {
@@ -31,10 +30,10 @@ void job_end(verdict kind, const char *format, ...) {
     va_start(args, format);
     vsnprintf(result.detail, sizeof result.detail, format, args);
     va_end(args);
-    finish(&result);
+    _exit(!put_report(&result));
 }
 
-static report passed = {.verdict = VERDICT_PASS};
+static report passed;
 
 void job_note(const char *format, ...) {
     size_t used = strlen(passed.detail);
@@ -49,44 +48,36 @@ void job_require(wrp_status status, const char *what, const wrp_error *err) {
     if (status != WRP_OK) job_fail("%s failed (%s): %s", what, wrp_status_name(status), err->message);
 }
 
-void job_restart(const char *const *arguments) {
-    char descriptor[16];
-    const char *argv[16] = {"wrp", JOB_VERB, descriptor};
-    snprintf(descriptor, sizeof descriptor, "%d", report_file);
-    for (size_t i = 0; arguments[i] && i + 4 < COUNT_OF(argv); i++) argv[3 + i] = arguments[i];
-    fflush(NULL);
-    fcntl(report_file, F_SETFD, 0);
-    execv("/proc/self/exe", (char *const *)argv);
-    job_fail("cannot start a fresh process: %s", strerror(errno));
-}
-
-void job_resume(int argc, char **argv, void (*job)(int argc, char **argv)) {
-    if (argc < 1) exit(2);
-    report_file = (int)strtol(argv[0], NULL, 10);
-    job(argc - 1, argv + 1);
-    finish(&passed);
-}
-
-static _Noreturn void run_child(int file, void (*job)(const void *), const void *input, unsigned timeout_seconds) {
+void job_begin(int report_file, unsigned timeout_seconds) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGALRM, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     alarm(timeout_seconds);
-    report_file = file;
-    job(input);
-    finish(&passed);
+    own_report_file = report_file;
+    passed = (report){.verdict = VERDICT_PASS};
 }
 
-static outcome judge(pool *memory, int file, int status, unsigned timeout_seconds) {
+bool job_report_pass(void) {
+    return put_report(&passed);
+}
+
+pid_t fork_for_job(void) {
+    fflush(NULL);
+    /* An ignored SIGCHLD is inherited, and would lose the job's status. */
+    signal(SIGCHLD, SIG_DFL);
+    return fork();
+}
+
+outcome job_judge(pool *memory, int report_file, int status, unsigned timeout_seconds) {
     report result;
     const char *detail;
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
         detail = pool_format(memory, "hang: stopped after %u s", timeout_seconds);
     else if (WIFSIGNALED(status))
         detail = pool_format(memory, "crash: %s (signal %d)", strsignal(WTERMSIG(status)), WTERMSIG(status));
-    else if (status != 0 || pread(file, &result, sizeof result, 0) != sizeof result)
+    else if (status != 0 || pread(report_file, &result, sizeof result, 0) != sizeof result)
         detail = pool_format(memory, "crash: it exited with status %d before it had finished", WEXITSTATUS(status));
     else
         return (outcome){result.verdict,
@@ -96,16 +87,17 @@ static outcome judge(pool *memory, int file, int status, unsigned timeout_second
 
 outcome isolate(pool *memory, void (*job)(const void *input), const void *input, unsigned timeout_seconds) {
     int file = memfd_create("wrp-report", MFD_CLOEXEC), status;
-    fflush(NULL);
-    /* An ignored SIGCHLD is inherited, and would lose the job's status. */
-    signal(SIGCHLD, SIG_DFL);
-    pid_t child = file < 0 ? -1 : fork();
-    if (child == 0) run_child(file, job, input, timeout_seconds);
+    pid_t child = file < 0 ? -1 : fork_for_job();
+    if (child == 0) {
+        job_begin(file, timeout_seconds);
+        job(input);
+        _exit(!job_report_pass());
+    }
     outcome result;
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
         result = (outcome){VERDICT_FAIL, pool_format(memory, "cannot run a process: %s", strerror(errno))};
     else
-        result = judge(memory, file, status, timeout_seconds);
+        result = job_judge(memory, file, status, timeout_seconds);
     if (file >= 0) close(file);
     return result;
 }

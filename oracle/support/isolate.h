@@ -5,6 +5,8 @@
 #include "oracle/support/pool.h"
 #include "wrp.h"
 
+#include <sys/types.h>
+
 typedef enum verdict {
     VERDICT_FAIL,
     VERDICT_PASS,
@@ -29,10 +31,11 @@ _Noreturn PRINTF_LIKE(2) void job_end(verdict kind, const char *format, ...);
 PRINTF_LIKE(1) void job_note(const char *format, ...);
 /* Fails the job unless `status` is WRP_OK. */
 void job_require(wrp_status status, const char *what, const wrp_error *err);
-/* Carries on as a new image of this program, which has other addresses. It gets `arguments`, ended by NULL, after the
- * verb JOB_VERB, and hands over to job_resume. The deadline stays. */
-_Noreturn void job_restart(const char *const *arguments);
-#define JOB_VERB "--resume-job"
-_Noreturn void job_resume(int argc, char **argv, void (*job)(int argc, char **argv));
+/* What `isolate` is made of, for workers. */
+pid_t fork_for_job(void);
+void job_begin(int report_file, unsigned timeout_seconds);
+WRP_MUST_USE bool job_report_pass(void);
+/* `status` is from waitpid. */
+outcome job_judge(pool *memory, int report_file, int status, unsigned timeout_seconds);
 
 #endif

@@ -1,0 +1,24 @@
+/* A new image of this program, with addresses of its own, that runs jobs one after another. A job that does not pass
+ * ends it, and the next job starts another. */
+#ifndef ORACLE_SUPPORT_WORKER_H
+#define ORACLE_SUPPORT_WORKER_H
+
+#include "oracle/support/isolate.h"
+
+#include <sys/types.h>
+
+/* All zero is one that is not running. */
+typedef struct worker {
+    pid_t process;
+    int channel, report_file;
+} worker;
+
+/* A job is its arguments, ended by NULL. */
+outcome worker_run(worker *w, pool *memory, const char *const *arguments, unsigned timeout_seconds);
+void worker_stop(worker *w);
+
+/* The program hands over to worker_serve what follows this verb. */
+#define WORKER_VERB "--worker"
+_Noreturn void worker_serve(int argc, char **argv, void (*job)(int argc, char **argv));
+
+#endif
