@@ -42,7 +42,7 @@ $(OUT)/lib/libwrp-cub.so: $(patsubst engine/%.cu,build/%.o,$(wildcard engine/cud
 	@mkdir -p $(@D)
 	@echo "  ld $@"
 	@$(CUDA_COMPILE) $(ARCHITECTURES) -shared -Xcompiler -static-libstdc++,-static-libgcc \
-	    -Xlinker --exclude-libs,ALL,--no-undefined $^ -o $@
+	    -Xlinker --exclude-libs,ALL,--gc-sections,--no-undefined $^ -o $@
 
 # ---- The driver model. It runs a module through its twin, which is the same source compiled for the host ----
 

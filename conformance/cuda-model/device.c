@@ -87,6 +87,7 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) 
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: *pi = UINT16_MAX; break;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: *pi = DEFAULT_SHARED_SIZE; break;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *pi = OPT_IN_SHARED_SIZE; break;
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: *pi = 0; break;
     case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: *pi = device_arch() >= 90; break;
     default: violate("device attribute %d is not modelled", attrib);
     }

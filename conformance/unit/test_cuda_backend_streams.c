@@ -201,6 +201,9 @@ CUDA_TEST(cuda_streams, what_eager_work_uses_may_be_released_at_once) {
 CUDA_TEST(cuda_streams, memory_of_the_host_cannot_be_wrapped) {
     int32_t on_the_host[4];
     wrp_buffer *buffer;
+    int reaches_it;
+    CU(cuDeviceGetAttribute, &reaches_it, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0);
+    if (reaches_it) cr_skip_test("this GPU can use the host's memory");
     REFUSED(wrp_buffer_wrap(device, on_the_host, sizeof on_the_host, NULL, NULL, &buffer, &err), WRP_INVALID_ARGUMENT,
             "not all memory of this GPU");
 }

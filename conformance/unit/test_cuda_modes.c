@@ -81,3 +81,20 @@ TEST(cuda_modes, run_reports_a_failure_on_the_device_even_if_it_gets_nothing) {
 TEST(cuda_modes, only_bvh_and_hash_grid_updates_are_refused) {
     EXITS(0, "2 passed, 0 failed, 19 skipped", CHECK("live_objects") "--modes model-eager,model-capture,model-loaded");
 }
+
+/* The last one counts in a variable of the file, which each job must find at 0. */
+TEST(cuda_modes, reused_processes_give_the_verdicts_of_fresh_ones) {
+    static const char workloads[] =
+        "WRP_KERNEL(store, 1, (wrp_array, y), (int32_t, at), (int32_t, value)) {\n"
+        "#ifndef __CUDACC__\n at = 0;\n#endif\n WRP_AT(int32_t, y, at) = value; }\n"
+        "#define STORE(at, value) WRP_RUN(t, store, (1), wrp_case_output(t, \"y\", WRP_I32, 1), at, value)\n"
+        "WRP_WORKLOAD(first) { STORE(0, 1); }\n"
+        "WRP_WORKLOAD(overruns) { STORE(1, 1); }\n"
+        "WRP_WORKLOAD(after) { STORE(0, 1); }\n"
+        "static int calls;\nWRP_WORKLOAD(counts) { STORE(0, calls++); }\n"
+        "WRP_WORKLOAD(counts_again) { STORE(0, calls++); }\n";
+    put_file(in_scratch("w.c"), (wrp_bytes){workloads, sizeof workloads - 1});
+    EXITS(1, "a kernel wrote past the 4 bytes",
+          "$WRP check $T/w.c --modes model-eager,model-capture,model-loaded --reuse-processes --json $T/r.json");
+    cr_assert_str_eq(statuses_in("r.json"), "pppfffppppffpff");
+}

@@ -27,3 +27,13 @@ WRP_WORKLOAD(in_place) {
     WRP_CALL(t, runlength_encode, .input = x, .run_values = x, .run_lengths = part(out, 1, 99),
              .run_count = entry(out, 0));
 }
+
+/* What is written later stays. */
+WRP_WORKLOAD(outputs_that_overlap_each_other) {
+    wrp_view x = wrp_case_range(t, wrp_case_input(t, "x", WRP_I32, 300), 0, 2),
+             out = wrp_case_output(t, "out", WRP_I32, 1600);
+    const int64_t places[][3] = {{1, 2, 0}, {310, 620, 315}, {930, 1240, 1245}};
+    for (int i = 0; i < 3; i++)
+        WRP_CALL(t, runlength_encode, .input = x, .run_values = part(out, places[i][0], 300),
+                 .run_lengths = part(out, places[i][1], 300), .run_count = entry(out, places[i][2]));
+}

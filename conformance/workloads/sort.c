@@ -154,3 +154,15 @@ WRP_WORKLOAD(rebound_operands) {
     WRP_CALL(t, segmented_sort, .keys = values, .values = keys, .count = 300, .starts = part(runs, 0, 300),
              .ends = part(runs, 1, 300));
 }
+
+/* On CUDA, the executable is then updated around the many nodes that CUB makes of a large sort. */
+WRP_WORKLOAD(large_sort_in_a_loop_with_rebound_kernels) {
+    wrp_view left = wrp_case_rebind(t, WRP_VALUES(t, wrp_case_input(t, "left", WRP_I32, 1), int32_t, 2, 1, 0, 3));
+    wrp_view keys = wrp_case_rebind(t, wrp_case_input(t, "keys", WRP_I32, 40000));
+    wrp_view values = wrp_case_input(t, "values", WRP_I32, 40000);
+    WRP_WHILE (t, left) {
+        WRP_RUN(t, add_integer, (9000), keys, 700);
+        WRP_CALL(t, radix_sort, .keys = keys, .values = values, .count = 20000);
+        WRP_RUN(t, add_integer, (1), left, -1);
+    }
+}

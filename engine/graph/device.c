@@ -41,6 +41,12 @@ static wrp_status choose_toolchain(wrp_device *device, const wrp_device_options 
     return WRP_OK;
 }
 
+static wrp_status open_driver(wrp_device *device, const wrp_device_options *options, int ordinal, wrp_error *err) {
+    const wrp_driver_calls *driver = device->backend->driver;
+    WRP_TRY_AT(driver->open(device, options, ordinal, err), err, "device '%s' is unavailable", device->name);
+    return driver->open_stream(&device->stream, NULL, err);
+}
+
 static wrp_status init(wrp_device *device, const wrp_device_options *options, wrp_error *err) {
     int ordinal;
     WRP_TRY(find_backend(device, options->name ? options->name : wrp_cpu_backend.name, &ordinal, err));
@@ -51,13 +57,12 @@ static wrp_status init(wrp_device *device, const wrp_device_options *options, wr
     device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     device->stream.device = device;
     device->description = "CPU";
-    const wrp_driver_calls *driver = device->backend->driver;
-    if (driver)
-        WRP_TRY_AT(driver->open(device, options, ordinal, err), err, "device '%s' is unavailable", device->name);
-    if (driver) WRP_TRY(driver->open_stream(&device->stream, NULL, err));
+    /* Before the driver's own keys, so that an exiting thread's capture is ended while the driver still knows it. */
     if (pthread_key_create(&device->capture_of_thread, wrp_capture_on_thread_exit) != 0)
         return WRP_FAIL(err, WRP_OVER_LIMIT, "too many devices are open: each takes one of the process's thread keys");
-    return WRP_OK;
+    wrp_status status = device->backend->driver ? open_driver(device, options, ordinal, err) : WRP_OK;
+    if (status != WRP_OK) pthread_key_delete(device->capture_of_thread);
+    return status;
 }
 
 static void free_device(wrp_device *device) {

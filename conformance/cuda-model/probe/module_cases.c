@@ -79,12 +79,14 @@ static void say_reach(const char *what, CUdeviceptr address) {
 }
 
 static void reachable_memory(int variant) {
-    (void)variant;
     void *pinned = NULL;
     MUST(cuMemHostAlloc(&pinned, 64, 0));
+    if (variant) {
+        say_reach("pageable", (uintptr_t)&pinned);
+        return;
+    }
     say_reach("device", rig.word[0] + 3);
     say_reach("pinned", (uintptr_t)pinned);
-    say_reach("pageable", (uintptr_t)&pinned);
 }
 
 static void empty_work(int variant) {
@@ -111,13 +113,15 @@ static void empty_work(int variant) {
 
 const probe_case module_cases[] = {
     {"N13 setter in PTX", RELIED_ON, .run = setter_resolves},
-    /* The cubin suits only one family of GPUs. */
+    /* The cubin suits only one family of GPUs. There, every test of the backend depends on this too. */
     {"N13 setter in a cubin", INFORMATIONAL, setter_resolves, .module_file = "kernels.cubin"},
     {"A8 parameter layout", RELIED_ON, .run = parameter_layout},
     {"A10 function limits", RELIED_ON, .run = function_limits},
     {"A12 bad PTX", INFORMATIONAL, .run = bad_ptx},
     {"globals of each load", RELIED_ON, .run = globals_per_load},
     {"memory that the device reaches", RELIED_ON, .run = reachable_memory},
+    /* Some systems let a GPU reach all memory. */
+    {"pageable memory", INFORMATIONAL, reachable_memory, .variant = 1},
     {"C18 empty work", INFORMATIONAL, .run = empty_work},
     {0},
 };

@@ -124,14 +124,20 @@ KERNEL(reduce_finish, reduce) {
     BY_FLOAT_TYPE(finish_reduce);
 }
 
+FUNCTION void store_run(const wrp_runs_job &job, uint64_t run) {
+    at<uint32_t>(job.run_values)[run] = at<uint32_t>(job.found_values)[run];
+    at<uint32_t>(job.run_lengths)[run] = at<uint32_t>(job.found_lengths)[run];
+}
+
 /* Entries past the last run keep their contents. */
 KERNEL(runs_finish, runs) {
-    uint32_t *count = at<uint32_t>(job.run_count), found = *at<uint32_t>(job.found_count);
-    EACH_INDEX (run, found) {
-        uint32_t *value = at<uint32_t>(job.run_values) + run, *length = at<uint32_t>(job.run_lengths) + run;
-        /* Where outputs share a word, the count wins, as on the CPU. */
-        if (value != count) *value = at<uint32_t>(job.found_values)[run];
-        if (length != count) *length = at<uint32_t>(job.found_lengths)[run];
-    }
-    if (thread_number() == 0) *count = found;
+    uint64_t found = *at<uint32_t>(job.found_count), size = found * sizeof(uint32_t);
+    uint64_t values = address_of(job.run_values), lengths = address_of(job.run_lengths),
+             count = address_of(job.run_count);
+    bool tangled = overlap(values, size, lengths, size) || overlap(values, size, count, sizeof(uint32_t)) ||
+                   overlap(lengths, size, count, sizeof(uint32_t));
+    EACH_INDEX (run, tangled ? 0 : found) store_run(job, run);
+    if (thread_number() != 0) return;
+    for (uint64_t run = 0; tangled && run < found; run++) store_run(job, run);
+    *at<uint32_t>(count) = (uint32_t)found;
 }
