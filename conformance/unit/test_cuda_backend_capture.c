@@ -65,6 +65,21 @@ CUDA_TEST(cuda_capture, the_callers_work_is_seen_in_a_capture_with_no_other) {
     EXPECT_INTS(y, 5);
 }
 
+CUDA_TEST(cuda_capture, a_mesh_is_checked_again_after_the_callers_work) {
+    wrp_view indices = INTS(0, 0, 0), bad = INTS(9);
+    wrp_object *mesh;
+    OK(wrp_mesh_create(
+        stream, &WRP_SIZED(wrp_mesh_desc, .positions = wrp_view_retype(INTS(0, 0, 0), WRP_F32, 1), .indices = indices),
+        &mesh, &err));
+    begin();
+    OK(LAUNCH(kernels(), "take_handle", 1, wrp_arg_handle(keep_object(mesh))));
+    copy_outside_wrp(indices, bad, wrp_stream_native(stream));
+    OK(LAUNCH(kernels(), "take_handle", 1, wrp_arg_handle(mesh)));
+    OK(wrp_graph_launch(end(), NULL, &err));
+    REFUSED(wrp_stream_synchronize(stream, &err), WRP_RUN_FAILED,
+            "op 1 (launch of 'take_handle'): mesh indices[0] is 9");
+}
+
 static void order(CUstream first, CUstream then) {
     CUevent event;
     CU(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);

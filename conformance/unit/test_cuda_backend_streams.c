@@ -61,7 +61,8 @@ CUDA_TEST(cuda_streams, the_caller_launches_the_native_graph) {
     OK(wrp_graph_rebind(graph, "counter", INTS(11), &err));
     OK(wrp_graph_native(graph, NULL, &executable, &err));
     launch_and_wait(executable);
-    REFUSED(wrp_stream_synchronize(stream, &err), WRP_RUNAWAY_LOOP, "after 10 turns");
+    OK(wrp_stream_synchronize(stream, &err));
+    REFUSED(wrp_graph_save(graph, in_scratch("again"), NULL, &err), WRP_RUNAWAY_LOOP, "after 10 turns");
     cr_assert_eq(get_int(graph, "total"), 10 + 65);
     cr_assert_eq(wrp_graph_builds(graph), 1);
 }
@@ -147,17 +148,88 @@ CUDA_TEST(cuda_streams, a_failed_launch_is_reported_once_by_whatever_waits_for_i
     }
 }
 
-CUDA_TEST(cuda_streams, a_failure_goes_to_the_stream_of_its_launch) {
+CUDA_TEST(cuda_streams, a_failure_goes_to_the_streams_that_launched_and_to_no_other) {
     limit_loops_to(3);
     wrp_view counter = INTS(0), fresh = INTS(1);
     wrp_graph *graph = capture_triangle_sum(counter, INTS(0));
     wrp_stream *first = callers_stream(), *second = callers_stream();
+    OK(wrp_graph_native(graph, NULL, NULL, &err));
     launch_with(graph, counter, 4, first);
     OK(wrp_stream_synchronize(second, &err));
     OK(wrp_graph_rebind(graph, "counter", fresh, &err));
     OK(wrp_graph_launch(graph, second, &err));
-    REFUSED(wrp_stream_synchronize(first, &err), WRP_RUNAWAY_LOOP, "runaway loop");
+    OK(wrp_stream_synchronize(stream, &err));
+    REFUSED(wrp_stream_synchronize(second, &err), WRP_RUNAWAY_LOOP, "on one of 2 streams");
+    REFUSED(wrp_stream_synchronize(first, &err), WRP_RUNAWAY_LOOP, "on one of 2 streams");
+    OK(wrp_stream_synchronize(first, &err));
     OK(wrp_stream_synchronize(second, &err));
+}
+
+CUDA_TEST(cuda_streams, a_failure_outlives_its_stream) {
+    limit_loops_to(3);
+    wrp_view counter = INTS(0);
+    wrp_graph *graph = capture_triangle_sum(counter, INTS(0));
+    wrp_stream *wrapper, *other = callers_stream();
+    OK(wrp_stream_wrap(device, wrp_stream_native(other), &wrapper, &err));
+    launch_with(graph, counter, 4, wrapper);
+    wrp_stream_release(wrapper);
+    launch_with(graph, counter, 0, other);
+    REFUSED(wrp_stream_synchronize(stream, &err), WRP_RUNAWAY_LOOP, "on a stream that has since been released");
+}
+
+CUDA_TEST(cuda_streams, of_two_failures_the_first_is_reported) {
+    wrp_view keys = INTS(0, 0), starts = INTS(0), ends = INTS(0);
+    begin();
+    OK(wrp_segmented_sort(
+        stream,
+        &WRP_SIZED(wrp_segmented_sort_desc, .keys = keys, .values = keys, .count = 1, .starts = starts, .ends = ends),
+        &err));
+    wrp_graph *graph = end();
+    launch_with(graph, ends, 7, stream);
+    launch_with(graph, ends, 8, stream);
+    REFUSED(wrp_stream_synchronize(stream, &err), WRP_RUN_FAILED, "runs from 0 to 7");
+}
+
+CUDA_TEST(cuda_streams, a_graph_waits_for_earlier_work_on_the_stream_that_captured_it) {
+    wrp_stream *theirs = callers_stream();
+    wrp_view x = INTS(0), slot = wrp_view_retype(INTS(0, 0), WRP_U64, 1), zeros = INTS(0, 0, 0);
+    wrp_object *mesh;
+    OK(wrp_mesh_create(
+        stream, &WRP_SIZED(wrp_mesh_desc, .positions = wrp_view_retype(INTS(0, 0, 0), WRP_F32, 1), .indices = zeros),
+        &mesh, &err));
+    OK(wrp_declare_handles(slot, &err));
+    OK(wrp_fill(theirs, slot, &(uint64_t){wrp_object_handle(keep_object(mesh))}, sizeof(uint64_t), &err));
+    OK(wrp_capture_begin(theirs, NULL, &err));
+    OK(wrp_capture_bind(theirs, "x", x, &err));
+    OK(wrp_capture_bind(theirs, "slot", slot, &err));
+    wrp_graph *graph = end();
+    cr_assert_eq(wrp_graph_object_count(graph), 1);
+    OK(wrp_fill(theirs, x, &(int32_t){7}, sizeof(int32_t), &err));
+    cr_assert_eq(get_int(saved_and_loaded(graph), "x"), 7);
+}
+
+/* The first three entries move down by one. */
+static wrp_status shift_outside_wrp(wrp_stream *on, void *view, wrp_error *error) {
+    (void)error;
+    for (CUdeviceptr first = address_of(*(wrp_view *)view), at = first; at < first + 12; at += 4)
+        CU(cuMemcpyDtoDAsync, at, at + 4, 4, wrp_stream_native(on));
+    return WRP_OK;
+}
+
+CUDA_TEST(cuda_streams, an_eager_loop_goes_on_when_its_body_is_the_callers_own_work) {
+    wrp_view queue = INTS(3, 2, 1, 0);
+    OK(wrp_while(stream, wrp_view_slice(queue, 0, 0, 1, 1), shift_outside_wrp, &queue, &err));
+    EXPECT_INTS(queue, 0, 0, 0, 0);
+    OK(wrp_while(stream, INTS(1), NULL, NULL, &err));
+}
+
+CUDA_TEST(cuda_streams, a_release_waits_for_the_callers_work_on_the_default_stream) {
+    wrp_view seen = INTS(1);
+    wrp_buffer *source;
+    OK(wrp_alloc(stream, sizeof(int32_t), 0, &source, &err));
+    CU(cuMemcpyDtoDAsync, address_of(seen), (uintptr_t)wrp_buffer_pointer(source), 4, wrp_stream_native(stream));
+    wrp_buffer_release(source);
+    EXPECT_INTS(seen, 0);
 }
 
 CUDA_TEST(cuda_streams, a_failure_outlives_its_graph) {

@@ -97,10 +97,10 @@ BUG(a_graph_is_destroyed_after_its_capture_failed, "cuda/live", "ended == CUDA_S
 BUG(another_threads_work_is_captured, "cuda/live", "WRP_TRY(wrp_gpu_stream_start_detour(gpu, stream, err));", "",
     WORKLOAD("capture", "beside_other_threads_and_devices", "model-capture"), "beside a capture")
 
-BUG(cub_runs_on_the_legacy_stream, "cuda/emit", "call_cub(e, call, scratch, &scratch_size, gpu->errands)",
+BUG(cub_runs_on_the_legacy_stream, "cuda/emit_cub", "call_cub(e, call, scratch, &scratch_size, gpu->errands)",
     "call_cub(e, call, scratch, &scratch_size, NULL)", WORKLOAD("runlength", "known_runs", "model-capture"), "1 failed")
 
-BUG(cub_shares_its_scratch_with_its_input, "cuda/emit", "uint64_t used_before = e->scratch_used;",
+BUG(cub_shares_its_scratch_with_its_input, "cuda/emit_cub", "uint64_t used_before = e->scratch_used;",
     "uint64_t used_before = e->scratch_used; e->scratch_used = 0;", WORKLOAD("runlength", "known_runs", "model-eager"),
     "overlaps another of its arrays")
 

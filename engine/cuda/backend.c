@@ -59,7 +59,8 @@ static wrp_status open_stream(wrp_stream *stream, void *const *callers, wrp_erro
 }
 
 static void close_stream(wrp_stream *stream) {
-    CLEAN_UP_ON_GPU(stream->device, wrp_gpu_stream_close(gpu, stream));
+    CLEAN_UP_ON_GPU(stream->device,
+                    (wrp_cuda_retire_stream(gpu, wrp_gpu_stream_of(stream)), wrp_gpu_stream_close(gpu, stream)));
 }
 
 static void *stream_handle(wrp_stream *stream, const wrp_live *live) {
@@ -77,8 +78,12 @@ static wrp_status synchronize(wrp_stream *stream, wrp_error *err) {
 
 /* Not cuCtxSynchronize, which would invalidate every capture. */
 static void wait_for_every_stream(wrp_gpu *gpu) {
-    WRP_EACH (stream, gpu->streams)
-        if (wrp_gpu_stream_of(*stream)->last_work) gpu->cuEventSynchronize(wrp_gpu_stream_of(*stream)->last_work);
+    WRP_EACH (each, gpu->streams) {
+        wrp_gpu_stream *stream = wrp_gpu_stream_of(*each);
+        /* The caller may have destroyed a stream of its own. */
+        if (stream->owns_handle) (void)!wrp_gpu_stream_note_callers_work(gpu, stream, NULL);
+        if (stream->last_work) gpu->cuEventSynchronize(stream->last_work);
+    }
 }
 
 static void quiesce(wrp_device *device) {
@@ -144,6 +149,8 @@ static void destroy(wrp_exec *exec) {
     const wrp_allocator *allocator = wrp_plan_allocator(exec->plan);
     CLEAN_UP_ON_GPU(exec->plan->device, (wrp_exec_retire(gpu, exec), wrp_exec_dismantle(gpu, exec)));
     wrp_stream_release(exec->last_stream);
+    wrp_stream_release(exec->capture_stream);
+    WRP_LIST_DESTROY(allocator, exec->witnesses);
     WRP_EACH (buffer, exec->issued_buffers) wrp_buffer_release(*buffer);
     WRP_LIST_DESTROY(allocator, exec->issued_buffers);
     WRP_LIST_DESTROY(allocator, exec->issued_spaces);
@@ -199,7 +206,7 @@ static wrp_status expose(wrp_exec *exec, void **graph, void **executable, wrp_er
 }
 
 static wrp_status issue(wrp_exec *exec, wrp_stream *stream, wrp_error *err) {
-    RETURN_ON_GPU(stream->device, wrp_exec_issue(gpu, exec, wrp_gpu_stream_current(wrp_gpu_stream_of(stream)), err));
+    RETURN_ON_GPU(stream->device, wrp_exec_issue(gpu, exec, wrp_gpu_stream_of(stream), err));
 }
 
 static const wrp_driver_calls driver = {

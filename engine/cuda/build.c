@@ -83,6 +83,7 @@ wrp_status wrp_exec_prepare(wrp_gpu *gpu, wrp_exec *exec, wrp_live *live, wrp_er
         return WRP_FAIL_NO_MEMORY(err, "a graph");
     WRP_TRY(wrp_space_allocate(gpu, &exec->space, err));
     if (!live) return WRP_OK;
+    exec->capture_stream = wrp_stream_retain(live->stream);
     exec->graph = live->graph;
     live->graph = NULL;
     return fill_graph(gpu, exec, section_count ? sections : &whole_program, section_count, err);
@@ -95,7 +96,7 @@ static wrp_status update(wrp_gpu *gpu, wrp_exec *exec, wrp_error *err) {
     if (result != CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE) return wrp_gpu_check(gpu, result, "cuGraphExecUpdate", err);
     /* A driver may add restrictions. A graph with conditional nodes has one executable at a time. */
     wrp_gpu_skip_log(gpu);
-    if (exec->last_stream) WRP_TRY_CU(cuEventSynchronize, wrp_gpu_stream_of(exec->last_stream)->last_work);
+    WRP_TRY(wrp_exec_wait(gpu, exec, err));
     gpu->cuGraphExecDestroy(exec->executable);
     exec->executable = NULL;
     return instantiate(gpu, exec, err);
@@ -129,7 +130,8 @@ static wrp_status keep_present_memory(wrp_exec *exec, wrp_error *err) {
 }
 
 /* Built again, since a graph with conditional nodes cannot be a child. It has no slots, and scratch of its own. */
-wrp_status wrp_exec_issue(wrp_gpu *gpu, wrp_exec *exec, CUstream capturing, wrp_error *err) {
+wrp_status wrp_exec_issue(wrp_gpu *gpu, wrp_exec *exec, wrp_gpu_stream *stream, wrp_error *err) {
+    CUstream capturing = wrp_gpu_stream_current(stream);
     wrp_frontier frontier;
     WRP_TRY(wrp_frontier_of(gpu, capturing, &frontier, err));
     wrp_emitter measuring = emitter_for(gpu, exec, WRP_MEASURING, NULL, err);
@@ -139,6 +141,7 @@ wrp_status wrp_exec_issue(wrp_gpu *gpu, wrp_exec *exec, CUstream capturing, wrp_
         return WRP_FAIL_NO_MEMORY(err, "a graph");
     wrp_space *space = &exec->issued_spaces.items[exec->issued_spaces.count - 1];
     WRP_TRY(wrp_space_allocate(gpu, space, err));
+    WRP_TRY(wrp_exec_add_witness(exec, stream, true, err));
     exec->launched_by_caller = true;
 
     wrp_section_place section = {0};

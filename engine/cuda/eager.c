@@ -12,8 +12,11 @@ static wrp_status provide_space(wrp_gpu *gpu, wrp_gpu_stream *stream, const wrp_
     if (!fits || measured->has_constants) WRP_TRY_CU(cuEventSynchronize, stream->last_work);
     if (fits) return WRP_OK;
     wrp_space_free(gpu, space);
-    *space = needed;
-    return wrp_space_allocate(gpu, space, err);
+    space->lasting_size = WRP_MAX(space->lasting_size, needed.lasting_size);
+    space->scratch_size = WRP_MAX(space->scratch_size, needed.scratch_size);
+    wrp_status status = wrp_space_allocate(gpu, space, err);
+    if (status != WRP_OK) *space = (wrp_space){0};
+    return status;
 }
 
 static wrp_status make_pass(wrp_emitter *e) {
@@ -36,7 +39,7 @@ static wrp_status run_kernels(wrp_gpu *gpu, const wrp_plan *plan, wrp_arena *are
     running.space = stream->space;
     running.stream = wrp_gpu_stream_current(stream);
     wrp_status status = wrp_gpu_stream_note_work(gpu, stream, make_pass(&running), err);
-    /* The watch may still hold this call's fault, which must not be taken for a later one's. */
+    /* The watch may say that work has halted, which must not hold for a later call. */
     if (status != WRP_OK && measuring.checkpoints) {
         gpu->cuEventSynchronize(stream->last_work);
         wrp_space_free(gpu, &stream->space);

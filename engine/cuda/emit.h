@@ -111,7 +111,7 @@ void wrp_emit_launch(wrp_emitter *e, const wrp_launch_op *launch);
 WRP_PLAIN_OPS(WRP_CUDA_LOWERING)
 #undef WRP_CUDA_LOWERING
 
-/* ---- Between emit.c and control.c ---- */
+/* ---- Between the emitter's own files ---- */
 
 /* Where work goes, behind a gate if it needs one. Only when building. */
 wrp_chain *wrp_emit_chain_for_work(wrp_emitter *e);

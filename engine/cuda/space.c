@@ -31,7 +31,8 @@ wrp_status wrp_space_take_fault(wrp_gpu *gpu, const wrp_space *space, const wrp_
     wrp_watch watch;
     WRP_TRY(wrp_gpu_get(gpu, &watch, space->base, sizeof watch, err));
     if (watch.fault == WRP_NO_FAULT) return WRP_OK;
-    WRP_TRY(wrp_gpu_clear(gpu, space->base, sizeof watch, err));
+    /* Not `halted`: a launch that the caller made may still be skipping its work. */
+    WRP_TRY(wrp_gpu_clear(gpu, space->base + offsetof(wrp_watch, fault), sizeof watch.fault, err));
     if (watch.fault >= WRP_FAULT_KINDS) return WRP_FAIL(err, WRP_RUN_FAILED, "a kernel wrote over the engine's memory");
     if (op) *op = watch.op;
     if (watch.fault == WRP_FAULT_RUNAWAY_LOOP) return wrp_fail_runaway_loop(limits->loop_turns, err);

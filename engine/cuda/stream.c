@@ -70,10 +70,14 @@ wrp_status wrp_gpu_stream_await(wrp_gpu *gpu, const wrp_gpu_stream *stream, wrp_
     return wrp_gpu_check(gpu, result, "waiting for the GPU", err);
 }
 
-wrp_status wrp_gpu_stream_drain(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_error *err) {
+wrp_status wrp_gpu_stream_note_callers_work(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_error *err) {
     bool capturing;
     WRP_TRY(is_callers_capture(gpu, stream, &capturing, err));
-    if (!capturing) WRP_TRY(wrp_gpu_stream_note_work(gpu, stream, WRP_OK, err));
+    return capturing ? WRP_OK : wrp_gpu_stream_note_work(gpu, stream, WRP_OK, err);
+}
+
+wrp_status wrp_gpu_stream_drain(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_error *err) {
+    WRP_TRY(wrp_gpu_stream_note_callers_work(gpu, stream, err));
     return wrp_gpu_stream_await(gpu, stream, err);
 }
 

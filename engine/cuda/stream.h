@@ -13,7 +13,7 @@ typedef struct wrp_gpu_stream {
     /* Recorded after all that we issue. Waiting goes by this, since the stream may be capturing, or gone. */
     CUevent last_work;
     wrp_space space;     /* for eager work; it only grows */
-    wrp_error unclaimed; /* the failure of a graph that was released before anything reported it */
+    wrp_error unclaimed; /* a failure that was read for someone else, and that this stream has yet to report */
 } wrp_gpu_stream;
 
 static inline wrp_gpu_stream *wrp_gpu_stream_of(const wrp_stream *stream) {
@@ -31,9 +31,11 @@ void wrp_gpu_stream_close(wrp_gpu *gpu, wrp_stream *stream);
 WRP_MUST_USE wrp_status wrp_gpu_stream_check_free(wrp_gpu *gpu, const wrp_gpu_stream *stream, wrp_error *err);
 /* After issuing work, whether or not all of it could be issued. Returns `status`, unless that is WRP_OK. */
 wrp_status wrp_gpu_stream_note_work(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_status status, wrp_error *err);
+/* The same for what the caller has issued there, unless that is being captured. */
+WRP_MUST_USE wrp_status wrp_gpu_stream_note_callers_work(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_error *err);
 /* For our work. It gives up the lock meanwhile, so all that the lock guards may change. */
 WRP_MUST_USE wrp_status wrp_gpu_stream_await(wrp_gpu *gpu, const wrp_gpu_stream *stream, wrp_error *err);
-/* The same for the caller's work too, unless that is being captured. */
+/* The same for the caller's work too. */
 WRP_MUST_USE wrp_status wrp_gpu_stream_drain(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_error *err);
 
 WRP_MUST_USE wrp_status wrp_gpu_stream_start_detour(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_error *err);

@@ -149,7 +149,10 @@ static wrp_status finish(wrp_recorder *recorder, wrp_graph **out, wrp_error *err
     }
     WRP_REQUIRE(out, err);
     if (recorder->live && !recorder->paused) WRP_TRY(driver_of(recorder)->pause_live(recorder->live, err));
+    /* Work before the capture may have stored handles. The graph then outlives any stream but the default one. */
+    recorder->plan.stream = recorder->stream;
     WRP_TRY(wrp_plan_adopt_handles(&recorder->plan, err));
+    recorder->plan.stream = &recorder->stream->device->stream;
     WRP_TRY(wrp_plan_merge_regions(&recorder->plan, err));
     WRP_TRY(wrp_handles_index(&recorder->plan.program, WRP_INVALID_ARGUMENT, err));
     WRP_TRY(check_bindings(&recorder->plan, err));

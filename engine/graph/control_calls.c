@@ -86,7 +86,7 @@ static wrp_status run_now(wrp_plan *plan, const control_call *call, wrp_error *e
         if (turns == plan->program.limits.loop_turns) return wrp_fail_runaway_loop(turns, err);
         uint64_t work_before = wrp_eager_work_count;
         WRP_TRY(wrp_run_body(call->stream, call->bodies[0], call->user, err));
-        if (wrp_eager_work_count == work_before) return WRP_OK;
+        if (wrp_eager_work_count == work_before && !(call->bodies[0] && call->stream->is_shared)) return WRP_OK;
     }
 }
 

@@ -9,7 +9,8 @@
 struct wrp_stream {
     wrp_refcount references; /* the default stream counts with its device instead */
     wrp_device *device;
-    void *native; /* the backend's */
+    void *native;          /* the backend's */
+    atomic_bool is_shared; /* the caller has its native handle, and may issue work that we do not see */
 };
 
 /* Memory that was declared to hold handles. It goes by address, since other buffers may wrap the same memory. */

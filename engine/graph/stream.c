@@ -20,6 +20,7 @@ wrp_status wrp_stream_wrap(wrp_device *device, void *native, wrp_stream **out, w
     wrp_stream *stream = wrp_block_create_zero(wrp_device_allocator(device), sizeof *stream);
     if (!stream) return WRP_FAIL_NO_MEMORY(err, "a stream");
     stream->references = 1;
+    stream->is_shared = true;
     stream->device = wrp_device_retain(device);
     wrp_status status = device->backend->driver->open_stream(stream, &native, err);
     if (status == WRP_OK)
@@ -47,6 +48,7 @@ void wrp_stream_release(wrp_stream *stream) {
 
 void *wrp_stream_native(wrp_stream *stream) {
     if (!stream || !stream->device->backend->driver) return NULL;
+    stream->is_shared = true;
     const wrp_recorder *recorder = wrp_recorder_of(stream);
     return stream->device->backend->driver->stream_handle(
         stream, recorder && recorder->stream == stream ? recorder->live : NULL);

@@ -127,14 +127,16 @@ WRP_API wrp_device *wrp_stream_device(const wrp_stream *stream);
 WRP_API WRP_MUST_USE wrp_status wrp_stream_wrap(wrp_device *device, void *native, wrp_stream **out, wrp_error *err);
 WRP_API wrp_stream *wrp_stream_retain(wrp_stream *stream);
 WRP_API void wrp_stream_release(wrp_stream *stream);
-/* The CUstream for the calling thread's own CUDA work, which a capture then takes in too. It changes only while two
- * threads capture on one stream. NULL on the CPU. */
+/* The CUstream for the calling thread's own CUDA work, which a capture then takes in too. It is another one while
+ * some other thread captures on the stream. NULL on the CPU. */
 WRP_API void *wrp_stream_native(wrp_stream *stream);
 /* Waits for all work issued so far. Refused while recording.
  *
  * The CPU finishes work before the call that issued it returns. A GPU need not, so a graph's launch that fails there is
  * reported later, and once: by the first call that waits for it. That is this or wrp_read on its stream, or a call that
- * reads, writes or saves the graph's memory. */
+ * reads, writes or saves the graph's memory. Each call reports one graph's. A graph that was launched on several
+ * streams in the meantime reports to each of them. What a released stream had left to report goes to the default one.
+ */
 WRP_API WRP_MUST_USE wrp_status wrp_stream_synchronize(wrp_stream *stream, wrp_error *err);
 
 /* ---- Buffers and views ----------------------------------------------------------------------------------------- */
@@ -333,7 +335,8 @@ typedef wrp_status (*wrp_body)(wrp_stream *stream, void *user, wrp_error *err);
  * called exactly once, to record it; outside, as often as the condition says. A NULL body is empty.
  *
  * A loop that wants more than `loop_turns` turns fails the call, or the launch, with WRP_RUNAWAY_LOOP; work done until
- * then stays done. A loop whose body issues no work ends at once. A do-while is its body and then a while. */
+ * then stays done. A loop whose body issues no work ends at once; one that is run now cannot tell that on a stream
+ * whose native handle the caller has, unless its body is NULL. A do-while is its body and then a while. */
 WRP_API WRP_MUST_USE wrp_status wrp_if(wrp_stream *stream, wrp_view condition, wrp_body on_true, wrp_body on_false,
                                        void *user, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_while(wrp_stream *stream, wrp_view condition, wrp_body body, void *user,
@@ -584,19 +587,23 @@ WRP_API uint64_t wrp_graph_builds(wrp_graph *graph);
 WRP_API WRP_MUST_USE wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err);
 
 /* The CUgraph and the CUgraphExec, which stay the graph's. Either output may be NULL. The caller may launch the second,
- * and must then wait for it before any other call on the graph. After rebinding, ask again before launching. */
+ * and must then wait for it before any other call on the graph. After rebinding, ask again before launching. No stream
+ * hears of such a launch's failure: only the calls on the graph's memory do. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_native(wrp_graph *graph, void **native_graph, void **native_executable,
                                                  wrp_error *err);
 /* Adds the graph's work, on its present memory, to a CUDA stream capture that the caller began on `stream`. Keep the
- * graph until the last launch of the result has finished. After a failure, discard the capture. */
+ * graph until the last launch of the result has finished, and wait for those launches before reaching its memory. Their
+ * failures go to `stream`. Each call takes device memory until the graph is released. If it fails, discard the capture.
+ */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_issue(wrp_graph *graph, wrp_stream *stream, wrp_error *err);
 
 /* Names come in byte order, and last as long as the graph. NULL past the last. */
 WRP_API size_t wrp_graph_binding_count(const wrp_graph *graph);
 WRP_API const char *wrp_graph_binding_name(const wrp_graph *graph, size_t index);
 
-/* `size` is exactly the binding's. Both wait for earlier launches. Where memory is declared to hold handles, only 0 or
- * the handle of one of the graph's objects may be set. */
+/* `size` is exactly the binding's. Both wait for earlier launches, and for work on the default stream and on the one
+ * that captured the graph. Where memory is declared to hold handles, only 0 or the handle of one of the graph's objects
+ * may be set. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_set(wrp_graph *graph, const char *name, const void *data, size_t size,
                                               wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name, void *data, size_t size,
@@ -605,7 +612,8 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name
 WRP_API WRP_MUST_USE wrp_status wrp_graph_pointer(wrp_graph *graph, const char *name, void **pointer, uint64_t *size,
                                                   wrp_error *err);
 /* For later launches, points the binding, and every use of its region, at a contiguous view of the same size, aligned
- * for the scalars that the graph keeps there. Nothing is copied and nothing is rebuilt.
+ * for the scalars that the graph keeps there. Nothing is copied and nothing is rebuilt. CUDA calls that the caller made
+ * in the capture keep their addresses.
  *
  * The graph retains that buffer until it is replaced and the launches that use it have finished, and its first memory
  * for good. While two regions share memory, the graph runs but cannot be saved. Memory that an object was made from

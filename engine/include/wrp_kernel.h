@@ -70,8 +70,7 @@ WRP_FUNCTION wrp_array wrp_gradient(wrp_array array, wrp_array adjoint) {
 #define WRP_AT(type, array, ...) (*(type *)wrp_element(array, WRP_FOUR_(__VA_ARGS__, 0, 0, 0, 0)))
 #define WRP_INDEXED_AT(type, indexed, ...) (*(type *)wrp_indexed_element(indexed, WRP_FOUR_(__VA_ARGS__, 0, 0, 0, 0)))
 
-/* Adds to an lvalue that other threads add to as well: a float, a double, or an integer of 32 or 64 bits. CUDA converts
- * the amount to that type first. */
+/* Adds to an lvalue that other threads add to as well: a float, a double, or an integer of 32 or 64 bits. */
 #ifdef __CUDACC__
 #define WRP_ATOMIC_ADD(lvalue, amount) wrp_atomic_add_(&(lvalue), amount)
 #else
@@ -129,17 +128,40 @@ WRP_FUNCTION wrp_array wrp_gradient(wrp_array array, wrp_array adjoint) {
 
 #ifdef __CUDACC__
 
-template <class T, class A> WRP_FUNCTION void wrp_atomic_add_(T *sum, A amount) {
-    atomicAdd(sum, (T)amount);
+template <class T> WRP_FUNCTION void wrp_atomic_add_alike_(T *sum, T amount) {
+    atomicAdd(sum, amount);
 }
 
 /* CUDA has one 64-bit integer addition, and it wraps alike for both signs. */
-template <class A> WRP_FUNCTION void wrp_atomic_add_(uint64_t *sum, A amount) {
+WRP_FUNCTION void wrp_atomic_add_alike_(uint64_t *sum, uint64_t amount) {
     atomicAdd((unsigned long long *)sum, (unsigned long long)amount);
 }
 
-template <class A> WRP_FUNCTION void wrp_atomic_add_(int64_t *sum, A amount) {
-    wrp_atomic_add_((uint64_t *)sum, (int64_t)amount);
+WRP_FUNCTION void wrp_atomic_add_alike_(int64_t *sum, int64_t amount) {
+    wrp_atomic_add_alike_((uint64_t *)sum, (uint64_t)amount);
+}
+
+template <class Bits, class T, class A> WRP_FUNCTION void wrp_atomic_add_rounding_once_(T *sum, A amount) {
+    union {
+        Bits bits;
+        T value;
+    } old, made;
+    Bits seen = *(Bits *)sum;
+    do {
+        old.bits = made.bits = seen;
+        made.value = (T)(old.value + amount);
+    } while ((seen = atomicCAS((Bits *)sum, old.bits, made.bits)) != old.bits);
+}
+
+/* Where += would add in another floating type than the sum's own, no instruction does it. */
+template <class T, class A> WRP_FUNCTION void wrp_atomic_add_(T *sum, A amount) {
+    typedef decltype(*sum + amount) wider;
+    if ((wider)0.5 == 0 || ((T)0.5 != 0 && sizeof(wider) == sizeof(T)))
+        wrp_atomic_add_alike_(sum, (T)amount);
+    else if (sizeof(T) == sizeof(unsigned))
+        wrp_atomic_add_rounding_once_<unsigned>(sum, amount);
+    else
+        wrp_atomic_add_rounding_once_<unsigned long long>(sum, amount);
 }
 
 /* Warp passes the adjoint of an indexed array as a plain array. The pointers only choose the overload. */

@@ -25,6 +25,19 @@ template <class T> FUNCTION T from_zero(T term) {
     return T(0) + term;
 }
 
+/* A GPU makes this NaN of any f32 one. Doing so for doubles too leaves nothing to the order of operands. */
+FUNCTION float with_one_nan(float total) {
+    return isnan(total) ? __int_as_float(INT32_MAX) : total;
+}
+
+FUNCTION double with_one_nan(double total) {
+    return isnan(total) ? __longlong_as_double(INT64_MAX) : total;
+}
+
+template <class Integer> FUNCTION Integer with_one_nan(Integer total) {
+    return total;
+}
+
 template <class T> FUNCTION void gather_scan(const wrp_scan_job &job) {
     lanes_of<T> src(job.src);
     EACH_INDEX (i, job.count)
@@ -51,7 +64,7 @@ template <class T> FUNCTION void scan_lane(const wrp_scan_job &job, lanes_of<T> 
     for (uint64_t i = 0; i < job.count; i++) {
         T before = total;
         total = total + src(i, lane);
-        dst(i, lane) = job.inclusive ? total : before;
+        dst(i, lane) = with_one_nan(job.inclusive ? total : before);
     }
 }
 
@@ -65,7 +78,7 @@ template <class T> FUNCTION void finish_scan(const wrp_scan_job &job) {
         EACH_INDEX (i, job.count) {
             for (uint64_t lane = 0; lane < job.lanes; lane++) {
                 const T *totals = at<T>(job.totals + lane * job.pitch);
-                dst(i, lane) = job.inclusive ? totals[i] : i ? totals[i - 1] : T(0);
+                dst(i, lane) = with_one_nan(job.inclusive ? totals[i] : i ? totals[i - 1] : T(0));
             }
         }
     }
@@ -97,9 +110,9 @@ template <class T> FUNCTION void reduce_in_order(const wrp_reduce_job &job, T *o
     for (uint64_t i = 0; i < job.count; i++) {
         for (uint64_t lane = 0; lane < job.lanes; lane++) {
             if (job.inner)
-                *out = *out + a(i, lane) * b(i, lane);
+                *out = with_one_nan(*out + a(i, lane) * b(i, lane));
             else
-                out[lane] = out[lane] + a(i, lane);
+                out[lane] = with_one_nan(out[lane] + a(i, lane));
         }
     }
 }
@@ -116,7 +129,7 @@ template <class T> FUNCTION void finish_reduce(const wrp_reduce_job &job) {
     EACH_INDEX (lane, results) {
         T total = job.totals ? *at<T>(job.totals + lane * WRP_SCRATCH_ALIGNMENT) : T(0);
         for (uint64_t i = 0; !job.totals && i < job.count; i++) total = total + a(i, lane);
-        at<T>(out)[lane] = total;
+        at<T>(out)[lane] = with_one_nan(total);
     }
 }
 
