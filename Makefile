@@ -51,7 +51,7 @@ VENV := build/venv
 SET_UP_CUDA := { ci/setup cuda || echo "make: going on with no CUDA toolkit, so nothing of CUDA is checked" >&2; }
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all conformance test gpu-bundle lint format help clean run-unit run-threads run-conformance everything tidy
+.PHONY: all conformance test gpu-bundle lint format help clean run-unit run-threads run-conformance everything tidy FORCE
 .DELETE_ON_ERROR:
 
 all: $(OUT)/bin/wrp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/wrp and build/lib/libwrp.{a,so}
@@ -130,16 +130,22 @@ $(IMPORTS): engine/cpu/runtime/imports.c Makefile
 $(call objects,engine/cpu/link.c): $(IMPORTS)
 $(call objects,oracle/case/toolchain.c): $(wildcard engine/include/*.h oracle/include/*.h)
 
+# It changes when a toolkit comes or goes, and with it the objects that make up the engine.
+$(OUT)/toolkit: FORCE
+	@mkdir -p $(@D)
+	@echo '$(CUDA_ROOT)' | cmp -s - $@ || echo '$(CUDA_ROOT)' >$@
+$(addprefix $(OUT)/,lib/libwrp.a lib/libwrp.so bin/wrp bin/unit bin/threads): $(OUT)/toolkit
+
 $(OUT)/lib/libwrp.a: $(call objects,$(ENGINE_SOURCES))
 	@mkdir -p $(@D)
 	@echo "  ar $@"
-	@rm -f $@ && $(AR) qcs $@ $^
+	@rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
 # It finds libwrp-cub.so beside itself.
 $(OUT)/lib/libwrp.so: $(call objects,$(ENGINE_SOURCES))
 	@mkdir -p $(@D)
 	@echo "  ld $@"
-	@$(LINK) -shared -Wl,-soname,$(SONAME),-rpath,'$$ORIGIN' $^ -Wl,--as-needed -lm -o $(@D)/$(SONAME) && ln -sf $(SONAME) $@
+	@$(LINK) -shared -Wl,-soname,$(SONAME),-rpath,'$$ORIGIN' $(filter %.o,$^) -Wl,--as-needed -lm -o $(@D)/$(SONAME) && ln -sf $(SONAME) $@
 
 # Workloads call back into the program, so it exports the public functions.
 $(OUT)/bin/wrp: $(call objects,$(ORACLE_SOURCES) $(ENGINE_SOURCES))

@@ -61,7 +61,8 @@ $(eval $(call twinned,service,engine/cuda/device/service.cu,75,$(DEVICE_SOURCES)
 $(eval $(call twinned,probe/kernels,conformance/cuda-model/probe/kernels.cu,75))
 $(eval $(call twinned,workloads/shapes,conformance/unit/kernels/shapes.cu,90,$(wildcard engine/include/*.h)))
 
-$(MODEL)/libcuda-model.so: $(call objects,$(wildcard conformance/cuda-model/*.c)) $(SERVICE).fatbin $(SERVICE).twin.so
+$(MODEL)/libcuda-model.so: $(call objects,$(wildcard conformance/cuda-model/*.c)) $(SERVICE).fatbin $(SERVICE).twin.so \
+    $(OUT)/toolkit
 	@mkdir -p $(@D)
 	@echo "  ld $@"
 	@cp $(TWIN_TOOLS) $(addprefix $(SERVICE).,fatbin ptx twin.so) $(@D) && ln -sfn '$(CUDA_ROOT)' $(@D)/toolkit

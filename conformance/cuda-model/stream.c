@@ -19,6 +19,8 @@ bool is_legacy(const stream *which) {
 }
 
 CUresult find_stream(CUstream handle, stream **out) {
+    if (handle == CU_STREAM_PER_THREAD)
+        violate("the per-thread stream is not modelled");    // NOLINT(performance-no-int-to-ptr)
     bool is_special = !handle || handle == CU_STREAM_LEGACY; // NOLINT(performance-no-int-to-ptr)
     if (is_special) TRY(check_device_state(0));
     acting_stream = *out = is_special ? &legacy : resolve_handle(HANDLE_stream, handle);

@@ -51,9 +51,9 @@ TEST(cuda_modes, floats_have_the_leeway_that_is_stated_and_no_more) {
 #define FLOATS "$WRP check conformance/unit/kernels/gpu_floats.c --cuda-modules $T/m --modes model-eager "
     EXITS(0, "", "$WRP check --compile-cuda $T/m conformance/unit/kernels/gpu_floats.c");
     EXITS(1, "at most 75% of a tolerance was used, in 'y': it drifts", FLOATS "--disorder --json $T/gpu.json");
-    cr_assert_str_eq(statuses_in("gpu.json"), "pffpffpffff");
+    cr_assert_str_eq(statuses_in("gpu.json"), "pffpffpfffffff");
     EXITS(1, "", FLOATS "--json $T/exact.json");
-    cr_assert_str_eq(statuses_in("exact.json"), "fffpffffffp");
+    cr_assert_str_eq(statuses_in("exact.json"), "fffpffffffpfff");
 }
 
 TEST(cuda_modes, a_saved_case_verifies_on_its_own_kind_of_device) {
@@ -97,4 +97,20 @@ TEST(cuda_modes, reused_processes_give_the_verdicts_of_fresh_ones) {
     EXITS(1, "a kernel wrote past the 4 bytes",
           "$WRP check $T/w.c --modes model-eager,model-capture,model-loaded --reuse-processes --json $T/r.json");
     cr_assert_str_eq(statuses_in("r.json"), "pppfffppppffpff");
+}
+
+TEST(cuda_modes, what_only_the_cpu_can_run_still_passes_by_default) {
+    static const char workloads[] =
+        "#ifndef __CUDACC__\nWRP_KERNEL(own, 1, (wrp_array, y)) { WRP_AT(int32_t, y, 0) = 1; }\n#endif\n"
+        "WRP_WORKLOAD(cpu_kernel) { WRP_RUN(t, own, (1), wrp_case_output(t, \"y\", WRP_I32, 1)); }\n"
+        "static void nest(wrp_case *t, wrp_view c, int n) {\n"
+        "    WRP_WHILE(t, c) { if (n) nest(t, c, n - 1); else wrp_case_fill_byte(t, c, 0); } }\n"
+        "WRP_WORKLOAD(deep) { nest(t, wrp_case_range(t, wrp_case_input(t, \"c\", WRP_I32, 1), 1, 1), 32); }\n";
+    put_file(in_scratch("w.c"), (wrp_bytes){workloads, sizeof workloads - 1});
+    EXITS(0, "loops nest at most 32 deep", NO_GPU "$WRP check $T/w.c --json $T/r.json");
+    cr_assert_str_eq(statuses_in("r.json"), "ppppssssss"
+                                            "ppppssspss");
+    EXITS(
+        2, "a constructor would not run on a GPU",
+        "echo '__attribute__((constructor)) static void f(void) {}' >$T/c.c && $WRP check --compile-cuda $T/m $T/c.c");
 }

@@ -64,6 +64,7 @@ static const char host_runner[] =
     "#define __CUDACC__\n#define __device__\n#define __global__\n#define __constant__\n#define __forceinline__ inline\n"
     "static const struct { unsigned x; } threadIdx = {0}, blockIdx = {0}, blockDim = {1}, gridDim = {1};\n"
     "template <class T> void atomicAdd(T *sum, T amount) { *sum += amount; }\n"
+    "template <class T> T atomicCAS(T *at, T old, T value) { *at = value; return old; }\n"
     "#include \"one/-awkward.cu\"\n"
     "int main() {\n"
     "    double out[16] = {};\n"

@@ -61,6 +61,19 @@ WRP_WORKLOAD(repeated_threads) {
     WRP_EXPECT(t, 1, visits, int32_t, 10, 10, 10, 10, 10, 10);
 }
 
+WRP_KERNEL(add_wider_amounts, 1, (wrp_array, x), (wrp_array, y), (wrp_array, n)) {
+    WRP_ATOMIC_ADD(F32(y, tid[0]), 0.1 * F32(x, tid[0]));
+    WRP_ATOMIC_ADD(I32(n, tid[0]), -0.5F);
+}
+
+/* As with +=, the sum is made in the wider type and rounded once. */
+WRP_WORKLOAD(atomic_add_of_another_type) {
+    wrp_view x = wrp_case_input(t, "x", WRP_F32, 200), y = wrp_case_state(t, "y", WRP_F32, 200);
+    wrp_view n = wrp_case_range(t, wrp_case_input(t, "n", WRP_I32, 200), 5, 5);
+    WRP_RUN(t, add_wider_amounts, (200), x, y, n);
+    WRP_EXPECT(t, 0, entry(n, 0), int32_t, 4);
+}
+
 WRP_KERNEL(idle, 1) {}
 
 WRP_WORKLOAD(no_threads_and_no_parameters) {

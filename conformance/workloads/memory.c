@@ -58,6 +58,12 @@ WRP_WORKLOAD(every_alignment) {
         wrp_case_copy(t, part(out, 512 * (44 + i) + offsets[i % 4], 171), part(from, offsets[i / 4], 171));
 }
 
+/* A device may keep a long pattern in one place, which the first fill has yet to read when the second is issued. */
+WRP_WORKLOAD(two_long_patterns_in_a_row) {
+    wrp_view out = wrp_case_output(t, "out", WRP_I32, 200);
+    for (int32_t i = 0; i < 2; i++) wrp_case_fill(t, part(out, 100LL * i, 100), (int32_t[50]){i + 1}, 200);
+}
+
 WRP_WORKLOAD(inline_write) {
     wrp_view text = letters(t, "text", "........"), x = wrp_case_state(t, "x", WRP_F32, 3000),
              y = wrp_case_state(t, "y", WRP_F32, 3000);

@@ -250,3 +250,14 @@ WRP_WORKLOAD(index_made_bad_between_two_launches) {
     wrp_case_expect_failure(t, 1, WRP_RUN_FAILED);
     wrp_case_expect_failure(t, 3, WRP_RUN_FAILED);
 }
+
+WRP_WORKLOAD(bad_index_after_a_branch_that_would_have_checked) {
+    wrp_mesh_desc desc = corner_of(t, 2);
+    WRP_VALUES(t, desc.indices, int32_t, 0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 4, 0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3);
+    wrp_object *mesh = wrp_case_mesh(t, &desc);
+    wrp_view from = points(t, "from", 2), flag = WRP_VALUES(t, wrp_case_input(t, "flag", WRP_I32, 1), int32_t, 0, 1);
+    WRP_IF (t, flag) run_probe(t, mesh, part(from, 0, 1), from, 9, 0);
+    run_probe(t, mesh, from, from, 9, 0);
+    wrp_case_expect_failure(t, 0, WRP_RUN_FAILED);
+    wrp_case_expect_failure(t, 2, WRP_RUN_FAILED);
+}

@@ -84,7 +84,7 @@ WRP_WORKLOAD(long_and_exact_in_any_order) {
     }
 }
 
-/* In place, two fields of one record, and then four ways in which a result feeds a later step. */
+/* In place, two fields of one record, and then five ways in which a result feeds a later step. */
 WRP_WORKLOAD(long_and_overlapping) {
     for (int i = 0; i < 4; i++) {
         wrp_view x = whole_numbers(t, "x", i, 1500, 1), pairs = wrp_view_retype(part(x, 1000, 500), types[i], 2);
@@ -94,14 +94,18 @@ WRP_WORKLOAD(long_and_overlapping) {
         WRP_CALL(t, scan, .dst = wrp_view_slice(x, 0, 500, 70, 2), .src = part(x, 500, 70));
         WRP_CALL(t, scan, .dst = wrp_view_slice(x, 0, 700, 100, 0), .src = part(x, 710, 100));
         WRP_CALL(t, scan, .dst = part(pairs, 0, 100), .src = wrp_view_retype(part(x, 999, 200), types[i], 2));
+        wrp_view records = wrp_view_retype(whole_numbers(t, "records", i, 604, 1), types[i], 2);
+        wrp_view shifted = wrp_view_retype(part(wrp_view_retype(records, types[i], 1), 3, 600), types[i], 2);
+        WRP_CALL(t, scan, .dst = wrp_view_slice(shifted, 0, 0, 100, 2), .src = wrp_view_slice(records, 0, 0, 100, 2));
     }
 }
 
 WRP_WORKLOAD(long_run_of_negative_zeros) {
-    wrp_view x = wrp_case_output(t, "x", WRP_F32, 200), total = wrp_case_output(t, "total", WRP_F32, 1);
+    wrp_view x = wrp_case_output(t, "x", WRP_F32, 200), total = wrp_case_output(t, "total", WRP_F32, 2);
     wrp_case_fill(t, x, &(float){-0.0F}, sizeof(float));
-    WRP_CALL(t, reduce, .out = total, .a = x);
+    WRP_CALL(t, reduce, .out = entry(total, 0), .a = x);
+    WRP_CALL(t, reduce, .out = entry(total, 1), .a = x, .b = zeroed(t, wrp_case_table(t, "zeros", WRP_F32, 200)));
     WRP_CALL(t, scan, .dst = x, .src = x, .flags = WRP_SCAN_INCLUSIVE);
     WRP_EXPECT(t, 0, entry(x, 199), uint32_t, 0);
-    WRP_EXPECT(t, 0, total, uint32_t, 0);
+    WRP_EXPECT(t, 0, total, uint32_t, 0, 0);
 }

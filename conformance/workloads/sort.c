@@ -78,6 +78,13 @@ WRP_WORKLOAD(values_in_the_scratch_of_the_keys) {
     for (unsigned round = 0; round < 4; round++) wrp_case_expect_failure(t, round, WRP_RUN_FAILED);
 }
 
+WRP_WORKLOAD(keys_and_wider_values_at_one_address) {
+    wrp_view both = wrp_case_input(t, "both", WRP_I64, 20);
+    wrp_case_fill_byte(t, entry(both, 0), 0);
+    WRP_CALL(t, radix_sort, .keys = wrp_view_retype(both, WRP_I32, 1), .values = both, .count = 10);
+    for (unsigned round = 0; round < 4; round++) wrp_case_expect_failure(t, round, WRP_RUN_FAILED);
+}
+
 /* Entries in no segment stay as they are, in both halves. */
 WRP_WORKLOAD(known_segments) {
     wrp_view keys =

@@ -107,7 +107,7 @@ WRP_WORKLOAD(bad_live_count_or_mask) {
     for (unsigned round = 0; round < 6; round++) wrp_case_expect_failure(t, round, WRP_RUN_FAILED);
 }
 
-/* Keys that rise and then fall exhaust the budget of splits, so equal ones meet in the heap sort. */
+/* Keys that rise and then fall make lopsided splits. */
 WRP_WORKLOAD(triplets_that_defeat_the_median_of_three) {
     enum {
         HALF = 512
@@ -117,6 +117,53 @@ WRP_WORKLOAD(triplets_that_defeat_the_median_of_three) {
     wrp_bsr_from_triplets_desc desc = triplets(t, 2LL * HALF, 1, HALF);
     zeroed(t, desc.rows);
     wrp_case_values(t, desc.cols, cols, sizeof cols);
+    build(t, desc);
+}
+
+/* Each of the 16 splits that 300 triplets may take gets the least two keys that are left, so all the rest, with their
+ * many repeats, reach the heap sort. The capacity alone would allow two splits more. */
+WRP_WORKLOAD(triplets_that_spend_the_budget_exactly) {
+    enum {
+        CAPACITY = 700,
+        LIVE = 300,
+        SPLITS = 16
+    };
+    int32_t cols[CAPACITY], at[CAPACITY];
+    for (int32_t i = 0; i < CAPACITY; i++) cols[i] = 2 * SPLITS + (int32_t)(wrp_case_random(t) % 8), at[i] = i;
+    for (int32_t first = 0; first < 2 * SPLITS; first += 2) {
+        int32_t middle = first + (LIVE - first) / 2;
+        cols[at[first + 1]] = first;
+        cols[at[middle]] = first + 1;
+        at[middle] = at[first];
+    }
+    wrp_bsr_from_triplets_desc desc = triplets(t, CAPACITY, 1, 2 * SPLITS + 8);
+    zeroed(t, desc.rows);
+    wrp_case_values(t, desc.cols, cols, sizeof cols);
+    desc.live_count = INPUT(t, "live", 1, LIVE);
+    build(t, desc);
+}
+
+WRP_WORKLOAD(bad_live_count_with_no_mask) {
+    wrp_bsr_from_triplets_desc desc = triplets(t, 3, 2, 9);
+    desc.live_count = INPUT(t, "live", 1, 4, 3, -1, 0);
+    build(t, desc);
+    wrp_case_expect_failure(t, 0, WRP_RUN_FAILED);
+    wrp_case_expect_failure(t, 2, WRP_RUN_FAILED);
+}
+
+/* Its columns ascend, and it ends one past the room. */
+WRP_WORKLOAD(mask_row_just_too_long) {
+    wrp_bsr_from_triplets_desc desc = triplets(t, 3, 1, 9);
+    desc.flags = WRP_TRIPLETS_MASKED;
+    WRP_VALUES(t, desc.row_starts, int32_t, 3, 4, 2, 3);
+    build(t, desc);
+    wrp_case_expect_failure(t, 0, WRP_RUN_FAILED);
+    wrp_case_expect_failure(t, 2, WRP_RUN_FAILED);
+}
+
+WRP_WORKLOAD(order_written_over_the_columns) {
+    wrp_bsr_from_triplets_desc desc = triplets(t, 90, 5, 5);
+    desc.order = desc.cols;
     build(t, desc);
 }
 
@@ -164,6 +211,16 @@ WRP_WORKLOAD(known_padded_transpose) {
     WRP_EXPECT(t, 1, desc.origin, int32_t, 0, -1, 1, 88, 88, 88);
     WRP_EXPECT(t, 1, desc.status, int32_t, 1);
     WRP_EXPECT(t, 3, desc.status, int32_t, 5);
+}
+
+WRP_WORKLOAD(padded_rows_that_fit_the_columns_but_not_the_origins) {
+    wrp_bsr_transpose_desc desc = small_transpose(t, 6);
+    WRP_VALUES(t, desc.dst_starts, int32_t, 0, 3, 4, 6, 0, 3, 4, 5);
+    desc.dst_lengths = wrp_case_output(t, "lengths", WRP_I32, 3);
+    desc.origin = wrp_case_output(t, "few origins", WRP_I32, 5);
+    transpose(t, desc);
+    wrp_case_expect_failure(t, 0, WRP_RUN_FAILED);
+    wrp_case_expect_failure(t, 2, WRP_RUN_FAILED);
 }
 
 /* Rows are cut short by their lengths, and repeat their columns. */

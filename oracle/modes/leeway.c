@@ -15,6 +15,13 @@ double float_at(wrp_type type, const uint8_t *scalar) {
     return type == WRP_F32 ? single : value;
 }
 
+/* Any other NaN has been moved, not made, and may as well be an integer that a kernel keeps among floats. */
+static bool is_a_gpus_nan(wrp_type type, const uint8_t *scalar) {
+    uint64_t bits = 0;
+    memcpy(&bits, scalar, wrp_type_size(type));
+    return type == WRP_F32 ? bits == INT32_MAX : bits == INT64_MAX || bits << 1 == UINT64_C(0xfff) << 52;
+}
+
 double excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *slack,
                      size_t size, uint8_t *marks) {
     double largest_part = 0;
@@ -26,7 +33,7 @@ double excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const u
         double most = slack && allowed == REORDERED ? float_at(WRP_F64, slack + at / width * sizeof(double)) : 0;
         bool is_near = most > 0 && isfinite(distance) && distance <= most;
         if (is_near) largest_part = fmax(largest_part, distance / most);
-        if (is_near || (isnan(wanted) && isnan(seen))) memset(marks + at, 1, width);
+        if (is_near || (isnan(wanted) && is_a_gpus_nan(type, got + at))) memset(marks + at, 1, width);
     }
     return largest_part;
 }

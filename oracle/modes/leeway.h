@@ -6,7 +6,7 @@
 
 typedef enum leeway {
     BIT_FOR_BIT,
-    NANS_ALIKE, /* a GPU's arithmetic does not keep a NaN's bits */
+    NANS_ALIKE, /* a GPU's arithmetic gives a NaN of its own, whichever went in */
     REORDERED   /* that, and each scalar's slack: a GPU adds in another order */
 } leeway;
 

@@ -39,7 +39,7 @@ wrp_status rig_issue(rig *r, const statement_list *statements, wrp_error *err);
 /* A GPU reports a failed launch when it is waited for. The oracle waits only in a round that must fail, so that in the
  * others it is the engine that has to. */
 wrp_status await_expected_failure(const wrp_case *t, wrp_stream *stream, int round, wrp_status status, wrp_error *err);
-/* Ends the job as a skip if this is the CUDA backend's refusal, by name, of an operation that it does not have. */
+/* Ends the job as a skip if this is the CUDA backend's refusal, by name, of something that it does not have. */
 void skip_if_refused_by_name(const rig *r, wrp_status status, const wrp_error *err);
 
 #endif

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    DEEPEST_CUDA_LOOP = 32
+};
+
 typedef struct loans {
     pool memory;
     LIST(wrp_bytes) copies;
@@ -163,9 +167,27 @@ wrp_status await_expected_failure(const wrp_case *t, wrp_stream *stream, int rou
     return status;
 }
 
+static size_t loop_depth(const statement_list *statements) {
+    size_t deepest = 0;
+    EACH (item, *statements) {
+        for (size_t which = 0; which < 2; which++) {
+            size_t depth =
+                loop_depth(&(*item)->bodies[which]) + ((*item)->kind == DO_WHILE || (*item)->kind == DO_DO_WHILE);
+            if (depth > deepest) deepest = depth;
+        }
+    }
+    return deepest;
+}
+
 void skip_if_refused_by_name(const rig *r, wrp_status status, const wrp_error *err) {
     static const call_kind absent[] = {CALL_bvh_refit, CALL_bvh_rebuild, CALL_hash_grid_update};
-    for (size_t i = 0; status == WRP_UNSUPPORTED && wrp_device_arch(r->device) && i < COUNT_OF(absent); i++)
+    if (status == WRP_OK || !wrp_device_arch(r->device)) return;
+    if (status == WRP_OVER_LIMIT && loop_depth(&r->t->step) > DEEPEST_CUDA_LOOP && strstr(err->message, "loops nest"))
+        job_skip("it is refused by name: %s", err->message);
+    /* The reference has run it, so the file leaves it out of its CUDA build. */
+    if (status == WRP_NOT_FOUND && strstr(err->message, "_cuda_kernel_"))
+        job_end(VERDICT_CANNOT_RUN, "%s", err->message);
+    for (size_t i = 0; status == WRP_UNSUPPORTED && i < COUNT_OF(absent); i++)
         if (has_call(&r->t->step, absent[i]) && strstr(err->message, "cannot run") &&
             strstr(err->message, call_layouts[absent[i]].name))
             job_skip("it is refused by name: %s", err->message);

@@ -57,13 +57,15 @@ wrp_status model_bsr_from_triplets(model *m, const wrp_bsr_from_triplets_desc *c
 
     pool memory = {0};
     matrix_block *blocks = pool_take(&memory, (size_t)live, sizeof *blocks);
-    for (int32_t i = 0; i < live; i++) order[i] = i;
+    int32_t *packed = pool_take(&memory, (size_t)live, sizeof *packed);
+    for (int32_t i = 0; i < live; i++) packed[i] = i;
     for (int32_t i = 0; i < live; i++) {
         if (!belongs(call, old, rows[i], cols[i])) continue;
-        order[inside++] = i;
+        packed[inside++] = i;
         if (has_value(m, call, i)) blocks[count++] = (matrix_block){rows[i], cols[i], i};
     }
     sort_as_warp_does(blocks, count);
+    for (int32_t i = 0; i < live; i++) order[i] = packed[i];
 
     int32_t distinct = 0;
     memset(row_starts, 0, (size_t)(row_count + 1) * sizeof *row_starts);

@@ -76,12 +76,20 @@ static void write_declaration(const unit *u, const declaration *d, FILE *out) {
     }
 }
 
+static bool has_constructor(const unit *u) {
+    for (size_t i = 0; i < u->tokens.count; i++)
+        for (size_t k = i; at(u, i)->role == ATTRIBUTE && k < past(u, i + 1); k++)
+            if (is(u, k, "constructor") || is(u, k, "__constructor__")) return true;
+    return false;
+}
+
 static const char *write_source(unit *u) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (!out) job_fail("out of memory for the kernels' source");
     fputs(prelude, out);
+    if (has_constructor(u)) fputs("#error a constructor would not run on a GPU\n", out);
     write_c_signatures(u, out);
     EACH (d, u->declarations)
         if (d->is_kept) write_declaration(u, d, out);

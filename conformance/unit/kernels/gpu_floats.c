@@ -77,3 +77,18 @@ WRP_WORKLOAD(short_sum) {
 WRP_WORKLOAD(depends_on_the_order_of_threads) {
     WRP_RUN(t, last_writer_wins, (1000), wrp_case_output(t, "y", WRP_I32, 1));
 }
+
+WRP_WORKLOAD(a_number_for_a_nan) {
+    WRP_RUN(t, store_bits, (1), wrp_case_output(t, "y", WRP_F32, 1), 0xffc00000U, 0x3f800000U);
+}
+
+WRP_WORKLOAD(small_negative_integers_among_floats) {
+    WRP_RUN(t, store_bits, (1), wrp_case_output(t, "y", WRP_F32, 1), (uint32_t)-1, (uint32_t)-2);
+}
+
+WRP_WORKLOAD(long_sum_that_was_overwritten) {
+    wrp_view x = wrp_case_range(t, wrp_case_table(t, "x", WRP_F32, 1000), 0.5, 0.5);
+    wrp_view y = wrp_case_output(t, "y", WRP_F32, 1);
+    WRP_CALL(t, reduce, .out = y, .a = x);
+    WRP_RUN(t, store_bits, (1), y, 0x3f800000U, 0x3f800001U);
+}
