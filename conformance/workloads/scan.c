@@ -96,7 +96,7 @@ WRP_WORKLOAD(long_and_overlapping) {
         WRP_CALL(t, scan, .dst = part(pairs, 0, 100), .src = wrp_view_retype(part(x, 999, 200), types[i], 2));
         wrp_view records = wrp_view_retype(whole_numbers(t, "records", i, 604, 1), types[i], 2);
         wrp_view shifted = wrp_view_retype(part(wrp_view_retype(records, types[i], 1), 3, 600), types[i], 2);
-        WRP_CALL(t, scan, .dst = wrp_view_slice(shifted, 0, 0, 100, 2), .src = wrp_view_slice(records, 0, 0, 100, 2));
+        WRP_CALL(t, scan, .dst = wrp_view_slice(records, 0, 0, 100, 2), .src = wrp_view_slice(shifted, 0, 0, 100, 2));
     }
 }
 
