@@ -61,10 +61,15 @@ WRP_WORKLOAD(repeated_threads) {
     WRP_EXPECT(t, 1, visits, int32_t, 10, 10, 10, 10, 10, 10);
 }
 
+/* The narrowing is what is tested. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wfloat-conversion"
 WRP_KERNEL(add_wider_amounts, 1, (wrp_array, x), (wrp_array, y), (wrp_array, n)) {
     WRP_ATOMIC_ADD(F32(y, tid[0]), 0.1 * F32(x, tid[0]));
     WRP_ATOMIC_ADD(I32(n, tid[0]), -0.5F);
 }
+#pragma GCC diagnostic pop
 
 /* As with +=, the sum is made in the wider type and rounded once. */
 WRP_WORKLOAD(atomic_add_of_another_type) {
