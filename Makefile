@@ -129,6 +129,7 @@ $(IMPORTS): engine/cpu/runtime/imports.c Makefile
 # These embed files.
 $(call objects,engine/cpu/link.c): $(IMPORTS)
 $(call objects,oracle/case/toolchain.c): $(wildcard engine/include/*.h oracle/include/*.h)
+$(call objects,oracle/generate/kernels.c oracle/locate/probes.c): $(wildcard oracle/*/kernels/*)
 
 # It changes when a toolkit comes or goes, and with it the objects that make up the engine.
 $(OUT)/toolkit: FORCE

@@ -2,87 +2,186 @@
 
 #include "oracle/support/text.h"
 
-#include <stdio.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const char *const verdict_names[] = {[VERDICT_FAIL] = "fail", [VERDICT_PASS] = "pass", [VERDICT_SKIP] = "skip"};
+enum {
+    /* One fault fails thousands of generated workloads alike. */
+    MOST_GENERATED_FAILURES = 10
+};
 
-void results_add(results *all, const char *workload, const char *mode, outcome found, const char *command) {
-    if (found.verdict == VERDICT_CANNOT_RUN) {
-        found.verdict = VERDICT_SKIP;
-        all->could_not_run = true;
-    }
-    *APPEND(&all->memory, all->rows) = (result_row){workload, mode, found, command};
+static const char *const verdict_names[] = {
+    [VERDICT_FAIL] = "fail", [VERDICT_PASS] = "pass", [VERDICT_SKIP] = "skip", [VERDICT_CANNOT_RUN] = "skip"};
+
+json_t *result_row(const char *workload, const char *mode, outcome found, const char *command) {
+    return json_pack("{so ss ss so so ss* so*}", "workload", json_text(workload), "mode", mode, "status",
+                     verdict_names[found.verdict], "detail", json_text(found.detail), "command", json_text(command),
+                     "kind", found.verdict == VERDICT_FAIL ? failure_names[found.kind] : NULL, "could_not_run",
+                     found.verdict == VERDICT_CANNOT_RUN ? json_true() : NULL);
 }
 
-size_t results_count(const results *all, verdict kind) {
-    size_t count = 0;
-    EACH (row, all->rows) count += row->outcome.verdict == kind;
-    return count;
+const char *row_text(const json_t *row, const char *key) {
+    return json_string_value(json_object_get(row, key));
+}
+
+bool row_is(const json_t *row, verdict kind) {
+    return strcmp(row_text(row, "status"), verdict_names[kind]) == 0;
+}
+
+static void write_indented(FILE *file, const json_t *value, const char *indent) {
+    char *text = json_dumps(value, JSON_INDENT(1) | JSON_ENCODE_ANY), *rest = text;
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        fprintf(file, "%s%s%s", line, rest ? "\n" : "", rest ? indent : "");
+    free(text);
+}
+
+bool results_open_json(results *all, const char *path) {
+    all->json = fopen(path, "we");
+    return all->json && fputs("{\n \"results\": [", all->json) >= 0;
+}
+
+static uint64_t row_count(const results *all) {
+    return all->counts[VERDICT_PASS] + all->counts[VERDICT_FAIL] + all->counts[VERDICT_SKIP];
 }
 
 static int column_width(const char *mode) {
     return (int)strlen(mode) + 2;
 }
 
-void results_print_line(results *all) {
-    if (!all->printed) {
+static void print_line(results *all, const json_t *rows) {
+    if (!all->has_heading) {
         EACH (mode, all->modes) printf("%-*s", column_width(*mode), *mode);
         puts("workload");
     }
+    all->has_heading = true;
     EACH (mode, all->modes) {
         const char *cell = "-";
-        for (const result_row *row = all->rows.items + all->printed; row < all->rows.items + all->rows.count; row++)
-            if (strcmp(row->mode, *mode) == 0)
-                cell = row->outcome.verdict == VERDICT_FAIL ? "FAIL" : verdict_names[row->outcome.verdict];
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            const json_t *row = json_array_get(rows, i);
+            if (strcmp(row_text(row, "mode"), *mode) == 0)
+                cell = row_is(row, VERDICT_FAIL) ? "FAIL" : row_text(row, "status");
+        }
         printf("%-*s", column_width(*mode), cell);
     }
-    puts(printable(&all->memory, all->rows.items[all->printed].workload));
+    puts(printable(&all->memory, row_text(json_array_get(rows, 0), "workload")));
     fflush(stdout);
-    all->printed = all->rows.count;
 }
 
-static void print_reason(results *all, const result_row *row) {
-    static const char *const headings[] = {[VERDICT_FAIL] = "FAIL", [VERDICT_PASS] = "NOTE", [VERDICT_SKIP] = "SKIP"};
-    printf("\n%s %s, %s\n", headings[row->outcome.verdict], printable(&all->memory, row->workload), row->mode);
-    char *rest = pool_format(&all->memory, "%s", row->outcome.detail);
-    for (char *line; (line = strsep(&rest, "\n"));)
-        if (*line) printf("  %s\n", printable(&all->memory, line));
-    if (row->outcome.verdict == VERDICT_FAIL) printf("  repeat: %s\n", printable(&all->memory, row->command));
-}
-
-static bool is_for_want_of_a_device(const results *all, const result_row *row) {
+static bool is_for_want_of_a_device(const results *all, const json_t *row) {
     EACH (device, all->devices)
-        if (row->outcome.detail == device->found.detail) return true;
+        if (row_is(row, VERDICT_SKIP) && strcmp(row_text(row, "detail"), device->found.detail) == 0) return true;
     return false;
 }
 
+static void keep(json_t **list, json_t *row) {
+    if (!*list) *list = json_array();
+    json_array_append(*list, row);
+}
+
+/* Reasons differ only after their first clause. */
+static void count_generated_skip(results *all, const json_t *row) {
+    pool memory = {0};
+    const char *detail = row_text(row, "detail");
+    const char *reason =
+        pool_format(&memory, "%s: %.*s", row_text(row, "mode"),
+                    (int)(json_object_get(row, "could_not_run") ? strlen(detail) : strcspn(detail, ":")), detail);
+    if (!all->generated_skips) all->generated_skips = json_object();
+    json_object_set_new(all->generated_skips, reason,
+                        json_integer(json_integer_value(json_object_get(all->generated_skips, reason)) + 1));
+    pool_free(&memory);
+}
+
+/* Returns whether the summary will show it as a failure. */
+static bool file_for_summary(results *all, json_t *row, bool is_generated) {
+    if (row_is(row, VERDICT_FAIL)) {
+        bool is_shrunk = json_object_get(row, "shrunk");
+        bool is_shown = is_shrunk || !is_generated || json_array_size(all->failures) < MOST_GENERATED_FAILURES;
+        if (is_shown) keep(is_shrunk ? &all->shrunk : &all->failures, row);
+        all->unprinted_failures += !is_shown;
+        return is_shown;
+    }
+    if (!*row_text(row, "detail") || is_for_want_of_a_device(all, row)) return false;
+    if (!is_generated)
+        keep(&all->remarks, row);
+    else if (row_is(row, VERDICT_SKIP))
+        count_generated_skip(all, row);
+    return false;
+}
+
+void results_add(results *all, json_t *rows, bool is_generated) {
+    bool is_shown = !is_generated && json_array_size(rows);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        if (all->json) fputs(row_count(all) ? ",\n  " : "\n  ", all->json), write_indented(all->json, row, "  ");
+        all->counts[row_is(row, VERDICT_PASS)   ? VERDICT_PASS
+                    : row_is(row, VERDICT_SKIP) ? VERDICT_SKIP
+                                                : VERDICT_FAIL]++;
+        all->could_not_run |= json_is_true(json_object_get(row, "could_not_run"));
+        is_shown |= file_for_summary(all, row, is_generated);
+    }
+    if (is_shown) print_line(all, rows);
+}
+
+static void print_indented(results *all, const char *text) {
+    char *rest = pool_format(&all->memory, "%s", text);
+    for (char *line; (line = strsep(&rest, "\n"));)
+        if (*line) printf("  %s\n", printable(&all->memory, line));
+}
+
+static void print_reasons(results *all, const json_t *rows) {
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        printf("\n%s %s, %s\n",
+               row_is(row, VERDICT_FAIL)   ? "FAIL"
+               : row_is(row, VERDICT_PASS) ? "NOTE"
+                                           : "SKIP",
+               printable(&all->memory, row_text(row, "workload")), row_text(row, "mode"));
+        print_indented(all, row_text(row, "detail"));
+        if (row_is(row, VERDICT_FAIL)) printf("  repeat: %s\n", printable(&all->memory, row_text(row, "command")));
+    }
+}
+
 void results_print_summary(results *all) {
-    EACH (row, all->rows)
-        if (row->outcome.verdict != VERDICT_FAIL && *row->outcome.detail && !is_for_want_of_a_device(all, row))
-            print_reason(all, row);
+    const char *reason;
+    json_t *count;
+    print_reasons(all, all->remarks);
+    if (all->generated_skips) puts("\nSKIP generated/*");
+    json_object_foreach (all->generated_skips, reason, count)
+        print_indented(all, pool_format(&all->memory, "%lld in %s", json_integer_value(count), reason));
     EACH (device, all->devices)
         printf(device->found.verdict == VERDICT_PASS ? "\nNOTE %s-* ran on %s\n" : "\nSKIP %s-*\n  %s\n",
                device->prefix, printable(&all->memory, device->found.detail));
-    EACH (row, all->rows)
-        if (row->outcome.verdict == VERDICT_FAIL) print_reason(all, row);
-    printf("\n%zu passed, %zu failed, %zu skipped\n", results_count(all, VERDICT_PASS),
-           results_count(all, VERDICT_FAIL), results_count(all, VERDICT_SKIP));
+    print_reasons(all, all->failures);
+    if (all->unprinted_failures)
+        printf("\nFAIL %" PRIu64 " more generated rows, which --json lists\n", all->unprinted_failures);
+    print_reasons(all, all->shrunk);
+    printf("\n%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped\n", all->counts[VERDICT_PASS],
+           all->counts[VERDICT_FAIL], all->counts[VERDICT_SKIP]);
 }
 
-bool results_write_json(const results *all, const char *path) {
-    json_t *rows = json_array();
-    EACH (row, all->rows)
-        json_array_append_new(rows, json_pack("{so ss ss so so}", "workload", json_text(row->workload), "mode",
-                                              row->mode, "status", verdict_names[row->outcome.verdict], "detail",
-                                              json_text(row->outcome.detail), "command", json_text(row->command)));
-    json_t *devices = json_object();
+static bool finish_json(const results *all) {
+    json_t *devices = json_object(), *value;
     EACH (device, all->devices)
         json_object_set_new(devices, device->prefix,
                             device->found.verdict == VERDICT_PASS ? json_text(device->found.detail) : json_null());
-    json_t *report = json_pack("{ss so so}", "version", wrp_version(), "devices", devices, "results", rows);
-    bool written = json_array_size(rows) == all->rows.count && json_dump_file(report, path, JSON_INDENT(1)) == 0;
-    json_decref(report);
+    json_t *rest = json_pack("{ss so}", "version", wrp_version(), "devices", devices);
+    json_object_update(rest, all->more);
+    fputs("\n ]", all->json);
+    const char *key;
+    json_object_foreach (rest, key, value)
+        fprintf(all->json, ",\n \"%s\": ", key), write_indented(all->json, value, " ");
+    json_decref(rest);
+    fputs("\n}\n", all->json);
+    bool failed = ferror(all->json);
+    return fclose(all->json) == 0 && !failed;
+}
+
+bool results_close(results *all) {
+    bool written = !all->json || finish_json(all);
+    json_t *held[] = {all->more, all->remarks, all->failures, all->shrunk, all->generated_skips};
+    for (size_t i = 0; i < COUNT_OF(held); i++) json_decref(held[i]);
+    pool_free(&all->memory);
     return written;
 }
 

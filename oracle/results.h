@@ -1,14 +1,16 @@
-/* The verdict on each workload in each mode, as a table and as JSON. */
+/* The verdict on each workload in each mode, as a table and as JSON. A row is the JSON object that is written for it.
+ */
 #ifndef ORACLE_RESULTS_H
 #define ORACLE_RESULTS_H
 
 #include "oracle/support/isolate.h"
 
-typedef struct result_row {
-    const char *workload, *mode;
-    outcome outcome;
-    const char *command; /* repeats it */
-} result_row;
+#include <jansson.h>
+
+/* `command` repeats it. */
+json_t *result_row(const char *workload, const char *mode, outcome found, const char *command);
+const char *row_text(const json_t *row, const char *key);
+bool row_is(const json_t *row, verdict kind);
 
 /* What some modes ran on, or why they could not. Skips with that very detail are not printed one by one. */
 typedef struct device_note {
@@ -16,23 +18,31 @@ typedef struct device_note {
     outcome found;
 } device_note;
 
+/* Start with all zero, and fill in the modes and devices before the first row. */
 typedef struct results {
     pool memory;
-    LIST(result_row) rows;
     LIST(const char *) modes; /* the table's columns */
     LIST(device_note) devices;
-    size_t printed;
+    uint64_t counts[VERDICT_KINDS];
     bool could_not_run; /* some input could not even be tried */
+    bool is_empty_shard;
+    json_t *more; /* further keys for the JSON, or NULL */
+
+    FILE *json; /* rows go there as they come, since a run may have millions */
+    bool has_heading;
+    json_t *remarks, *failures, *shrunk; /* the rows that the summary prints */
+    json_t *generated_skips;             /* how many there are for each reason */
+    uint64_t unprinted_failures;
 } results;
 
-/* The strings must last as long as the results. */
-void results_add(results *all, const char *workload, const char *mode, outcome found, const char *command);
-/* Prints the rows added since the last call, which are one workload's, as a line of the table. */
-void results_print_line(results *all);
+/* Before the first row. */
+WRP_MUST_USE bool results_open_json(results *all, const char *path);
+/* The rows of one workload. They are a line of the table, unless they are generated and none has failed. */
+void results_add(results *all, json_t *rows, bool is_generated);
 /* Each note, skip and failure, then the totals. */
 void results_print_summary(results *all);
-WRP_MUST_USE bool results_write_json(const results *all, const char *path);
-size_t results_count(const results *all, verdict kind);
+/* False if the JSON could not be written. */
+WRP_MUST_USE bool results_close(results *all);
 
 /* As one word of a shell command. */
 const char *shell_word(pool *memory, const char *text);

@@ -1,6 +1,6 @@
 #include "oracle/verify.h"
 
-#include "oracle/modes/platform.h"
+#include "oracle/check.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/npy.h"
@@ -22,18 +22,26 @@ typedef struct round_plan {
     json_int_t launches;
 } round_plan;
 
-static json_t *read_rounds(pool *memory, const char *folder) {
+/* NULL, and why. */
+static json_t *load_case(pool *memory, const char *folder, const char **why) {
     wrp_bytes text;
     json_error_t error;
-    json_t *rounds;
-    if (!read_file(memory, pool_format(memory, "%s/case.json", folder), &text))
-        job_fail("cannot read case.json: %s", strerror(errno));
+    if (!read_file(memory, pool_format(memory, "%s/case.json", folder), &text)) {
+        *why = pool_format(memory, "cannot read case.json: %s", strerror(errno));
+        return NULL;
+    }
     /* Editors on Windows put a byte order mark in front. */
     size_t mark = strncmp(text.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_t *root = json_loadb((const char *)text.data + mark, text.size - mark, JSON_REJECT_DUPLICATES, &error);
-    if (!root) job_fail("case.json, line %d: %s; it must be JSON in UTF-8", error.line, error.text);
-    if (json_unpack(root, "{so}", "rounds", &rounds) != 0 || !json_is_array(rounds))
-        job_fail("case.json has no list named \"rounds\"");
+    if (!root) *why = pool_format(memory, "case.json, line %d: %s; it must be JSON in UTF-8", error.line, error.text);
+    return root;
+}
+
+static json_t *read_rounds(pool *memory, const char *folder) {
+    const char *why;
+    json_t *root = load_case(memory, folder, &why), *rounds = json_object_get(root, "rounds");
+    if (!root) job_fail("%s", why);
+    if (!json_is_array(rounds)) job_fail("case.json has no list named \"rounds\"");
     return rounds;
 }
 
@@ -92,7 +100,7 @@ static void run_round(wrp_device *device, wrp_graph *graph, const char *folder, 
         job_require(wrp_graph_get(graph, binding, got, want.data.size, &err),
                     pool_format(&memory, "%s: comparing with '%s'", stage, json_string_value(file_name)), &err);
         const char *difference = describe_difference(&memory, want.type, want.data.data, got, NULL, want.data.size);
-        if (difference) job_fail("%s: '%s', %s", stage, binding, difference);
+        if (difference) wrong_answer("%s: '%s', %s", stage, binding, difference);
     }
     pool_free(&memory);
 }
@@ -152,15 +160,64 @@ static void run_case(const void *input) {
     platform_check_empty(&job->on);
 }
 
-void verify_case(const verify_settings *settings, const char *folder, const char *row, results *all) {
+static json_t *verify_capture(pool *memory, const verify_settings *settings, const char *folder, const char *row) {
     verify_job job = job_for(settings, folder);
-    outcome result = isolate(&all->memory, run_case, &job, settings->timeout_seconds);
+    outcome result = isolate(memory, run_case, &job, settings->timeout_seconds);
     if (result.verdict == VERDICT_CANNOT_RUN && job.on.kind == ON_GPU && settings->gpu_is_optional)
         result.verdict = VERDICT_SKIP;
-    results_add(all, row, mode_names[job.on.kind], result,
-                pool_format(&all->memory, "wrp verify %s%s", job.on.kind == ON_MODEL ? "--model " : "",
-                            shell_word(&all->memory, folder)));
-    results_print_line(all);
+    const char *command =
+        pool_format(memory, "wrp verify %s%s", job.on.kind == ON_MODEL ? "--model " : "", shell_word(memory, folder));
+    return json_pack("[o]", result_row(row, mode_names[job.on.kind], result, command));
+}
+
+const char *workload_mode(const char *folder) {
+    pool memory = {0};
+    json_t *root = load_case(&memory, folder, &(const char *){NULL});
+    const char *name = row_text(json_object_get(root, "workload"), "mode");
+    const oracle_mode *mode = name ? find_mode(name) : NULL;
+    json_decref(root);
+    pool_free(&memory);
+    return mode ? mode->name : NULL;
+}
+
+static json_t *verify_workload(pool *memory, const verify_settings *settings, const char *folder, const char *row,
+                               json_t *wanted) {
+    const char *file, *name, *mode_name, *command = pool_format(memory, "wrp verify %s", shell_word(memory, folder));
+    int disorder = false;
+    const oracle_mode *mode = NULL;
+    if (json_unpack(wanted, "{ss ss ss s?b !}", "file", &file, "name", &name, "mode", &mode_name, "disorder",
+                    &disorder) == 0)
+        mode = find_mode(mode_name);
+    const char *scratch = mode ? make_scratch_folder(memory) : NULL;
+    if (!scratch) {
+        outcome refused =
+            mode ? failure(memory, FAIL_OTHER, "cannot make a scratch folder: %s", strerror(errno))
+                 : failure(memory, FAIL_OTHER,
+                           "case.json: \"workload\" has a \"file\", a \"name\", a \"mode\" and perhaps \"disorder\"");
+        return json_pack("[o]", result_row(row, mode_names[ON_CPU], refused, command));
+    }
+    check_settings one_mode = {.modes_were_named = !settings->gpu_is_optional};
+    one_mode.modes[mode - all_modes] = true;
+    trial setup = {{scratch, pool_format(memory, "%s/workload", scratch), pool_format(memory, "%s/%s", folder, file),
+                    name, .on.disorder = disorder},
+                   .timeout_seconds = settings->timeout_seconds};
+    json_t *rows = check_workload(&one_mode, &setup, NULL);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        json_object_set_new(json_array_get(rows, i), "workload", json_text(pool_format(memory, "%s/%s", row, file)));
+    remove_folder(scratch);
+    return rows;
+}
+
+json_t *verify_case(const verify_settings *settings, const char *folder, const char *row) {
+    pool memory = {0};
+    json_t *root = load_case(&memory, folder, &(const char *){NULL}), *wanted = json_object_get(root, "workload"),
+           *lines = json_array();
+    if (!wanted || !json_object_get(root, "no_capture") || json_object_get(root, "rounds"))
+        json_array_append_new(lines, verify_capture(&memory, settings, folder, row));
+    if (wanted) json_array_append_new(lines, verify_workload(&memory, settings, folder, row, wanted));
+    json_decref(root);
+    pool_free(&memory);
+    return lines;
 }
 
 static int by_name(const FTSENT **left, const FTSENT **right) {

@@ -13,9 +13,11 @@ typedef struct verify_settings {
 
 /* The loaded mode of the device that the case was captured on. */
 const char *verify_mode(const verify_settings *settings, const char *folder);
-/* Adds and prints one row. It is a skip if the modules are for another processor, or this machine has no linker or no
- * GPU. */
-void verify_case(const verify_settings *settings, const char *folder, const char *row, results *all);
+/* The mode in which the case wants its workload run, or NULL if it has none. */
+const char *workload_mode(const char *folder);
+/* A list of rows for the case's capture, and one for its workload, as far as it has them. The first is a skip if the
+ * modules are for another processor, or this machine has no linker or no GPU. */
+json_t *verify_case(const verify_settings *settings, const char *folder, const char *row);
 
 typedef LIST(const char *) folder_list;
 

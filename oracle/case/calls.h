@@ -34,9 +34,21 @@ typedef struct call_layout {
     const char *name;
     size_t size, object;
     size_t views[MOST_VIEWS + 1]; /* ended by 0 */
+    const char *view_names[MOST_VIEWS + 1];
 } call_layout;
 
 extern const call_layout call_layouts[CALL_KINDS];
+
+/* What else a description has, for printing it. */
+typedef struct call_member {
+    call_kind call;
+    wrp_type type; /* WRP_U64, WRP_F64, or none for an object */
+    const char *name;
+    size_t offset;
+} call_member;
+
+/* Ended by one with no name. */
+extern const call_member call_members[];
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a type
 #define CALL_MEMBER(type, desc, offset) ((type *)((char *)(desc) + (offset)))

@@ -12,14 +12,15 @@ enum {
 wrp_case *case_describe(const workload *subject) {
     pool memory = {0};
     wrp_case *t = pool_take(&memory, 1, sizeof *t);
-    *t = (wrp_case){.memory = memory, .source = subject->source};
+    *t = (wrp_case){.memory = memory, .source = subject->source, .seed = subject->seed};
     *APPEND(&t->memory, t->modules) = subject->source;
     APPEND(&t->memory, t->open)->statements = &t->step;
-    subject->describe(t);
-    if (t->open.count != 1) job_fail("workload: it left a block by break, return or goto");
+    if (subject->describe) subject->describe(t);
+    if (t->open.count != 1) bad_workload("it left a block by break, return or goto");
+    if (subject->add) subject->add(t, subject->addition);
     bool has_memory = false;
     EACH (block, t->blocks) has_memory |= block->size != 0;
-    if (!has_memory) job_fail("workload: it declares no memory, so there is nothing to compare");
+    if (!has_memory) bad_workload("it declares no memory, so there is nothing to compare");
     return t;
 }
 
@@ -33,8 +34,13 @@ wrp_case *case_describe_again(const workload *subject, const wrp_case *first) {
                t->blocks.items[now->block].role == first->blocks.items[now->block].role;
     }
     for (size_t i = 0; same && i < t->modules.count; i++) same = !strcmp(t->modules.items[i], first->modules.items[i]);
-    if (!same) job_fail("workload: it declares other memory, objects or modules each time it is called");
+    if (!same) bad_workload("it declares other memory, objects or modules each time it is called");
     return t;
+}
+
+void case_free(wrp_case *t) {
+    pool memory = t->memory;
+    pool_free(&memory);
 }
 
 unsigned case_round_count(const wrp_case *t) {
@@ -58,32 +64,32 @@ static void check_inside(const wrp_case *t, const wrp_view *view, const case_buf
                          const char *what) {
     bool known = false;
     EACH (candidate, t->buffers) known |= *candidate == buffer;
-    if (!known) job_fail("workload: %s is not a view of the workload's memory", what);
+    if (!known) bad_workload("%s is not a view of the workload's memory", what);
     const case_block *block = &t->blocks.items[buffer->block];
-    if (block->released) job_fail("workload: %s uses '%s' after its release", what, block->name);
+    if (block->released) bad_workload("%s uses '%s' after its release", what, block->name);
     __extension__ __int128 low = offset, high = low + (__int128)(wrp_type_size(view->type) * view->lanes);
     for (int axis = 0; axis < view->rank; axis++) {
         if (!view->shape[axis]) return;
         *(view->strides[axis] < 0 ? &low : &high) +=
             __extension__(__int128)(view->shape[axis] - 1) * view->strides[axis];
     }
-    if (low < 0 || high > buffer->size) job_fail("workload: %s reaches outside '%s'", what, block->name);
+    if (low < 0 || high > buffer->size) bad_workload("%s reaches outside '%s'", what, block->name);
 }
 
 void case_check_view(const wrp_case *t, const wrp_view *view, const char *what) {
     if (view->rank == 0 && !view->buffer) return;
     if (view->rank < 1 || view->rank > WRP_MAX_RANK)
-        job_fail("workload: %s comes from a slice, reshape or retype that does not fit its source", what);
+        bad_workload("%s comes from a slice, reshape or retype that does not fit its source", what);
     check_inside(t, view, buffer_of(view->buffer), view->offset, what);
     if (view->grad) check_inside(t, view, buffer_of(view->grad), view->grad_offset, what);
 }
 
 uint64_t case_check_span(const wrp_case *t, const wrp_view *view, const char *what) {
     case_check_view(t, view, what);
-    if (!view->buffer) job_fail("workload: %s is the null array", what);
+    if (!view->buffer) bad_workload("%s is the null array", what);
     int64_t dense = (int64_t)(wrp_type_size(view->type) * view->lanes);
     for (int axis = view->rank - 1; axis >= 0 && span_size(view); dense *= view->shape[axis--])
-        if (view->shape[axis] > 1 && view->strides[axis] != dense) job_fail("workload: %s is not contiguous", what);
+        if (view->shape[axis] > 1 && view->strides[axis] != dense) bad_workload("%s is not contiguous", what);
     return span_size(view);
 }
 
@@ -95,25 +101,9 @@ statement *case_add_statement(wrp_case *t, statement_kind kind) {
     return added;
 }
 
-bool has_call(const statement_list *statements, call_kind kind) {
-    EACH (item, *statements)
-        if (((*item)->kind == DO_CALL && (*item)->call == kind) || has_call(&(*item)->bodies[0], kind) ||
-            has_call(&(*item)->bodies[1], kind))
-            return true;
-    return false;
-}
-
-void each_paused_body(const statement_list *statements, void (*visit)(void *user, const statement_list *body),
-                      void *user) {
-    EACH (item, *statements) {
-        if ((*item)->kind == DO_PAUSED) visit(user, &(*item)->bodies[0]);
-        for (size_t which = 0; which < 2; which++) each_paused_body(&(*item)->bodies[which], visit, user);
-    }
-}
-
 void wrp_case_expect(wrp_case *t, unsigned round, wrp_view span, const void *bytes, size_t size) {
     if (case_check_span(t, &span, "an expected span") != size)
-        job_fail("workload: an answer of %zu bytes does not match its span", size);
+        bad_workload("an answer of %zu bytes does not match its span", size);
     *APPEND(&t->memory, t->answers) = (case_answer){round, WRP_OK, span, {pool_copy(&t->memory, bytes, size), size}};
 }
 

@@ -35,7 +35,8 @@ typedef struct case_block {
     bool bound, foreign, rebound, released;
     double low, high;
     wrp_bytes images;
-    case_tolerance gpu_tolerance;
+    uint64_t seed;
+    case_tolerance tolerance, gpu_tolerance;
 } case_block;
 
 typedef enum statement_kind {
@@ -69,6 +70,7 @@ struct statement {
     void *desc; /* the call's public description */
     statement_list bodies[2];
     bool has_else;
+    uint32_t probes[3]; /* at the start of each body, and after it; 0 for none */
 };
 
 typedef struct case_binding {
@@ -117,6 +119,7 @@ struct wrp_case {
     LIST(case_buffer *) buffers;
     LIST(case_binding) bindings; /* besides those of whole blocks */
     LIST(const char *) modules;  /* source files */
+    LIST(const char *) later_modules;
     LIST(case_answer) answers;
     LIST(case_object *) objects;
     LIST(wrp_view) handle_views;
@@ -129,18 +132,22 @@ struct wrp_case {
     /* While it is being described: */
     LIST(open_body) open;
     size_t module;
-    uint64_t random_state;
+    uint64_t random_state, seed;
 };
 
 typedef struct workload {
     const char *source, *name;
-    void (*describe)(wrp_case *t);
+    void (*describe)(wrp_case *t);                  /* or NULL */
+    void (*add)(wrp_case *t, const void *addition); /* or NULL: what the oracle itself lists after that */
+    const void *addition;
+    uint64_t seed; /* of random contents */
 } workload;
 
 /* Calls the workload's function. For use inside a job, which a mistake in the workload fails. */
 wrp_case *case_describe(const workload *subject);
 /* The same again, for a later round of an eager mode. */
 wrp_case *case_describe_again(const workload *subject, const wrp_case *first);
+void case_free(wrp_case *t);
 unsigned case_round_count(const wrp_case *t);
 
 static inline const case_buffer *buffer_of(const wrp_buffer *buffer) {
@@ -162,6 +169,22 @@ uint64_t span_size(const wrp_view *view);
 
 /* Appends to the body that is open. */
 statement *case_add_statement(wrp_case *t, statement_kind kind);
+
+static inline bool is_control(const statement *s) {
+    return s->kind == DO_IF || s->kind == DO_WHILE || s->kind == DO_DO_WHILE;
+}
+
+/* As wrp.h calls it, without "wrp_". */
+const char *operation_name(const statement *s);
+/* Whether a graph would hold anything for it. */
+bool does_work(const statement *s);
+bool any_does_work(const statement_list *statements);
+/* Bodies included; releases and pauses are none. */
+size_t count_operations(const statement_list *statements);
+/* Calls `visit` for each view that the statement names, but for the null array. */
+void each_view(const statement *s, void (*visit)(void *user, const wrp_view *view), void *user);
+/* Its place, from 0, in each body down to its own: "3.else.0". NULL if it is not there. */
+const char *path_of(pool *memory, const statement_list *statements, const statement *s);
 
 bool has_call(const statement_list *statements, call_kind kind);
 

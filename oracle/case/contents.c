@@ -44,7 +44,7 @@ bool block_contents(const case_block *block, int round, uint8_t *bytes) {
         size_t turn = block->role == ROLE_STATE ? 0 : (count + (size_t)round) % count;
         memcpy(bytes, (const uint8_t *)block->images.data + turn * block->size, block->size);
     } else {
-        uint64_t state = (uint64_t)block->whole->block << 32 | (uint32_t)round;
+        uint64_t state = block->seed ^ (uint32_t)round;
         state = next_random(&state);
         for (size_t at = 0; at < block->size; at += wrp_type_size(block->type))
             random_scalar(block, &state, bytes + at);

@@ -6,7 +6,6 @@
 #include "oracle/translate/device_source.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,20 +16,18 @@ enum {
     PREBUILT_ARCH = 90
 };
 
-static const char *resolved(pool *memory, const char *path) {
-    char whole[PATH_MAX];
-    return realpath(path, whole) ? pool_format(memory, "%s", whole) : NULL;
-}
+static const char *const suffixes[] = {"cu", "ptx", "cubin", "twin.so"};
 
 static const char *in_model_folder(pool *memory, const char *name) {
-    const char *program = resolved(memory, "/proc/self/exe");
+    const char *program = absolute_path(memory, "/proc/self/exe");
     return pool_format(memory, "%s/cuda-model/%s", folder_of(memory, folder_of(memory, program ? program : "/")), name);
 }
 
 /* nvcc looks for its toolkit beside the path that it was called by. */
 static const char *program_at(pool *memory, const char *path) {
     struct stat about;
-    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && access(path, X_OK) == 0 ? resolved(memory, path) : NULL;
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && access(path, X_OK) == 0 ? absolute_path(memory, path)
+                                                                                        : NULL;
 }
 
 static const char *find_program(pool *memory, const char *name) {
@@ -85,7 +82,7 @@ static const char *run(const bench *b, const char *const *argv) {
 /* Each of these makes kernels.SUFFIX, and returns why it cannot, or NULL. */
 
 static const char *make_source(const bench *b) {
-    const char *from = *b->source == '/' ? "" : resolved(b->memory, ".");
+    const char *from = *b->source == '/' ? "" : absolute_path(b->memory, ".");
     if (!from) job_fail("cannot find the current folder: %s", strerror(errno));
     const char *wrapper =
         device_source_wrapper(b->memory, pool_format(b->memory, "%s%s%s", from, *from ? "/" : "", b->source));
@@ -162,7 +159,9 @@ const char *compile_for_cuda(pool *memory, const cuda_build *build, const char *
                              const char **why) {
     const char *suffix = kind == CUDA_PTX ? "ptx" : "cubin";
     *why = NULL;
-    if (build->prebuilt)
+    /* The oracle's own kernels lie in the scratch folder, and need not have been compiled ahead. */
+    bool is_ours = strcmp(folder_of(memory, source), build->scratch) == 0;
+    if (build->prebuilt && (!is_ours || find_prebuilt(memory, build, source, suffix, &(const char *){NULL})))
         return build->with_twin && !find_prebuilt(memory, build, source, "twin.so", why)
                    ? NULL
                    : find_prebuilt(memory, build, source, suffix, why);
@@ -170,15 +169,23 @@ const char *compile_for_cuda(pool *memory, const cuda_build *build, const char *
     bench b = {memory, build,
                source, find_nvcc(memory),
                stem,   pool_format(memory, "%s/cuda%s", build->scratch, strrchr(stem, '.'))};
+    const char *last = pool_format(memory, "%s.%s", stem, build->with_twin ? "twin.so" : suffix);
+    if (kind == CUDA_PTX && file_exists(last)) return pool_format(memory, "%s.ptx", stem);
+    int lock = lock_product(memory, stem);
     *why = b.nvcc ? make_once(&b, "cu", make_source) : why_no_nvcc(memory);
     if (!*why) *why = make_once(&b, "ptx", make_ptx);
     if (!*why && kind == CUDA_CUBIN) *why = make_once(&b, "cubin", make_cubin);
     if (!*why && build->with_twin) *why = make_once(&b, "twin.so", make_twin);
+    close(lock);
     return *why ? NULL : pool_format(memory, "%s.%s", stem, suffix);
 }
 
+void forget_cuda_failures(pool *memory, const char *scratch, const char *source) {
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        unlink(pool_format(memory, "%s.%s.failed", product_stem(memory, scratch, source), suffixes[i]));
+}
+
 const char *prebuild_for_cuda(pool *memory, const char *scratch, const char *source, const char *folder) {
-    static const char *const suffixes[] = {"cu", "ptx", "cubin", "twin.so"};
     cuda_build build = {.scratch = scratch, .arch = PREBUILT_ARCH, .with_twin = find_model(memory) != NULL};
     const char *why, *stem = product_stem(memory, scratch, source);
     if (!compile_for_cuda(memory, &build, source, CUDA_CUBIN, &why)) return why;

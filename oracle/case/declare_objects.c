@@ -5,19 +5,19 @@
 void case_check_object(const wrp_case *t, const wrp_object *object) {
     bool known = !object;
     EACH (candidate, t->objects) known |= *candidate == object_of(object);
-    if (!known) job_fail("workload: an object is not one of the workload's");
+    if (!known) bad_workload("an object is not one of the workload's");
 }
 
 static void check_lasting(const wrp_case *t, const wrp_view *view, const char *what) {
     if (t->blocks.items[buffer_of(view->buffer)->block].role == ROLE_TEMPORARY)
-        job_fail("workload: %s cannot be in a temporary", what);
+        bad_workload("%s cannot be in a temporary", what);
 }
 
 static uint64_t check_triples(const wrp_case *t, const wrp_view *view, wrp_type type) {
     uint64_t size = case_check_span(t, view, "an object's array");
     check_lasting(t, view, "an object's array");
     if (view->type != type || size % sizeof(wrp_vec3))
-        job_fail("workload: an object's array must hold triples of %s", wrp_type_name(type));
+        bad_workload("an object's array must hold triples of %s", wrp_type_name(type));
     return size;
 }
 
@@ -30,13 +30,13 @@ wrp_object *wrp_case_mesh(wrp_case *t, const wrp_mesh_desc *desc) {
     uint64_t size = check_triples(t, &desc->positions, WRP_F32);
     check_triples(t, &desc->indices, WRP_I32);
     if (desc->velocities.rank && check_triples(t, &desc->velocities, WRP_F32) != size)
-        job_fail("workload: a mesh needs as many velocities as positions");
+        bad_workload("a mesh needs as many velocities as positions");
     return add_object(t, (case_object){.kind = OBJECT_MESH, .mesh = *desc});
 }
 
 wrp_object *wrp_case_bvh(wrp_case *t, wrp_view lowers, wrp_view uppers) {
     if (check_triples(t, &lowers, WRP_F32) != check_triples(t, &uppers, WRP_F32))
-        job_fail("workload: a BVH needs as many uppers as lowers");
+        bad_workload("a BVH needs as many uppers as lowers");
     return add_object(
         t, (case_object){.kind = OBJECT_BVH, .bvh = WRP_SIZED(wrp_bvh_desc, .lowers = lowers, .uppers = uppers)});
 }
@@ -47,7 +47,7 @@ wrp_object *wrp_case_hash_grid(wrp_case *t, const wrp_hash_grid_desc *desc) {
 
 wrp_view wrp_case_handles(wrp_case *t, wrp_view slots, wrp_object *const *objects) {
     case_check_view(t, &slots, "a view of handles");
-    if (slots.rank != 1 || slots.type != WRP_U64) job_fail("workload: a view of handles must be u64, at rank 1");
+    if (slots.rank != 1 || slots.type != WRP_U64) bad_workload("a view of handles must be u64, at rank 1");
     check_lasting(t, &slots, "handles");
     *APPEND(&t->memory, t->handle_views) = slots;
     const case_buffer *buffer = buffer_of(slots.buffer);

@@ -19,8 +19,19 @@ static const wrp_arg *keep_args(wrp_case *t, const wrp_arg *given, size_t count)
     return kept;
 }
 
+static const char *path_beside(wrp_case *t, const char *source) {
+    if (!source) return t->source;
+    return *source == '/' ? pool_format(&t->memory, "%s", source)
+                          : pool_format(&t->memory, "%s/%s", folder_of(&t->memory, t->source), source);
+}
+
+void wrp_case_load_later(wrp_case *t, const char *source) {
+    const char *path = path_beside(t, source);
+    *APPEND(&t->memory, t->later_modules) = path;
+}
+
 void wrp_case_module(wrp_case *t, const char *source) {
-    const char *path = !source ? t->source : pool_format(&t->memory, "%s/%s", folder_of(&t->memory, t->source), source);
+    const char *path = path_beside(t, source);
     for (t->module = 0; t->module < t->modules.count; t->module++)
         if (strcmp(t->modules.items[t->module], path) == 0) return;
     *APPEND(&t->memory, t->modules) = path;
@@ -31,7 +42,7 @@ void wrp_case_launch(wrp_case *t, const wrp_launch_desc *desc) {
     wrp_launch_desc *kept = &launch->launch;
     memcpy(kept, desc, desc->struct_size < sizeof *kept ? desc->struct_size : sizeof *kept);
     if (!kept->kernel || kept->rank < 0 || kept->rank > WRP_MAX_RANK)
-        job_fail("workload: a launch needs its struct_size, a kernel and a rank of 1 to 4");
+        bad_workload("a launch needs its struct_size, a kernel and a rank of 1 to 4");
     launch->module = t->module;
     kept->struct_size = sizeof *kept;
     kept->kernel = pool_format(&t->memory, "%s", kept->kernel);
@@ -43,8 +54,7 @@ void wrp_case_launch(wrp_case *t, const wrp_launch_desc *desc) {
 
 void wrp_case_run_(wrp_case *t, const char *kernel, bool backward, int rank, const int64_t *extents,
                    const wrp_arg *args, size_t count) {
-    if (backward && count % 2)
-        job_fail("workload: the backward launch of '%s' needs an adjoint for each argument", kernel);
+    if (backward && count % 2) bad_workload("the backward launch of '%s' needs an adjoint for each argument", kernel);
     wrp_launch_desc desc = WRP_SIZED(wrp_launch_desc, .kernel = kernel, .rank = rank, .args = args, .arg_count = count);
     for (int axis = 0; axis < rank && axis < WRP_MAX_RANK; axis++) desc.extents[axis] = extents[axis];
     if (backward) {
@@ -57,7 +67,7 @@ void wrp_case_run_(wrp_case *t, const char *kernel, bool backward, int rank, con
 
 void wrp_case_copy(wrp_case *t, wrp_view dst, wrp_view src) {
     if (case_check_span(t, &dst, "a copy's dst") != case_check_span(t, &src, "a copy's src"))
-        job_fail("workload: a copy's dst and src differ in size");
+        bad_workload("a copy's dst and src differ in size");
     statement *copy = case_add_statement(t, DO_COPY);
     copy->target = dst;
     copy->source = src;
@@ -66,7 +76,7 @@ void wrp_case_copy(wrp_case *t, wrp_view dst, wrp_view src) {
 static void add_fill(wrp_case *t, statement_kind kind, const wrp_view *dst, const void *bytes, size_t size) {
     uint64_t dst_size = case_check_span(t, dst, "a fill's or write's dst");
     if (kind == DO_WRITE ? dst_size != size : !size || dst_size % size)
-        job_fail("workload: a fill or write of %zu bytes does not match its dst", size);
+        bad_workload("a fill or write of %zu bytes does not match its dst", size);
     statement *fill = case_add_statement(t, kind);
     fill->target = *dst;
     fill->bytes = (wrp_bytes){pool_copy(&t->memory, bytes, size), size};
@@ -87,7 +97,7 @@ void wrp_case_write(wrp_case *t, wrp_view dst, const void *data, size_t size) {
 void wrp_case_call(wrp_case *t, const char *name, const void *desc) {
     call_kind kind = 0;
     while (kind < CALL_KINDS && strcmp(call_layouts[kind].name, name) != 0) kind++;
-    if (kind == CALL_KINDS) job_fail("workload: there is no operation '%s'", name);
+    if (kind == CALL_KINDS) bad_workload("there is no operation '%s'", name);
     const call_layout *layout = &call_layouts[kind];
     statement *call = case_add_statement(t, DO_CALL);
     call->call = kind;
@@ -103,7 +113,7 @@ static void open_block(wrp_case *t, statement *owner, size_t which) {
 
 static void open_control(wrp_case *t, statement_kind kind, const wrp_view *condition) {
     if (case_check_span(t, condition, "a condition") != sizeof(int32_t) || condition->type != WRP_I32)
-        job_fail("workload: a condition must be one i32");
+        bad_workload("a condition must be one i32");
     statement *control = case_add_statement(t, kind);
     control->target = *condition;
     open_block(t, control, 0);
@@ -116,7 +126,7 @@ void wrp_case_if_(wrp_case *t, wrp_view condition) {
 void wrp_case_else_(wrp_case *t) {
     const statement_list *body = t->open.items[t->open.count - 1].statements;
     statement *last = body->count ? body->items[body->count - 1] : NULL;
-    if (!last || last->kind != DO_IF || last->has_else) job_fail("workload: WRP_ELSE does not follow a WRP_IF");
+    if (!last || last->kind != DO_IF || last->has_else) bad_workload("WRP_ELSE does not follow a WRP_IF");
     last->has_else = true;
     open_block(t, last, 1);
 }
@@ -130,7 +140,7 @@ void wrp_case_do_while_(wrp_case *t, wrp_view condition) {
 }
 
 void wrp_case_paused_(wrp_case *t) {
-    if (t->open.items[t->open.count - 1].paused) job_fail("workload: WRP_PAUSED is inside another");
+    if (t->open.items[t->open.count - 1].paused) bad_workload("WRP_PAUSED is inside another");
     open_block(t, case_add_statement(t, DO_PAUSED), 0);
 }
 

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,16 +22,35 @@ WRP_EMBED(oracle_kernel_header, "engine/include/wrp_kernel.h")
 WRP_EMBED(oracle_spatial_header, "engine/include/wrp_kernel_spatial.h")
 WRP_EMBED(oracle_workload_header, "oracle/include/wrp_workload.h")
 
-static void provide_header(pool *memory, const char *scratch, const char *name, wrp_bytes text) {
-    const char *path = pool_format(memory, "%s/%s", scratch, name);
-    if (!file_exists(path) && !write_file(path, &text, 1)) job_fail("cannot write '%s': %s", path, strerror(errno));
+const char *provide_file(pool *memory, const char *folder, const char *name, wrp_bytes text) {
+    const char *path = pool_format(memory, "%s/%s", folder, name);
+    if (file_exists(path)) return path;
+    const char *unfinished = pool_format(memory, "%s.%d", path, getpid());
+    /* The first to finish wins, since products are named after a source's inode. */
+    if (!write_file(unfinished, &text, 1) || (link(unfinished, path) != 0 && errno != EEXIST))
+        job_fail("cannot write '%s': %s", path, strerror(errno));
+    unlink(unfinished);
+    return path;
+}
+
+wrp_named_bytes workload_header(size_t index) {
+    const wrp_named_bytes headers[HEADER_COUNT] = {{"wrp.h", oracle_api_header()},
+                                                   {"wrp_kernel.h", oracle_kernel_header()},
+                                                   {"wrp_kernel_spatial.h", oracle_spatial_header()},
+                                                   {"wrp_workload.h", oracle_workload_header()}};
+    return headers[index];
 }
 
 void provide_headers(pool *memory, const char *scratch) {
-    provide_header(memory, scratch, "wrp.h", oracle_api_header());
-    provide_header(memory, scratch, "wrp_kernel.h", oracle_kernel_header());
-    provide_header(memory, scratch, "wrp_kernel_spatial.h", oracle_spatial_header());
-    provide_header(memory, scratch, "wrp_workload.h", oracle_workload_header());
+    for (size_t i = 0; i < HEADER_COUNT; i++)
+        provide_file(memory, scratch, workload_header(i).name, workload_header(i).contents);
+}
+
+int lock_product(pool *memory, const char *path) {
+    int lock = open(pool_format(memory, "%s.lock", path), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock < 0 || TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) != 0)
+        job_fail("cannot lock '%s': %s", path, strerror(errno));
+    return lock;
 }
 
 const char *product_stem(pool *memory, const char *scratch, const char *source) {
@@ -41,7 +61,7 @@ const char *product_stem(pool *memory, const char *scratch, const char *source) 
 }
 
 tool_result run_tool(pool *memory, const char *scratch, const char *folder, const char *const *argv) {
-    const char *log_path = pool_format(memory, "%s/compiler.log", scratch);
+    const char *log_path = pool_format(memory, "%s/compiler.%d.log", scratch, getpid());
     posix_spawn_file_actions_t actions;
     pid_t child;
     int status;
@@ -49,24 +69,29 @@ tool_result run_tool(pool *memory, const char *scratch, const char *folder, cons
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log_path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     if (folder) posix_spawn_file_actions_addchdir_np(&actions, folder);
-    int failure = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
+    int error = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
-    if (failure) return (tool_result){false, pool_format(memory, "cannot run '%s': %s", argv[0], strerror(failure))};
-    if (waitpid(child, &status, 0) == child && status == 0) return (tool_result){true, NULL};
     wrp_bytes log;
-    return (tool_result){true, read_file(memory, log_path, &log) ? log.data : ""};
+    tool_result result = {.started = !error};
+    if (error)
+        result.complaint = pool_format(memory, "cannot run '%s': %s", argv[0], strerror(error));
+    else if (waitpid(child, &status, 0) != child || status != 0)
+        result.complaint = read_file(memory, log_path, &log) ? log.data : "";
+    unlink(log_path);
+    return result;
 }
 
-const char *compile(pool *memory, const char *scratch, const char *source, product kind) {
-    static const char *const suffixes[] = {
-        [MODULE_OBJECT] = "o", [MODULE_LIBRARY] = "so", [WHOLE_LIBRARY] = "whole.so"};
-    const char *path = pool_format(memory, "%s.%s", product_stem(memory, scratch, source), suffixes[kind]);
-    if (file_exists(path)) return path;
+const char *c_compiler(void) {
+    const char *named = getenv("WRP_CC");
+    return named && *named ? named : "cc";
+}
+
+static void make_product(pool *memory, const char *scratch, const char *source, product kind, const char *path) {
     provide_headers(memory, scratch);
 
-    const char *compiler = getenv("WRP_CC"), *unfinished = pool_format(memory, "%s/unfinished", scratch);
+    const char *unfinished = pool_format(memory, "%s.%d", path, getpid());
     /* Kernels view one block as several types, and the two builds of a kernel must round alike. */
-    const char *argv[] = {compiler && *compiler ? compiler : "cc",
+    const char *argv[] = {c_compiler(),
                           "-std=gnu11",
                           "-O2",
                           "-fPIC",
@@ -92,6 +117,16 @@ const char *compile(pool *memory, const char *scratch, const char *source, produ
     if (!result.started) job_fail("%s; install a C compiler, or set WRP_CC", result.complaint);
     if (result.complaint) job_fail("'%s' does not compile:\n%s", source, result.complaint);
     if (rename(unfinished, path) != 0) job_fail("cannot create '%s': %s", path, strerror(errno));
+}
+
+const char *compile(pool *memory, const char *scratch, const char *source, product kind) {
+    static const char *const suffixes[] = {
+        [MODULE_OBJECT] = "o", [MODULE_LIBRARY] = "so", [WHOLE_LIBRARY] = "whole.so"};
+    const char *path = pool_format(memory, "%s.%s", product_stem(memory, scratch, source), suffixes[kind]);
+    if (file_exists(path)) return path;
+    int lock = lock_product(memory, path);
+    if (!file_exists(path)) make_product(memory, scratch, source, kind, path);
+    close(lock);
     return path;
 }
 
@@ -128,6 +163,8 @@ workload_list load_workloads(pool *memory, const char *scratch, const char *sour
     if (!registry.count) job_fail("'%s' has no WRP_WORKLOAD", source);
     qsort(registry.items, registry.count, sizeof *registry.items, by_line_and_name);
     workload_list found = {0};
-    EACH (entry, registry) *APPEND(memory, found) = (workload){source, entry->workload.name, entry->workload.describe};
+    EACH (entry, registry)
+        *APPEND(memory, found) =
+            (workload){.source = source, .name = entry->workload.name, .describe = entry->workload.describe};
     return found;
 }

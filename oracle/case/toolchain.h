@@ -1,4 +1,5 @@
-/* Compiles a workload's file, inside a job. Products go to a scratch folder, and are made once. */
+/* Compiles a workload's file, inside a job. Products go to a scratch folder, and are made once,
+ * however many processes ask. */
 #ifndef ORACLE_CASE_TOOLCHAIN_H
 #define ORACLE_CASE_TOOLCHAIN_H
 
@@ -20,8 +21,19 @@ typedef LIST(workload) workload_list;
 /* In the order of the file. Those of an earlier call are gone. */
 workload_list load_workloads(pool *memory, const char *scratch, const char *source);
 
+/* Writes the file unless it is there, and returns its path. */
+const char *provide_file(pool *memory, const char *folder, const char *name, wrp_bytes text);
+const char *c_compiler(void);
+
+enum {
+    HEADER_COUNT = 4
+};
+wrp_named_bytes workload_header(size_t index);
+
 /* ---- Shared with the CUDA toolchain ---- */
 
+/* Waits until no other process is making it. Close the descriptor to let them. */
+int lock_product(pool *memory, const char *path);
 /* Puts wrp_workload.h, and the headers that it includes, in the folder. */
 void provide_headers(pool *memory, const char *scratch);
 /* The path of a source's products, up to their suffix. Two sources of one name get two. */

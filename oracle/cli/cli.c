@@ -56,7 +56,7 @@ int next_option(const verb *current, int argc, char **argv, const struct option 
 uint64_t count_argument(const verb *current, const char *option, const char *text, uint64_t least, uint64_t most) {
     char *end;
     errno = 0;
-    uint64_t value = strtoull(text, &end, 10);
+    uint64_t value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
     if (!isdigit((unsigned char)*text) || *end || errno || value < least || value > most)
         usage_error(current, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, least, most,
                     text);
@@ -70,11 +70,25 @@ int exit_status_of(wrp_status status) {
     return could_not_run ? EXIT_COULD_NOT_RUN : EXIT_CHECK_FAILED;
 }
 
-int finish_results(results *all, const char *json_path) {
-    results_print_summary(all);
-    if (json_path && !results_write_json(all, json_path))
+static int status_of_results(const results *all, bool must_run_all) {
+    if (all->could_not_run && !(must_run_all && all->counts[VERDICT_FAIL])) return EXIT_COULD_NOT_RUN;
+    if (all->counts[VERDICT_FAIL]) return EXIT_CHECK_FAILED;
+    if (must_run_all && all->counts[VERDICT_SKIP]) return EXIT_COULD_NOT_RUN;
+    if (all->is_empty_shard)
+        return complain(EXIT_HELD, "the run has fewer workloads than shards, and this one has none");
+    return all->counts[VERDICT_PASS] ? EXIT_HELD : complain(EXIT_COULD_NOT_RUN, "nothing was checked");
+}
+
+int report_campaign(const campaign *plan, results *all, const char *json_path, bool must_run_all) {
+    bool is_open = !json_path || results_open_json(all, json_path);
+    int status = EXIT_COULD_NOT_RUN;
+    if (is_open) {
+        bool is_whole = run_campaign(plan, all);
+        results_print_summary(all);
+        status = is_whole ? status_of_results(all, must_run_all)
+                          : complain(status, "a process of the oracle's own was lost, so the run is not complete");
+    }
+    if (!results_close(all) || !is_open)
         return complain(EXIT_COULD_NOT_RUN, "cannot write '%s': %s", json_path, strerror(errno));
-    if (all->could_not_run) return EXIT_COULD_NOT_RUN;
-    if (results_count(all, VERDICT_FAIL)) return EXIT_CHECK_FAILED;
-    return results_count(all, VERDICT_PASS) ? EXIT_HELD : complain(EXIT_COULD_NOT_RUN, "nothing was checked");
+    return status;
 }

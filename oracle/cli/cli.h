@@ -2,7 +2,7 @@
 #ifndef ORACLE_CLI_CLI_H
 #define ORACLE_CLI_CLI_H
 
-#include "oracle/results.h"
+#include "oracle/campaign.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -36,7 +36,7 @@ uint64_t count_argument(const verb *current, const char *option, const char *tex
 PRINTF_LIKE(2) int complain(int exit_status, const char *format, ...);
 int exit_status_of(wrp_status status);
 
-/* Prints the summary, writes the JSON if a path is given, and returns the exit status. */
-int finish_results(results *all, const char *json_path);
+/* Runs it, prints the summary, writes the JSON if a path is given, closes the results, and returns the exit status. */
+int report_campaign(const campaign *plan, results *all, const char *json_path, bool must_run_all);
 
 #endif

@@ -1,10 +1,11 @@
-#include "oracle/verify.h"
 #include "oracle/cli/cli.h"
+#include "oracle/support/lanes.h"
 
 #include <limits.h>
 #include <string.h>
 
 static void add_column(results *all, const char *mode) {
+    if (!mode) return;
     EACH (column, all->modes)
         if (strcmp(*column, mode) == 0) return;
     *APPEND(&all->memory, all->modes) = mode;
@@ -43,20 +44,22 @@ static int verify(pool *memory, int argc, char **argv) {
     }
 
     results all = {0};
-    EACH (folder, cases) add_column(&all, verify_mode(&settings, *folder));
-    EACH (folder, cases) verify_case(&settings, *folder, *folder, &all);
+    campaign plan = {.shard_count = 1, .verifying = settings, .lane_count = core_count()};
+    EACH (folder, cases) {
+        *APPEND(memory, plan.cases) = (named_case){*folder, *folder};
+        add_column(&all, verify_mode(&settings, *folder));
+        add_column(&all, workload_mode(*folder));
+    }
     /* Each case was asked for by name, so one that cannot run here must not look like success. */
-    all.could_not_run = results_count(&all, VERDICT_SKIP) && !results_count(&all, VERDICT_FAIL);
-    int status = finish_results(&all, json_path);
-    pool_free(&all.memory);
-    return status;
+    return report_campaign(&plan, &all, json_path, true);
 }
 
 const verb verify_verb = {
     "verify", "replay captures against their known answers",
     "Usage: wrp verify CASE_DIR... [--json PATH] [--timeout SECONDS] [--loop-turns N] [--model]\n\n"
     "Replays every case in or below the folders, and compares its outputs bit for bit. A case is a\n"
-    "folder with graph.wrp and case.json. It exits 1 if one fails, and 2 if one cannot run here.\n\n"
+    "folder with graph.wrp and case.json. One that wrp check kept of a failure also has its workload,\n"
+    "which is run in the mode that failed. It exits 1 if a case fails, and 2 if one cannot run here.\n\n"
     "  --json PATH        also write the results as JSON\n"
     "  --timeout SECONDS  for each case (default 120; 0 for none)\n"
     "  --loop-turns N     the most turns that a loop may take (default 16777216)\n"

@@ -45,6 +45,8 @@ WRP_API void wrp_case_release(wrp_case *t, wrp_view temporary);
 /* Random values lie in [low, high), or are all `low` if the two are equal. The default is [-2, 2) for floats, and
  * [-1000, 1000) for integers. */
 WRP_API wrp_view wrp_case_range(wrp_case *t, wrp_view view, double low, double high);
+/* Random values then follow from this number, and no longer from the block's place or from `wrp check --seed`. */
+WRP_API wrp_view wrp_case_seed(wrp_case *t, wrp_view view, uint64_t seed);
 /* One or more images of the block, end to end. An input takes them in turn; state starts as the first. */
 WRP_API wrp_view wrp_case_values(wrp_case *t, wrp_view view, const void *images, size_t size);
 #define WRP_VALUES(t, view, type, ...) wrp_case_values(t, view, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
@@ -53,8 +55,10 @@ WRP_API wrp_view wrp_case_foreign(wrp_case *t, wrp_view view);
 /* Before each launch of a graph, the block's binding is pointed at the other of two buffers. */
 WRP_API wrp_view wrp_case_rebind(wrp_case *t, wrp_view view);
 
-/* On a GPU, each f32 or f64 of the block may differ from the reference's by absolute + relative * |reference|. Say why,
- * such as "threads add to it in any order". The other modes stay bit for bit. */
+/* Each f32 or f64 of the block may differ from the reference's, or from a known answer, by absolute + relative *
+ * |that|. Say why. */
+WRP_API wrp_view wrp_case_tolerance(wrp_case *t, wrp_view view, double absolute, double relative, const char *reason);
+/* The same on a GPU alone, with a reason such as "threads add to it in any order". */
 WRP_API wrp_view wrp_case_gpu_tolerance(wrp_case *t, wrp_view view, double absolute, double relative,
                                         const char *reason);
 
@@ -120,17 +124,23 @@ WRP_API void wrp_case_expect_unsaveable(wrp_case *t, const char *words);
 
 /* ---- How the modes drive the engine ---------------------------------------------------------------------------- */
 
-#define WRP_CASE_CALLBACK 1U        /* capture with wrp_capture */
-#define WRP_CASE_AFTER_FAILURES 2U  /* first abort a capture and fail some; try to nest another in the real one */
-#define WRP_CASE_BUSY_PROCESS 4U    /* another thread and device work during the capture; other threads launch */
-#define WRP_CASE_NO_CAPTURE 8U      /* `eager` captures each round on a device without capture support */
-#define WRP_CASE_SHARED_LIBRARY 16U /* CPU modules are .so files */
-#define WRP_CASE_FROM_MEMORY 32U    /* the loaded modes load from memory */
-#define WRP_CASE_BEYOND_WARP 64U    /* its file must be WRPX, which otherwise only a .so makes it */
-#define WRP_CASE_IDLE 128U          /* it is meant to change no memory, which is otherwise a failure */
-
-#define WRP_CASE_CUBIN 256U /* CUDA modules are cubins, not PTX */
+#define WRP_CASE_CALLBACK 1U         /* capture with wrp_capture */
+#define WRP_CASE_AFTER_FAILURES 2U   /* first abort a capture and fail some; try to nest another in the real one */
+#define WRP_CASE_BUSY_PROCESS 4U     /* another thread and device work during the capture; other threads launch */
+#define WRP_CASE_NO_CAPTURE 8U       /* `eager` captures each round on a device without capture support */
+#define WRP_CASE_SHARED_LIBRARY 16U  /* CPU modules are .so files */
+#define WRP_CASE_FROM_MEMORY 32U     /* the loaded modes load from memory */
+#define WRP_CASE_BEYOND_WARP 64U     /* its file must be WRPX, which otherwise only a .so makes it */
+#define WRP_CASE_IDLE 128U           /* it is meant to change no memory, which is otherwise a failure */
+#define WRP_CASE_CUBIN 256U          /* CUDA modules are cubins, not PTX */
+#define WRP_CASE_MAY_FAIL 512U       /* any round may fail, if it does so in every mode */
+#define WRP_CASE_SIBLING 1024U       /* first capture the same work on the same memory, with other values */
+#define WRP_CASE_DAMAGED_FILES 2048U /* the loaded modes first try damaged copies, which must be refused */
+#define WRP_CASE_REUSED_MEMORY 4096U /* before some launches, what was freed gets new owners */
+#define WRP_CASE_LARGER_WORK 8192U   /* before some launches, larger work runs eagerly and in another graph */
 WRP_API void wrp_case_options(wrp_case *t, uint64_t options);
+/* Before some launches of the graph, this file's kernels are loaded too. It is named as for wrp_case_module. */
+WRP_API void wrp_case_load_later(wrp_case *t, const char *source);
 WRP_API void wrp_case_loop_turns(wrp_case *t, uint64_t limit);
 
 /* ---- The rest is how the macros work, and may change ------------------------------------------------------------ */

@@ -10,7 +10,8 @@ typedef struct capture_job {
 } capture_job;
 
 static void expect_status(wrp_status got, wrp_status wanted, const char *what) {
-    if (got != wanted) job_fail("%s: want status '%s', got '%s'", what, wrp_status_name(wanted), wrp_status_name(got));
+    if (got != wanted)
+        wrong_answer("%s: want status '%s', got '%s'", what, wrp_status_name(wanted), wrp_status_name(got));
 }
 
 /* Records a fill of every block, none of which may ever run. */
@@ -30,7 +31,25 @@ static wrp_status give_up(wrp_stream *stream, void *user, wrp_error *err) {
 static void expect_failed_end(const rig *r, wrp_status wanted, const char *what) {
     wrp_graph *graph;
     expect_status(wrp_capture_end(r->stream, &graph, NULL), wanted, what);
-    if (graph) job_fail("%s gave a graph", what);
+    if (graph) wrong_answer("%s gave a graph", what);
+}
+
+/* The engine has no strided copy or fill, and must say so, not leave one out. */
+static void refuse_strided_work(rig *r) {
+    wrp_error err;
+    wrp_buffer *buffer;
+    job_require(wrp_alloc(r->stream, 6 * sizeof(int32_t), 0, &buffer, &err), "making a buffer", &err);
+    wrp_view all = wrp_view_of(buffer, WRP_I32);
+    wrp_view column = wrp_view_slice(all, 0, 0, 2, 2), row = wrp_view_slice(all, 0, 4, 2, 1);
+    for (int which = 0; which < 3; which++) {
+        record_doomed_work(r);
+        wrp_status status = which == 0   ? wrp_copy(r->stream, column, row, NULL)
+                            : which == 1 ? wrp_copy(r->stream, row, column, NULL)
+                                         : wrp_fill(r->stream, column, &which, sizeof which, NULL);
+        expect_status(status, WRP_UNSUPPORTED, which < 2 ? "a strided copy" : "a strided fill");
+        expect_failed_end(r, WRP_UNSUPPORTED, "the end after a strided copy or fill");
+    }
+    wrp_buffer_release(buffer);
 }
 
 static void fail_some_captures(rig *r) {
@@ -52,13 +71,14 @@ static void fail_some_captures(rig *r) {
     job_require(wrp_capture_bind(r->stream, "part", wrp_view_bytes(flag, 0, 2), &err), "binding", &err);
     expect_failed_end(r, WRP_UNSUPPORTED, "the end after a partial binding");
     wrp_buffer_release(flag);
+    refuse_strided_work(r);
 }
 
 static void expect_byte(wrp_stream *stream, wrp_view view, uint8_t wanted, const char *what) {
     uint8_t byte;
     wrp_error err;
     job_require(wrp_read(stream, view, &byte, 1, &err), what, &err);
-    if (byte != wanted) job_fail("%s: want the byte %u, got %u", what, wanted, byte);
+    if (byte != wanted) wrong_answer("%s: want the byte %u, got %u", what, wanted, byte);
 }
 
 /* Eager work, and a whole capture, that must neither enter the open capture nor be held up by it. */
@@ -130,11 +150,32 @@ chart chart_create(pool *memory, const wrp_case *t) {
     return empty;
 }
 
+static void require_captured(rig *r, wrp_status status, const wrp_error *err) {
+    skip_if_refused_by_name(r, status, err);
+    const char *what = "the capture";
+    if (r->failed)
+        what = pool_format(&r->memory, "the capture, at operation %s (%s),",
+                           path_of(&r->memory, &r->t->step, r->failed), operation_name(r->failed));
+    job_require(status, what, err);
+}
+
+/* An engine that knows a graph by its addresses will take the real one for this. */
+static wrp_graph *capture_sibling(capture_job *capture) {
+    wrp_graph *sibling;
+    wrp_error err;
+    capture->rig->is_sibling = true;
+    require_captured(capture->rig, wrp_capture(capture->rig->stream, NULL, record, capture, &sibling, &err), &err);
+    capture->rig->is_sibling = false;
+    return sibling;
+}
+
 wrp_graph *capture_workload(rig *r, const mode_job *job, const chart *memory) {
     capture_job capture = {r, job};
     wrp_graph *graph = NULL;
     wrp_error err;
+    job_phase("during the capture");
     if (r->t->options & WRP_CASE_AFTER_FAILURES) fail_some_captures(r);
+    wrp_graph *sibling = r->t->options & WRP_CASE_SIBLING ? capture_sibling(&capture) : NULL;
     wrp_status status;
     if (r->t->options & WRP_CASE_CALLBACK) {
         status = wrp_capture(r->stream, NULL, record, &capture, &graph, &err);
@@ -143,10 +184,10 @@ wrp_graph *capture_workload(rig *r, const mode_job *job, const chart *memory) {
         status = record(r->stream, &capture, &err);
         if (status == WRP_OK) status = wrp_capture_end(r->stream, &graph, &err);
     }
-    skip_if_refused_by_name(r, status, &err);
-    job_require(status, "the capture", &err);
+    require_captured(r, status, &err);
+    wrp_graph_release(sibling);
     if (!wrp_device_supports_capture(r->device) || !wrp_graph_replays(graph))
-        job_fail("a device with capture support, or its graph, claims not to replay");
+        wrong_answer("a device with capture support, or its graph, claims not to replay");
 
     for (size_t i = 0; i < r->t->objects.count; i++) {
         memory->handles[i] = r->handles[i];

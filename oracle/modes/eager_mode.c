@@ -1,5 +1,6 @@
 /* The eager modes: the engine with no capture. */
 #include "oracle/modes/rig.h"
+#include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
 
 typedef struct eager_mode {
@@ -22,7 +23,7 @@ static wrp_status capture_without_support(eager_mode *mode, wrp_error *err) {
     wrp_status status = wrp_capture(mode->rig.stream, NULL, issue_step, mode, &graph, err);
     if (status != WRP_OK) return status;
     if (wrp_device_supports_capture(mode->rig.device) || wrp_graph_replays(graph))
-        job_fail("a device opened without capture support, or its graph, claims to replay");
+        wrong_answer("a device opened without capture support, or its graph, claims to replay");
     status = wrp_graph_launch(graph, NULL, err);
     wrp_graph_release(graph);
     return status;
@@ -45,6 +46,7 @@ static void run_paused(void *r, const statement_list *body) {
 void run_eager(const void *input) {
     const mode_job *job = input;
     pool memory = {0};
+    heap_vary((uint8_t)(2 * job->variant));
     eager_mode mode = {.workload = find_workload(&memory, job)};
     const wrp_case *t = mode.now = case_describe(&mode.workload);
     rig_open(&mode.rig, job, t, t->options & WRP_CASE_NO_CAPTURE ? WRP_DEVICE_NO_CAPTURE : 0);

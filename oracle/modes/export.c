@@ -1,7 +1,7 @@
 /* Keeps a workload as a case for `wrp verify`: its capture, its inputs, and the reference's answers. */
 #include "oracle/case/contents.h"
+#include "oracle/compare.h"
 #include "oracle/modes/capture.h"
-#include "oracle/modes/trace.h"
 #include "oracle/support/disk.h"
 
 #include <errno.h>
@@ -18,12 +18,12 @@ typedef struct export {
 export;
 
 /* A case reaches memory by its bindings, and compares bit for bit. */
-static const char *obstacle_in(const wrp_case *t) {
+static const char *obstacle_in(const wrp_case *t, const trace *reference) {
     EACH (block, t->blocks)
         if (block->foreign && block->role != ROLE_STATE) return "it has an input or output with no binding";
-    EACH (answer, t->answers)
-        if (answer->status != WRP_OK) return "a round of it fails";
-    return t->handles.count ? "its memory holds handles" : NULL;
+    EACH (stage, *reference)
+        if (stage->code != WRP_OK) return "a round of it fails";
+    return t->handles.count ? "its memory holds handles" : t->unsaveable ? "its graph cannot be saved" : NULL;
 }
 
 static void add_array(export *work, size_t round, const char *role, const case_block *block, const uint8_t *bytes) {
@@ -37,14 +37,19 @@ static void add_array(export *work, size_t round, const char *role, const case_b
         job_fail("cannot list '%s'", block->name);
 }
 
-static void add_block(void *user, size_t round, const char *name, const uint8_t *bytes, bool is_certain) {
-    export *work = user;
-    EACH (block, work->t->blocks) {
-        if (!block->bound || strcmp(block->name, name) != 0) continue;
+/* Returns how many arrays it expects. */
+static size_t add_round(export *work, size_t round, const traced_stage *after, leeway allowed) {
+    size_t expected = 0;
+    for (size_t i = 0; i < work->t->blocks.count; i++) {
+        const case_block *block = &work->t->blocks.items[i];
+        if (!block->bound) continue;
         uint8_t *before = pool_take(&work->memory, block->size, 1);
         if (block_contents(block, (int)round, before)) add_array(work, round, "set", block, before);
-        if (is_certain) add_array(work, round, "expect", block, bytes);
+        if (!is_certain(&after->blocks.items[i], allowed)) continue;
+        add_array(work, round, "expect", block, after->blocks.items[i].bytes);
+        expected++;
     }
+    return expected;
 }
 
 void run_export(const void *input) {
@@ -52,7 +57,8 @@ void run_export(const void *input) {
     export work = {.folder = job->case_folder, .rounds = json_array()};
     workload found = find_workload(&work.memory, &job->mode);
     work.t = case_describe(&found);
-    const char *obstacle = obstacle_in(work.t), *path = pool_format(&work.memory, "%s/case.json", work.folder);
+    const char *obstacle = obstacle_in(work.t, job->reference),
+               *path = pool_format(&work.memory, "%s/case.json", work.folder);
     if (obstacle) job_skip("it was not saved as a case: %s", obstacle);
     if (mkdir(work.folder, ACCESSPERMS) != 0) job_fail("cannot create '%s': %s", work.folder, strerror(errno));
 
@@ -63,7 +69,14 @@ void run_export(const void *input) {
     wrp_graph *graph = capture_workload(&r, &job->mode, &places);
     job_require(wrp_graph_save(graph, pool_format(&work.memory, "%s/graph.wrp", work.folder), NULL, &err), "saving",
                 &err);
-    trace_each_block(job->reference_trace, leeway_on(&job->mode.on), add_block, &work);
+    size_t expected = 0;
+    /* The first stage comes before the first round. */
+    for (size_t stage = 1; stage < job->reference->count; stage++)
+        expected += add_round(&work, stage - 1, &job->reference->items[stage], leeway_on(&job->mode.on));
+    if (!expected) {
+        remove_folder(work.folder);
+        job_skip("it was not saved as a case: no binding of it compares bit for bit");
+    }
     json_t *root = json_pack("{ss so}", "captured_on", wrp_device_description(r.device), "rounds", work.rounds);
     if (json_dump_file(root, path, JSON_INDENT(1)) != 0) job_fail("cannot write '%s': %s", path, strerror(errno));
 }

@@ -1,6 +1,7 @@
 #include "oracle/modes/graph_rounds.h"
 
 #include "oracle/case/contents.h"
+#include "oracle/modes/disturb.h"
 #include "oracle/support/isolate.h"
 
 #include <inttypes.h>
@@ -25,6 +26,7 @@ typedef struct graph_run {
     const chart *chart;
     rig *live;
     alternates *rebound;
+    disturbance others;
     int round;
 } graph_run;
 
@@ -44,16 +46,16 @@ static void check_regions(graph_run *run) {
             const case_block *block = &run->t->blocks.items[buffer->block];
             if (buffer->block != first->block || at.offset + buffer->size > region.size ||
                 at.offset - buffer->offset != run->chart->places[first->index].offset - first->offset)
-                job_fail("region %" PRIu64 " does not hold '%s' as it lies in memory", region.id, block->name);
+                wrong_answer("region %" PRIu64 " does not hold '%s' as it lies in memory", region.id, block->name);
             if (region.size_only != (block->role == ROLE_TEMPORARY))
-                job_fail("the region of '%s' is %ssize-only", block->name, region.size_only ? "" : "not ");
+                wrong_answer("the region of '%s' is %ssize-only", block->name, region.size_only ? "" : "not ");
             memset(covered + at.offset, 1, buffer->size);
         }
         size_t padding = 0;
         while (padding < region.size && !covered[padding]) padding++;
         if (!first || padding > MOST_PADDING || memchr(covered + padding, 0, region.size - padding))
-            job_fail("region %" PRIu64 " (%" PRIu64 " bytes) holds memory that is not the workload's", region.id,
-                     region.size);
+            wrong_answer("region %" PRIu64 " (%" PRIu64 " bytes) holds memory that is not the workload's", region.id,
+                         region.size);
     }
 }
 
@@ -107,6 +109,17 @@ static void get(void *run, size_t block, uint8_t *bytes) {
     move_block(run, block, bytes, OUT_OF_GRAPH);
 }
 
+static piece_list pieces(void *state, pool *memory, size_t block) {
+    const graph_run *run = state;
+    piece_list found = {0};
+    EACH (item, run->t->buffers) {
+        uint64_t region = run->chart->places[(*item)->index].region_id;
+        if ((*item)->block == block && region)
+            *APPEND(memory, found) = (traced_piece){(*item)->offset, (*item)->size, region};
+    }
+    return found;
+}
+
 /* The contents move to the other buffer, and the one left behind is poisoned. */
 static void rebind(graph_run *run, size_t index) {
     const case_block *block = &run->t->blocks.items[index];
@@ -139,6 +152,8 @@ static void *launch_and_release(void *user) {
 static wrp_status step(void *state, int round, wrp_error *err) {
     graph_run *run = state;
     run->round = round;
+    /* Some engines do their preparing at the first launch. */
+    if (round == 0 || round == 2) disturb(&run->others);
     for (size_t i = 0; i < run->t->blocks.count; i++)
         if (run->t->blocks.items[i].rebound) rebind(run, i);
     launch_call call = {wrp_graph_retain(run->graph), err, WRP_OK};
@@ -148,7 +163,7 @@ static wrp_status step(void *state, int round, wrp_error *err) {
     else if (pthread_create(&thread, NULL, launch_and_release, &call) != 0 || pthread_join(thread, NULL) != 0)
         job_fail("cannot run a thread");
     uint64_t builds = wrp_graph_builds(run->graph);
-    if (builds != 1) job_fail("round %d: the graph has been built %" PRIu64 " times", round, builds);
+    if (builds != 1) wrong_answer("round %d: the graph has been built %" PRIu64 " times", round, builds);
     return await_expected_failure(run->t, run->stream, round, call.status, err);
 }
 
@@ -158,7 +173,7 @@ static void check_binding(graph_run *run, const char *stage, const char *name, c
     wrp_error err;
     job_require(wrp_graph_get(run->graph, name, got, size, &err), "getting a binding", &err);
     if (memcmp(got, wanted, size) != 0)
-        job_fail("%s: binding '%s' does not show the memory that it names", stage, name);
+        wrong_answer("%s: binding '%s' does not show the memory that it names", stage, name);
     pool_free(&memory);
 }
 
@@ -169,16 +184,17 @@ static void check_left_behind(graph_run *run, const char *stage, const case_bloc
     wrp_error err;
     job_require(wrp_graph_pointer(run->graph, block->name, &pointer, NULL, &err), "asking for a pointer", &err);
     if (pointer != wrp_buffer_pointer(pair->bound))
-        job_fail("%s: '%s' does not point at its new buffer", stage, block->name);
+        wrong_answer("%s: '%s' does not point at its new buffer", stage, block->name);
     if (!left) return;
     poison(wanted, block->size, run->round);
     job_require(wrp_read(run->stream, wrp_view_of(left, WRP_U8), got, block->size, &err), "reading a buffer", &err);
     if (memcmp(wanted, got, block->size) != 0)
-        job_fail("%s: the buffer that '%s' had before was written", stage, block->name);
+        wrong_answer("%s: the buffer that '%s' had before was written", stage, block->name);
 }
 
 static void inspect(void *state, const char *stage, uint8_t *const *contents) {
     graph_run *run = state;
+    check_bystanders(&run->others, stage);
     for (size_t i = 0; i < run->t->blocks.count; i++) {
         const case_block *block = &run->t->blocks.items[i];
         if (block->bound) check_binding(run, stage, block->name, contents[i], block->size);
@@ -191,15 +207,22 @@ static void inspect(void *state, const char *stage, uint8_t *const *contents) {
     }
 }
 
-void run_graph_rounds(const wrp_case *t, wrp_device *device, wrp_graph *graph, const chart *memory, rig *live,
-                      const char *trace_path) {
+void run_graph_rounds(const mode_job *job, const wrp_case *t, wrp_device *device, wrp_graph *graph, const chart *memory,
+                      rig *live) {
     graph_run run = {.t = t, .stream = wrp_device_stream(device), .graph = graph, .chart = memory, .live = live};
     run.rebound = pool_take(&run.memory, t->blocks.count, sizeof *run.rebound);
+    run.others = (disturbance){.job = job, .t = t, .device = device};
     check_regions(&run);
-    run_rounds(
-        t,
-        &(subject){.state = &run, .handles = memory->handles, .put = put, .get = get, .step = step, .inspect = inspect},
-        live ? "after the capture" : "after the load", trace_path);
+    run_rounds(t,
+               &(subject){.state = &run,
+                          .handles = memory->handles,
+                          .put = put,
+                          .get = get,
+                          .step = step,
+                          .pieces = pieces,
+                          .inspect = inspect},
+               live ? "after the capture" : "after the load", job->trace_path);
+    end_disturbance(&run.others);
     for (size_t i = 0; i < t->blocks.count; i++)
         for (size_t which = 0; which < 2; which++) wrp_buffer_release(run.rebound[i].buffers[which]);
     pool_free(&run.memory);

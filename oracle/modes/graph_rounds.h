@@ -5,7 +5,7 @@
 #include "oracle/modes/capture.h"
 
 /* `live` has the memory that the graph was captured with, and is NULL for a loaded one. The chart's contents change. */
-void run_graph_rounds(const wrp_case *t, wrp_device *device, wrp_graph *graph, const chart *memory, rig *live,
-                      const char *trace_path);
+void run_graph_rounds(const mode_job *job, const wrp_case *t, wrp_device *device, wrp_graph *graph, const chart *memory,
+                      rig *live);
 
 #endif

@@ -1,31 +1,50 @@
-/* A mode's job as a worker's arguments, and back. */
+/* A mode's job as a worker's message, and back. */
 #include "oracle/modes/modes.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 static void (*const stages[])(const void *job) = {
     [STAGE_REFERENCE] = run_reference, [STAGE_EAGER] = run_eager, [STAGE_REPLAY] = run_replay,
     [STAGE_SAVE] = run_save,           [STAGE_LOAD] = run_loaded,
 };
 
-outcome run_stage(mode_stage stage, const mode_job *job, worker *in, pool *memory, unsigned timeout_seconds) {
-    if (!in) return isolate(memory, stages[stage], job, timeout_seconds);
-    const char *arguments[] = {pool_format(memory, "%d", stage),
-                               job->scratch,
-                               job->folder,
-                               job->source,
-                               job->name,
-                               job->trace_path,
-                               pool_format(memory, "%d", job->on.kind),
-                               job->on.prebuilt ? job->on.prebuilt : "",
-                               job->on.disorder ? "disorder" : "",
-                               NULL};
-    return worker_run(in, memory, arguments, timeout_seconds);
+/* The job's strings follow it, and its pointers only say which it has. */
+typedef struct job_message {
+    mode_stage stage;
+    mode_job job;
+    char strings[];
+} job_message;
+
+static const size_t string_members[] = {offsetof(mode_job, scratch),    offsetof(mode_job, folder),
+                                        offsetof(mode_job, source),     offsetof(mode_job, name),
+                                        offsetof(mode_job, recipe),     offsetof(mode_job, trace_path),
+                                        offsetof(mode_job, on.prebuilt)};
+
+static const char **string_of(const mode_job *job, size_t index) {
+    return (const char **)((const char *)job + string_members[index]);
 }
 
-void serve_stage(int argc, char **argv) {
-    size_t stage = argc == 9 ? strtoul(argv[0], NULL, 10) : COUNT_OF(stages);
-    if (stage >= COUNT_OF(stages)) job_fail("the worker was given no job that it knows");
-    platform on = {(platform_kind)strtol(argv[6], NULL, 10), *argv[7] ? argv[7] : NULL, *argv[8]};
-    stages[stage](&(mode_job){argv[1], argv[2], argv[3], argv[4], argv[5], on});
+outcome run_stage(mode_stage stage, const mode_job *job, worker *in, pool *memory, unsigned timeout_seconds) {
+    if (!in) return isolate(memory, stages[stage], job, timeout_seconds);
+    size_t size = sizeof(job_message);
+    for (size_t i = 0; i < COUNT_OF(string_members); i++)
+        if (*string_of(job, i)) size += strlen(*string_of(job, i)) + 1;
+    job_message *message = pool_take(memory, size, 1);
+    message->stage = stage;
+    message->job = *job;
+    char *end = message->strings;
+    for (size_t i = 0; i < COUNT_OF(string_members); i++)
+        if (*string_of(job, i)) end = stpcpy(end, *string_of(job, i)) + 1;
+    return worker_run(in, memory, (wrp_bytes){message, size}, timeout_seconds);
+}
+
+void serve_stage(void *message) {
+    job_message *asked = message;
+    const char *next = asked->strings;
+    for (size_t i = 0; i < COUNT_OF(string_members); i++) {
+        if (!*string_of(&asked->job, i)) continue;
+        *string_of(&asked->job, i) = next;
+        next += strlen(next) + 1;
+    }
+    stages[asked->stage](&asked->job);
 }

@@ -37,3 +37,18 @@ double excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const u
     }
     return largest_part;
 }
+
+double excuse_within(const case_tolerance *stated, wrp_type type, const uint8_t *want, const uint8_t *got, size_t size,
+                     uint8_t *marks) {
+    double largest_part = 0;
+    if (!stated->reason || (type != WRP_F32 && type != WRP_F64)) return largest_part;
+    size_t width = wrp_type_size(type);
+    for (size_t at = 0; at < size; at += width) {
+        double wanted = float_at(type, want + at), distance = fabs(wanted - float_at(type, got + at));
+        double most = stated->absolute + stated->relative * fabs(wanted);
+        if (marks[at] || !isfinite(distance) || distance > most || most == 0) continue;
+        largest_part = fmax(largest_part, distance / most);
+        memset(marks + at, 1, width);
+    }
+    return largest_part;
+}

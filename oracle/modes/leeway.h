@@ -2,6 +2,7 @@
 #ifndef ORACLE_MODES_LEEWAY_H
 #define ORACLE_MODES_LEEWAY_H
 
+#include "oracle/case/case.h"
 #include "oracle/modes/platform.h"
 
 typedef enum leeway {
@@ -16,6 +17,10 @@ leeway leeway_on(const platform *on);
  * alignment, or is NULL. Returns the largest part of a slack that was needed. */
 double excuse_floats(leeway allowed, wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *slack,
                      size_t size, uint8_t *marks);
+
+/* The same for a tolerance that holds in every mode. */
+double excuse_within(const case_tolerance *stated, wrp_type type, const uint8_t *want, const uint8_t *got, size_t size,
+                     uint8_t *marks);
 
 /* An f32 or f64. */
 double float_at(wrp_type type, const uint8_t *scalar);

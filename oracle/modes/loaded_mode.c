@@ -18,6 +18,7 @@ static void shift_heap(pool *memory) {
 
 static void save(pool *memory, const mode_job *job, wrp_graph *graph, const char *name) {
     wrp_error err;
+    job_phase("while saving");
     job_require(wrp_graph_save(graph, pool_format(memory, "%s/%s.wrp", job->folder, name), NULL, &err), "saving", &err);
 }
 
@@ -25,10 +26,10 @@ static _Noreturn void expect_refusal(pool *memory, const mode_job *job, wrp_grap
     const char *path = pool_format(memory, "%s/graph.wrp", job->folder);
     wrp_error err;
     wrp_status status = wrp_graph_save(graph, path, NULL, &err);
-    if (status == WRP_OK || file_exists(path)) job_fail("saving must be refused, and it wrote a file");
+    if (status == WRP_OK || file_exists(path)) wrong_answer("saving must be refused, and it wrote a file");
     if (status != WRP_UNSUPPORTED || !strstr(err.message, words))
-        job_fail("saving must be refused as unsupported, with '%s', and it gave '%s': %s", words,
-                 wrp_status_name(status), err.message);
+        wrong_answer("saving must be refused as unsupported, with '%s', and it gave '%s': %s", words,
+                     wrp_status_name(status), err.message);
     job_skip("saving is refused, as it must be: %s", err.message);
 }
 
@@ -80,9 +81,10 @@ static wrp_bytes contents_of(pool *memory, const char *folder, const char *name)
 /* A module's file name holds its digest, so equal .wrp files have equal modules. */
 static void expect_same_file(pool *memory, const mode_job *job, const char *name, const char *what) {
     wrp_bytes first = contents_of(memory, job->folder, "graph.wrp"), second = contents_of(memory, job->folder, name);
-    if (first.size != second.size) job_fail("%s has %zu bytes, and the first file %zu", what, second.size, first.size);
+    if (first.size != second.size)
+        wrong_answer("%s has %zu bytes, and the first file %zu", what, second.size, first.size);
     const char *difference = describe_difference(memory, WRP_U8, first.data, second.data, NULL, first.size);
-    if (difference) job_fail("%s differs from the first file, %s", what, difference);
+    if (difference) wrong_answer("%s differs from the first file, %s", what, difference);
 }
 
 static wrp_status load_from_memory(const mode_job *job, wrp_device *device, wrp_graph **graph, wrp_error *err) {
@@ -111,7 +113,7 @@ static void check_format(pool *memory, const mode_job *job, const wrp_case *t) {
                        file_exists(pool_format(memory, "%s/graph_modules", job->folder));
     bool extended = has_library || (t->options & WRP_CASE_BEYOND_WARP);
     if (file.size < 8 || memcmp(file.data, extended ? "WRPX\1\0\0" : "WRP1\17\0\0", 8) != 0)
-        job_fail("the file is not in the format %s", extended ? "WRPX 1" : "WRP1 15");
+        wrong_answer("the file is not in the format %s", extended ? "WRPX 1" : "WRP1 15");
 }
 
 /* The chart came with the handles of the process that saved. */
@@ -133,6 +135,7 @@ void run_loaded(const void *input) {
     move_chart(&memory, job, t, &places, false);
     check_format(&memory, job, t);
 
+    job_phase("while loading");
     wrp_device *device = open_device(job, t, 0);
     wrp_graph *graph;
     wrp_error err;
@@ -142,7 +145,7 @@ void run_loaded(const void *input) {
                 "loading", &err);
     save(&memory, job, graph, "saved_again");
     learn_new_handles(&memory, t, graph, &places);
-    run_graph_rounds(t, device, graph, &places, NULL, job->trace_path);
+    run_graph_rounds(job, t, device, graph, &places, NULL);
     wrp_graph_release(graph);
     wrp_device_release(device);
     platform_check_empty(&job->on);

@@ -2,15 +2,22 @@
 #ifndef ORACLE_MODES_MODES_H
 #define ORACLE_MODES_MODES_H
 
+#include "oracle/locate/probes.h"
 #include "oracle/modes/trace.h"
 #include "oracle/support/worker.h"
 
 typedef struct mode_job {
     const char *scratch; /* shared by all workloads */
     const char *folder;  /* this workload's own */
-    const char *source, *name;
+    const char *source;
+    const char *name;   /* NULL for a generated workload */
+    const char *recipe; /* of a generated one: a file, or NULL for what the seed gives */
+    uint64_t seed;      /* of that, or else of random contents */
     const char *trace_path;
     platform on;
+    uint8_t variant; /* of guards and poison */
+    bool measures_coverage;
+    probe_plan probes;
 } mode_job;
 
 /* Each takes a mode_job. */
@@ -31,17 +38,18 @@ typedef enum mode_stage {
 
 /* Runs one of those in the worker, or with none in a fork. The worker calls serve_stage. */
 outcome run_stage(mode_stage stage, const mode_job *job, worker *in, pool *memory, unsigned timeout_seconds);
-void serve_stage(int argc, char **argv);
+void serve_stage(void *message);
 
 typedef struct export_job {
     mode_job mode;
-    const char *reference_trace, *case_folder;
+    const trace *reference;
+    const char *case_folder;
 } export_job;
 
 /* Takes an export_job, and writes no trace. It is a skip for a workload that a case cannot hold. */
 void run_export(const void *input);
 
-/* Compiles and loads the job's workload. */
+/* Compiles and loads the job's workload, or generates it. */
 workload find_workload(pool *memory, const mode_job *job);
 
 /* A mode's memory and its step. */
@@ -53,6 +61,8 @@ typedef struct subject {
     wrp_status (*step)(void *state, int round, wrp_error *err);
     /* The reference alone. */
     block_doubts (*doubts)(void *state, pool *memory, size_t block);
+    /* Optional: where a block lies in a graph. */
+    piece_list (*pieces)(void *state, pool *memory, size_t block);
     /* Optional: a further look after each stage, given every block's contents. */
     void (*inspect)(void *state, const char *stage, uint8_t *const *contents);
 } subject;

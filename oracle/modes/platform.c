@@ -18,7 +18,7 @@ static const char *model_library(pool *memory) {
 }
 
 static void fail_on_violation(const char *message) {
-    job_fail("the driver model found a breach: %s", message);
+    job_fail_as(FAIL_DRIVER_BREACH, "%s", message);
 }
 
 static void model_function(const char *path, const char *name, void *function) {
@@ -32,8 +32,11 @@ static void set_up_model(pool *memory, const platform *on, const char *path, con
     static bool is_set_up;
     if (is_set_up) return;
     is_set_up = true;
-    const char *ours = on->prebuilt ? on->prebuilt : scratch, *theirs = getenv("WRP_MODEL_TWINS");
-    if (ours) setenv("WRP_MODEL_TWINS", theirs ? pool_format(memory, "%s:%s", ours, theirs) : ours, true);
+    const char *folders[] = {scratch, on->prebuilt};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *ours = folders[i], *theirs = getenv("WRP_MODEL_TWINS");
+        if (ours) setenv("WRP_MODEL_TWINS", theirs ? pool_format(memory, "%s:%s", ours, theirs) : ours, true);
+    }
     if (on->disorder)
         setenv("WRP_MODEL_DISORDER", "1", true);
     else
@@ -75,7 +78,7 @@ void platform_check_empty(const platform *on) {
     pool memory = {0};
     bool (*has_context)(void);
     model_function(model_library(&memory), "wrp_model_has_context", &has_context);
-    if (has_context()) job_fail("leak: the CUDA context outlives the device");
+    if (has_context()) job_fail_as(FAIL_LEAK, "the CUDA context outlives the device");
     pool_free(&memory);
 }
 

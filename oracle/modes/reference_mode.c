@@ -1,7 +1,8 @@
 /* The mode `reference`. It passes if it stays inside its memory and gives the workload's known answers. */
 #include "oracle/case/toolchain.h"
+#include "oracle/generate/coverage.h"
+#include "oracle/locate/steps.h"
 #include "oracle/modes/modes.h"
-#include "oracle/reference/slack.h"
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
 
@@ -9,9 +10,11 @@
 
 typedef struct reference_mode {
     pool memory;
+    const mode_job *job;
     workload workload;
     const wrp_case *first;
     model model;
+    coverage_meter *coverage; /* or NULL */
     bool changed_memory;
 } reference_mode;
 
@@ -26,10 +29,7 @@ static void get(void *state, size_t block, uint8_t *bytes) {
 }
 
 static block_doubts doubts(void *state, pool *memory, size_t block) {
-    model *m = &((reference_mode *)state)->model;
-    block_doubts found = {.unspecified = model_unspecified(m, block)};
-    found.slack = model_slack(m, memory, block, &found.reason);
-    return found;
+    return doubts_of(&((reference_mode *)state)->model, memory, block);
 }
 
 static void check_answers(reference_mode *mode, unsigned round, wrp_status status) {
@@ -37,14 +37,26 @@ static void check_answers(reference_mode *mode, unsigned round, wrp_status statu
     EACH (answer, mode->first->answers) {
         if (answer->round != round) continue;
         if (answer->status != WRP_OK) wanted = answer->status;
-        const char *difference = describe_difference(&mode->memory, answer->span.type, answer->bytes.data,
-                                                     model_at(&mode->model, &answer->span), NULL, answer->bytes.size);
-        if (difference)
-            job_fail("round %u: a known answer in '%s' is not met, %s", round,
-                     mode->first->blocks.items[buffer_of(answer->span.buffer)->block].name, difference);
+        if (!answer->bytes.size) continue;
+        const case_block *block = &mode->first->blocks.items[buffer_of(answer->span.buffer)->block];
+        const uint8_t *got = model_at(&mode->model, &answer->span);
+        uint8_t *marks = pool_take(&mode->memory, answer->bytes.size, 1);
+        if (answer->span.type == block->type)
+            excuse_within(&block->tolerance, block->type, answer->bytes.data, got, answer->bytes.size, marks);
+        const char *difference =
+            describe_difference(&mode->memory, answer->span.type, answer->bytes.data, got, marks, answer->bytes.size);
+        if (difference) wrong_answer("round %u: a known answer in '%s' is not met, %s", round, block->name, difference);
     }
-    if (status != wanted)
-        job_fail("round %u: want status '%s', got '%s'", round, wrp_status_name(wanted), wrp_status_name(status));
+    if (status != wanted && (wanted != WRP_OK || !(mode->first->options & WRP_CASE_MAY_FAIL)))
+        wrong_answer("round %u: want status '%s', got '%s'", round, wrp_status_name(wanted), wrp_status_name(status));
+}
+
+static wrp_status run_step(reference_mode *mode, unsigned round) {
+    const mode_job *job = mode->job;
+    if (job->probes.traces_steps && job->probes.round == round)
+        return run_tracing_steps(&mode->model, mode->first, &job->probes, job->folder);
+    if (mode->coverage) return run_measuring_coverage(mode->coverage, &mode->model.t->step);
+    return model_run(&mode->model, &mode->model.t->step);
 }
 
 static wrp_status step(void *state, int round, wrp_error *err) {
@@ -55,7 +67,7 @@ static wrp_status step(void *state, int round, wrp_error *err) {
     const uint8_t **before = pool_take(&memory, mode->first->blocks.count, sizeof *before);
     for (size_t i = 0; i < mode->first->blocks.count; i++)
         before[i] = pool_copy(&memory, mode->model.blocks[i], mode->first->blocks.items[i].size);
-    wrp_status status = model_run(&mode->model, &mode->model.t->step);
+    wrp_status status = run_step(mode, (unsigned)round);
     for (size_t i = 0; i < mode->first->blocks.count && !mode->changed_memory; i++)
         mode->changed_memory =
             describe_difference(&memory, WRP_U8, before[i], mode->model.blocks[i], model_unspecified(&mode->model, i),
@@ -65,8 +77,10 @@ static wrp_status step(void *state, int round, wrp_error *err) {
     return status;
 }
 
-static void run_paused(void *m, const statement_list *body) {
-    if (model_run(m, body) != WRP_OK) job_fail("workload: work done while paused fails");
+static void run_paused(void *state, const statement_list *body) {
+    reference_mode *mode = state;
+    if ((mode->coverage ? run_measuring_coverage(mode->coverage, body) : model_run(&mode->model, body)) != WRP_OK)
+        bad_workload("work done while paused fails");
 }
 
 static void note_unvisited(const model *m, const statement_list *statements) {
@@ -84,10 +98,11 @@ static void note_unvisited(const model *m, const statement_list *statements) {
 
 void run_reference(const void *input) {
     const mode_job *job = input;
-    reference_mode mode = {0};
+    reference_mode mode = {.job = job};
     mode.workload = find_workload(&mode.memory, job);
     const wrp_case *t = mode.first = case_describe(&mode.workload);
-    model_init(&mode.model, t);
+    model_init(&mode.model, t, job->variant);
+    if (job->measures_coverage) mode.coverage = start_coverage(&mode.model);
     for (size_t i = 0; i < t->modules.count; i++)
         mode.model.libraries[i] = open_library(&mode.memory, job->scratch, t->modules.items[i]);
 
@@ -95,9 +110,10 @@ void run_reference(const void *input) {
     put_first_contents(t, &reference);
     reference.handles = model_make_objects(&mode.model);
     put_first_contents(t, &reference);
-    each_paused_body(&t->step, run_paused, &mode.model);
+    each_paused_body(&t->step, run_paused, &mode);
     run_rounds(t, &reference, "before the first round", job->trace_path);
     if (!mode.changed_memory && !(t->options & WRP_CASE_IDLE))
-        job_fail("workload: it changes no memory in any round, so a graph that did nothing would pass");
-    note_unvisited(&mode.model, &t->step);
+        bad_workload("it changes no memory in any round, so a graph that did nothing would pass");
+    if (mode.coverage) write_coverage(mode.coverage, job->folder);
+    if (job->name) note_unvisited(&mode.model, &t->step);
 }

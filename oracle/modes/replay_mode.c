@@ -10,7 +10,7 @@ void run_replay(const void *input) {
     rig r;
     rig_open(&r, job, t, 0);
     wrp_graph *graph = capture_workload(&r, job, &places);
-    run_graph_rounds(t, r.device, graph, &places, &r, job->trace_path);
+    run_graph_rounds(job, t, r.device, graph, &places, &r);
     wrp_graph_release(graph);
     rig_close(&r);
     platform_check_empty(&job->on);

@@ -62,25 +62,28 @@ static void create_objects(rig *r) {
         job_require(wrp_declare_handles(rig_view(r, *slots), &err), "declaring handles", &err);
 }
 
-static const char *module_path(rig *r, const mode_job *job, const char *source) {
+static const char *module_path(pool *memory, const mode_job *job, const wrp_case *t, const wrp_device *device,
+                               const char *source) {
     if (job->on.kind == ON_CPU)
-        return compile(&r->memory, job->scratch, source,
-                       r->t->options & WRP_CASE_SHARED_LIBRARY ? MODULE_LIBRARY : MODULE_OBJECT);
-    cuda_build build = {job->scratch, job->on.prebuilt, wrp_device_arch(r->device), job->on.kind == ON_MODEL};
-    const char *why, *path = compile_for_cuda(&r->memory, &build, source,
-                                              r->t->options & WRP_CASE_CUBIN ? CUDA_CUBIN : CUDA_PTX, &why);
+        return compile(memory, job->scratch, source,
+                       t->options & WRP_CASE_SHARED_LIBRARY ? MODULE_LIBRARY : MODULE_OBJECT);
+    cuda_build build = {job->scratch, job->on.prebuilt, wrp_device_arch(device), job->on.kind == ON_MODEL};
+    const char *why,
+        *path = compile_for_cuda(memory, &build, source, t->options & WRP_CASE_CUBIN ? CUDA_CUBIN : CUDA_PTX, &why);
     if (!path) job_end(VERDICT_CANNOT_RUN, "%s", why);
     return path;
 }
 
-static wrp_module *load_module(rig *r, const mode_job *job, const char *source) {
+wrp_module *load_case_module(const mode_job *job, const wrp_case *t, wrp_device *device, const char *source) {
+    pool memory = {0};
     wrp_module *module;
     wrp_error err;
-    wrp_status status =
-        wrp_module_load(r->device, &WRP_SIZED(wrp_module_desc, .path = module_path(r, job, source)), &module, &err);
+    wrp_module_desc desc = WRP_SIZED(wrp_module_desc, .path = module_path(&memory, job, t, device, source));
+    wrp_status status = wrp_module_load(device, &desc, &module, &err);
     /* A cubin that was made elsewhere suits one kind of GPU. */
-    if (status == WRP_MISMATCH && job->on.prebuilt && (r->t->options & WRP_CASE_CUBIN)) job_skip("%s", err.message);
+    if (status == WRP_MISMATCH && job->on.prebuilt && (t->options & WRP_CASE_CUBIN)) job_skip("%s", err.message);
     job_require(status, "loading a module", &err);
+    pool_free(&memory);
     return module;
 }
 
@@ -94,6 +97,7 @@ static void create_own_memory(rig *r, size_t index) {
 }
 
 void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_flags) {
+    job_phase("while making its memory");
     *r = (rig){.t = t, .device = open_device(job, t, device_flags)};
     r->stream = wrp_device_stream(r->device);
     r->modules = pool_take(&r->memory, t->modules.count, sizeof(wrp_module *));
@@ -101,7 +105,8 @@ void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_fl
     r->addresses = pool_take(&r->memory, t->buffers.count, sizeof *r->addresses);
     r->host = pool_take(&r->memory, t->blocks.count, sizeof *r->host);
     r->backing = pool_take(&r->memory, t->blocks.count, sizeof(wrp_buffer *));
-    for (size_t i = 0; i < t->modules.count; i++) r->modules[i] = load_module(r, job, t->modules.items[i]);
+    for (size_t i = 0; i < t->modules.count; i++)
+        r->modules[i] = load_case_module(job, t, r->device, t->modules.items[i]);
     for (size_t i = 0; i < t->blocks.count; i++) create_own_memory(r, i);
     EACH (buffer, t->buffers)
         if (t->blocks.items[(*buffer)->block].role != ROLE_TEMPORARY) create_buffer(r, *buffer);

@@ -17,10 +17,14 @@ typedef struct rig {
     uint8_t **host;       /* for each block: the CPU's memory of a foreign one, or the last contents of a temporary */
     wrp_buffer **backing; /* for each block: a GPU's memory of a foreign one, which no operation is given */
     bool capturing;
+    bool is_sibling;         /* values are then changed, and nothing may run */
+    const statement *failed; /* the innermost that rig_issue last saw fail */
 } rig;
 
 /* On the guarded heap, with the case's limits. Its modules are linked in the scratch folder, not the user's cache. */
 wrp_device *open_device(const mode_job *job, const wrp_case *t, uint64_t flags);
+
+wrp_module *load_case_module(const mode_job *job, const wrp_case *t, wrp_device *device, const char *source);
 
 /* Blocks start with their contents from before the capture. */
 void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_flags);

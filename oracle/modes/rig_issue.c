@@ -20,6 +20,12 @@ static void *lend(loans *lent, const void *data, size_t size) {
     return size ? memcpy(copy, data, size) : copy;
 }
 
+static void *lend_value(const rig *r, loans *lent, const void *data, size_t size) {
+    uint8_t *copy = lend(lent, data, size);
+    for (size_t i = 0; r->is_sibling && i < size; i++) copy[i] ^= 0x55;
+    return copy;
+}
+
 static void take_back(loans *lent) {
     EACH (copy, lent->copies) heap_free((void *)copy->data, copy->size);
     pool_free(&lent->memory);
@@ -29,7 +35,7 @@ static wrp_buffer *engine_buffer(const rig *r, const wrp_buffer *buffer) {
     if (!buffer) return NULL;
     wrp_buffer *found = r->buffers[buffer_of(buffer)->index];
     if (!found)
-        job_fail("workload: '%s' is used where it is not allocated", r->t->blocks.items[buffer_of(buffer)->block].name);
+        bad_workload("'%s' is used where it is not allocated", r->t->blocks.items[buffer_of(buffer)->block].name);
     return found;
 }
 
@@ -50,7 +56,8 @@ static const wrp_arg *engine_args(const rig *r, loans *lent, const wrp_arg *give
         arg->view = rig_view(r, arg->view);
         arg->object = engine_object(r, arg->object);
         arg->members = engine_args(r, lent, arg->members, arg->member_count);
-        if (arg->value) arg->value = lend(lent, arg->value, arg->size);
+        if (arg->value) arg->value = lend_value(r, lent, arg->value, arg->size);
+        if (r->is_sibling && arg->kind == WRP_ARG_SCALAR) arg->scalar ^= 0x55;
         if (!arg->indices) continue;
         wrp_view *indices = lend(lent, arg->indices, (size_t)arg->view.rank * sizeof *indices);
         for (int axis = 0; axis < arg->view.rank; axis++) indices[axis] = rig_view(r, indices[axis]);
@@ -131,7 +138,7 @@ static wrp_status second_body(wrp_stream *stream, void *user, wrp_error *err) {
 
 static wrp_status issue(rig *r, loans *lent, const statement *s, wrp_error *err) {
     wrp_view target = s->kind == DO_ALLOC || s->kind == DO_RELEASE ? s->target : rig_view(r, s->target);
-    const uint8_t *bytes = s->bytes.data ? lend(lent, s->bytes.data, s->bytes.size) : (const uint8_t *)"";
+    const uint8_t *bytes = s->bytes.data ? lend_value(r, lent, s->bytes.data, s->bytes.size) : (const uint8_t *)"";
     control user = {r, s};
     switch (s->kind) {
     case DO_LAUNCH: return issue_launch(r, lent, s, err);
@@ -145,7 +152,7 @@ static wrp_status issue(rig *r, loans *lent, const statement *s, wrp_error *err)
     case DO_IF: return wrp_if(r->stream, target, first_body, s->has_else ? second_body : NULL, &user, err);
     case DO_WHILE: return wrp_while(r->stream, target, first_body, &user, err);
     case DO_DO_WHILE: return wrp_do_while(r->stream, target, first_body, &user, err);
-    case DO_PAUSED: return r->capturing ? issue_paused(r, s, err) : WRP_OK;
+    case DO_PAUSED: return r->capturing && !r->is_sibling ? issue_paused(r, s, err) : WRP_OK;
     }
     return WRP_OK;
 }
@@ -154,13 +161,16 @@ wrp_status rig_issue(rig *r, const statement_list *statements, wrp_error *err) {
     wrp_status status = WRP_OK;
     for (size_t i = 0; i < statements->count && status == WRP_OK; i++) {
         loans lent = {0};
+        r->failed = NULL;
         status = issue(r, &lent, statements->items[i], err);
+        if (status != WRP_OK && !r->failed) r->failed = statements->items[i];
         take_back(&lent);
     }
     return status;
 }
 
 wrp_status await_expected_failure(const wrp_case *t, wrp_stream *stream, int round, wrp_status status, wrp_error *err) {
+    if (status == WRP_OK && (t->options & WRP_CASE_MAY_FAIL)) return wrp_stream_synchronize(stream, err);
     EACH (answer, t->answers)
         if (status == WRP_OK && answer->round == (unsigned)round && answer->status != WRP_OK)
             return wrp_stream_synchronize(stream, err);

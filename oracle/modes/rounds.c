@@ -1,5 +1,4 @@
 #include "oracle/case/contents.h"
-#include "oracle/case/toolchain.h"
 #include "oracle/modes/modes.h"
 #include "oracle/modes/trace.h"
 #include "oracle/support/heap.h"
@@ -9,13 +8,6 @@
 
 /* In a trace, a handle is this plus its object's index: no address, and no number that a file gives an object. */
 #define FIRST_OBJECT_NAME UINT64_C(9000000000000000000)
-
-workload find_workload(pool *memory, const mode_job *job) {
-    workload_list all = load_workloads(memory, job->scratch, job->source);
-    EACH (candidate, all)
-        if (strcmp(candidate->name, job->name) == 0) return *candidate;
-    job_fail("'%s' has no workload '%s'", job->source, job->name);
-}
 
 static void put_contents(const wrp_case *t, const subject *mode, int round) {
     for (size_t i = 0; i < t->blocks.count; i++) {
@@ -35,7 +27,7 @@ void put_first_contents(const wrp_case *t, const subject *mode) {
     put_contents(t, mode, BEFORE_CAPTURE);
 }
 
-static void trace_memory(const wrp_case *t, const subject *mode, FILE *trace, const char *stage, bool has_run) {
+static void trace_memory(const wrp_case *t, const subject *mode, FILE *file, const char *stage, bool has_run) {
     pool memory = {0};
     uint8_t **contents = pool_take(&memory, t->blocks.count, sizeof *contents);
     heap_check(stage);
@@ -53,24 +45,28 @@ static void trace_memory(const wrp_case *t, const subject *mode, FILE *trace, co
     for (size_t i = 0; i < t->blocks.count; i++) {
         if (!has_run && t->blocks.items[i].role == ROLE_TEMPORARY) continue;
         exchange_handles(t, i, contents[i], mode->handles, names);
-        trace_block(trace, &t->blocks.items[i], contents[i],
-                    mode->doubts ? mode->doubts(mode->state, &memory, i) : (block_doubts){0});
+        trace_block(file, &t->blocks.items[i], contents[i],
+                    mode->doubts ? mode->doubts(mode->state, &memory, i) : (block_doubts){0},
+                    mode->pieces ? mode->pieces(mode->state, &memory, i) : (piece_list){0});
     }
     pool_free(&memory);
 }
 
 void run_rounds(const wrp_case *t, const subject *mode, const char *first_stage, const char *trace_path) {
-    FILE *trace = trace_create(trace_path);
-    trace_status(trace, first_stage, WRP_OK, "");
-    trace_memory(t, mode, trace, first_stage, false);
+    FILE *file = trace_create(trace_path);
+    job_phase("%s", first_stage);
+    trace_status(file, first_stage, WRP_OK, "");
+    trace_memory(t, mode, file, first_stage, false);
     for (unsigned round = 0; round < case_round_count(t); round++) {
         char stage[32];
         snprintf(stage, sizeof stage, "round %u", round);
+        job_phase("in %s", stage);
         put_contents(t, mode, (int)round);
         wrp_error err = {0};
         wrp_status status = mode->step(mode->state, (int)round, &err);
-        trace_status(trace, stage, status, status == WRP_OK ? "" : err.message);
-        trace_memory(t, mode, trace, stage, true);
+        trace_status(file, stage, status, status == WRP_OK ? "" : err.message);
+        trace_memory(t, mode, file, stage, true);
     }
-    trace_close(trace);
+    trace_close(file);
+    job_phase("after the last round");
 }

@@ -10,24 +10,45 @@
 
 typedef struct block_doubts {
     const uint8_t *unspecified; /* a mark for each byte that no comparison may depend on */
-    const double *slack;        /* for each scalar */
+    const void *slack;          /* a double for each scalar, at any alignment */
     const char *reason;         /* for the slack */
 } block_doubts;
 
+/* A span of a block that a graph's region holds. */
+typedef struct traced_piece {
+    uint64_t offset, size, region_id;
+} traced_piece;
+
+typedef LIST(traced_piece) piece_list;
+
 /* Inside a job: */
 FILE *trace_create(const char *path);
-void trace_status(FILE *trace, const char *stage, wrp_status status, const char *message);
+void trace_status(FILE *file, const char *stage, uint32_t code, const char *message);
 /* `doubts` may be all NULL. Only the reference's count. */
-void trace_block(FILE *trace, const case_block *block, const uint8_t *bytes, block_doubts doubts);
-void trace_close(FILE *trace);
+void trace_block(FILE *file, const case_block *block, const uint8_t *bytes, block_doubts doubts, piece_list pieces);
+void trace_close(FILE *file);
 
-/* Visits the blocks as each round left them. One `is_certain` if a device with that leeway must give these very bytes.
- */
-void trace_each_block(const char *path, leeway allowed,
-                      void (*visit)(void *user, size_t round, const char *name, const uint8_t *bytes, bool is_certain),
-                      void *user);
+typedef struct traced_block {
+    size_t index;
+    const char *name;
+    wrp_type type;
+    bool bound;
+    const uint8_t *bytes;
+    size_t size;
+    block_doubts doubts;
+    case_tolerance tolerance;
+    piece_list pieces;
+} traced_block;
 
-/* It fails with the first difference. A pass says which tolerances it needed, and why. */
-outcome trace_compare(pool *memory, const char *reference_path, const char *path, leeway allowed);
+typedef struct traced_stage {
+    const char *name, *message;
+    uint32_t code; /* a round's wrp_status */
+    LIST(traced_block) blocks;
+} traced_stage;
+
+typedef LIST(traced_stage) trace;
+
+/* False if it is missing or cut short. */
+WRP_MUST_USE bool trace_read(pool *memory, const char *path, trace *stages);
 
 #endif

@@ -84,14 +84,14 @@ static size_t value_count(const wrp_launch_desc *desc) {
 
 void wrp_reference_take_(wrp_reference_call_ *call, void *parameter, size_t size) {
     const wrp_launch_desc *desc = call->desc;
-    if (call->taken == value_count(desc)) job_fail("workload: kernel '%s' is given too few arguments", desc->kernel);
+    if (call->taken == value_count(desc)) bad_workload("kernel '%s' is given too few arguments", desc->kernel);
     bool adjoint = call->taken >= desc->arg_count;
     size_t index = adjoint ? call->taken - desc->arg_count : call->taken;
     const wrp_arg *arg = adjoint ? &desc->adjoints[index] : &desc->args[index];
     size_t given = build(call->m, arg, NULL);
     if (given != (adjoint && desc->args[index].kind == WRP_ARG_INDEXED ? sizeof(wrp_array) : size))
-        job_fail("workload: %s %zu of kernel '%s' has %zu bytes, and the kernel takes %zu",
-                 adjoint ? "adjoint" : "argument", index, desc->kernel, given, size);
+        bad_workload("%s %zu of kernel '%s' has %zu bytes, and the kernel takes %zu", adjoint ? "adjoint" : "argument",
+                     index, desc->kernel, given, size);
     memset(parameter, 0, size);
     build(call->m, arg, parameter);
     call->taken++;
@@ -99,8 +99,8 @@ void wrp_reference_take_(wrp_reference_call_ *call, void *parameter, size_t size
 
 const int32_t *wrp_reference_thread_(wrp_reference_call_ *call, int rank) {
     const wrp_launch_desc *desc = call->desc;
-    if (call->taken != value_count(desc)) job_fail("workload: kernel '%s' is given too many arguments", desc->kernel);
-    if (rank != desc->rank) job_fail("workload: kernel '%s' has rank %d, and its launch has not", desc->kernel, rank);
+    if (call->taken != value_count(desc)) bad_workload("kernel '%s' is given too many arguments", desc->kernel);
+    if (rank != desc->rank) bad_workload("kernel '%s' has rank %d, and its launch has not", desc->kernel, rank);
     if (call->next_thread == call->thread_count) return NULL;
     uint64_t rest = call->next_thread++ / desc->repeat;
     for (int axis = rank - 1; axis >= 0; axis--) {
@@ -131,7 +131,7 @@ wrp_status model_launch(model *m, const statement *launch) {
     const wrp_launch_desc *desc = &launch->launch;
     wrp_reference_call_ call = {.m = m, .desc = desc, .thread_count = desc->repeat};
     for (int64_t axis = 0; axis < desc->rank; axis++) {
-        if (desc->extents[axis] < 0) job_fail("workload: kernel '%s' is given a negative extent", desc->kernel);
+        if (desc->extents[axis] < 0) bad_workload("kernel '%s' is given a negative extent", desc->kernel);
         call.thread_count *= (uint64_t)desc->extents[axis];
     }
     for (const model_object *object = m->objects; call.thread_count && object < m->objects + m->t->objects.count;
@@ -143,7 +143,7 @@ wrp_status model_launch(model *m, const statement *launch) {
     void *symbol =
         dlsym(m->libraries[launch->module], pool_format(&memory, "%s_reference_%s", desc->kernel, direction));
     pool_free(&memory);
-    if (!symbol) job_fail("workload: there is no %s kernel '%s'", direction, desc->kernel);
+    if (!symbol) bad_workload("there is no %s kernel '%s'", direction, desc->kernel);
     void (*entry)(wrp_reference_call_ *);
     memcpy(&entry, &symbol, sizeof entry);
     entry(&call);

@@ -6,9 +6,9 @@
 
 #include <string.h>
 
-void model_init(model *m, const wrp_case *t) {
-    *m = (model){.t = t};
-    heap_use_other_guards();
+void model_init(model *m, const wrp_case *t, uint8_t variant) {
+    *m = (model){.t = t, .random_state = variant};
+    heap_vary((uint8_t)(2 * variant + 1));
     m->blocks = pool_take(&m->memory, t->blocks.count, sizeof *m->blocks);
     m->marks = pool_take(&m->memory, t->blocks.count, sizeof *m->marks);
     m->scribbles = pool_take(&m->memory, t->blocks.count, sizeof *m->scribbles);
@@ -36,9 +36,9 @@ int64_t model_scalars(const wrp_view *view) {
 }
 
 void *model_array(const model *m, const wrp_view *view, int64_t least_length, const char *name) {
-    if (model_scalars(view) < least_length) job_fail("workload: %s is too short", name);
+    if (model_scalars(view) < least_length) bad_workload("%s is too short", name);
     if (view->rank == 1 && view->shape[0] > 1 && (uint64_t)(view->strides[0] * view->shape[0]) != span_size(view))
-        job_fail("workload: %s is not contiguous", name);
+        bad_workload("%s is not contiguous", name);
     return model_at(m, view);
 }
 

@@ -5,15 +5,41 @@ static bool holds(const model *m, const statement *control) {
     return bytes[0] || bytes[1] || bytes[2] || bytes[3];
 }
 
-static wrp_status run_loop(model *m, const statement *loop) {
+static void report(model *m, const statement *s, model_event event) {
+    if (m->observe) m->observe(m->observer, s, event);
+}
+
+static wrp_status run_body(model *m, const statement *control, model_event which) {
+    report(m, control, which);
+    return model_run(m, &control->bodies[which]);
+}
+
+static wrp_status run_turn(model *m, const statement *loop) {
+    m->turns.items[m->loop_depth - 1]++;
+    return run_body(m, loop, IN_FIRST_BODY);
+}
+
+static wrp_status run_turns(model *m, const statement *loop) {
     uint64_t limit = m->t->loop_turns ? m->t->loop_turns : UINT64_C(1) << 24;
-    wrp_status status = loop->kind == DO_DO_WHILE ? model_run(m, &loop->bodies[0]) : WRP_OK;
+    wrp_status status = loop->kind == DO_DO_WHILE ? run_turn(m, loop) : WRP_OK;
     for (uint64_t turn = 1; status == WRP_OK && holds(m, loop); turn++) {
-        if (turn > limit) return WRP_RUNAWAY_LOOP;
+        if (turn > limit) {
+            report(m, loop, STATEMENT_FAILED);
+            return WRP_RUNAWAY_LOOP;
+        }
         uint64_t work_before = m->work_done;
-        status = model_run(m, &loop->bodies[0]);
+        status = run_turn(m, loop);
         if (m->work_done == work_before) break;
     }
+    return status;
+}
+
+static wrp_status run_loop(model *m, const statement *loop) {
+    if (m->turns.count == m->loop_depth) *APPEND(&m->memory, m->turns) = 0;
+    m->turns.items[m->loop_depth++] = 0;
+    wrp_status status = run_turns(m, loop);
+    if (status == WRP_OK) report(m, loop, AFTER_STATEMENT);
+    m->loop_depth--;
     return status;
 }
 
@@ -50,7 +76,7 @@ static wrp_status run_statement(model *m, const statement *s) {
         for (uint64_t i = 0; i < size; i++) dst[i] = 0;
         if (s->flags & WRP_ALLOC_UNINITIALIZED) model_leave_unspecified(m, dst, size);
         break;
-    case DO_IF: return model_run(m, &s->bodies[holds(m, s) ? 0 : 1]);
+    case DO_IF: return run_body(m, s, holds(m, s) ? IN_FIRST_BODY : IN_SECOND_BODY);
     case DO_WHILE:
     case DO_DO_WHILE: return run_loop(m, s);
     case DO_RELEASE:
@@ -61,7 +87,12 @@ static wrp_status run_statement(model *m, const statement *s) {
 
 wrp_status model_run(model *m, const statement_list *statements) {
     wrp_status status = WRP_OK;
-    for (size_t i = 0; i < statements->count && status == WRP_OK; i++) status = run_statement(m, statements->items[i]);
+    for (size_t i = 0; i < statements->count && status == WRP_OK; i++) {
+        const statement *s = statements->items[i];
+        status = run_statement(m, s);
+        if (status == WRP_OK && (!is_control(s) || s->kind == DO_IF)) report(m, s, AFTER_STATEMENT);
+        if (status != WRP_OK && !is_control(s)) report(m, s, STATEMENT_FAILED);
+    }
     return status;
 }
 

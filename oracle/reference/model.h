@@ -19,6 +19,14 @@ typedef struct model_total {
     double value, slack;
 } model_total;
 
+/* The first two are the start of that body. */
+typedef enum model_event {
+    IN_FIRST_BODY,
+    IN_SECOND_BODY,
+    AFTER_STATEMENT,
+    STATEMENT_FAILED /* only the innermost one */
+} model_event;
+
 typedef struct model {
     pool memory;
     const wrp_case *t;
@@ -31,9 +39,14 @@ typedef struct model {
     model_object *objects;
     LIST(bool) has_run; /* for each statement */
     uint64_t work_done;
+    LIST(uint64_t) turns; /* of the `loop_depth` loops that are running, from the outermost and from 1 */
+    size_t loop_depth;
+    void (*observe)(void *observer, const statement *s, model_event event); /* or NULL */
+    void *observer;
 } model;
 
-void model_init(model *m, const wrp_case *t);
+/* Each `variant` has other guards and scribbles. */
+void model_init(model *m, const wrp_case *t, uint8_t variant);
 /* From the blocks' present contents. Returns their handles. */
 const uint64_t *model_make_objects(model *m);
 

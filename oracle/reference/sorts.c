@@ -17,7 +17,7 @@ typedef struct sorted_array {
 static sorted_array array_of(const model *m, const wrp_view *view, uint64_t count, const char *name) {
     uint8_t *bytes = model_array(m, view, (int64_t)(2 * count * view->lanes), name);
     size_t item_size = count ? span_size(view) / (uint64_t)model_length(view) : 4;
-    if (item_size != 4 && item_size != 8) job_fail("workload: an element of %s must have 4 or 8 bytes", name);
+    if (item_size != 4 && item_size != 8) bad_workload("an element of %s must have 4 or 8 bytes", name);
     return (sorted_array){bytes, item_size};
 }
 

@@ -7,14 +7,13 @@
 
 static const model_object *object_at(wrp_handle handle, object_kind kind) {
     const model_object *object = WRP_OBJECT_AT(model_object, handle);
-    if (!object || object->declared->kind != kind)
-        job_fail("workload: a kernel queries no object, or one of another kind");
+    if (!object || object->declared->kind != kind) bad_workload("a kernel queries no object, or one of another kind");
     return object;
 }
 
 static model_object *updated(model *m, const wrp_object *declared, object_kind kind) {
     if (!declared || object_of(declared)->kind != kind)
-        job_fail("workload: an update is given no object, or one of another kind");
+        bad_workload("an update is given no object, or one of another kind");
     m->work_done++;
     return &m->objects[object_of(declared)->index];
 }
@@ -69,7 +68,7 @@ wrp_status model_hash_grid_update(model *m, const wrp_hash_grid_update_desc *cal
     model_object *grid = updated(m, call->grid, OBJECT_HASH_GRID);
     const wrp_vec3 *points = model_array(m, &call->points, 0, "points");
     grid->count = (size_t)model_scalars(&call->points) / 3;
-    if (grid->count > grid->declared->grid.capacity) job_fail("workload: a hash grid is given too many points");
+    if (grid->count > grid->declared->grid.capacity) bad_workload("a hash grid is given too many points");
     for (size_t i = 0; i < grid->count; i++) grid->points[i] = points[i];
     return WRP_OK;
 }

@@ -55,7 +55,7 @@ static double real(wrp_type type, number value) {
 
 static void require_alike(const wrp_view *a, const wrp_view *b) {
     if (a->type != b->type || a->lanes != b->lanes || model_length(a) != model_length(b))
-        job_fail("workload: the two arrays of a scan or inner product differ in type, lanes or length");
+        bad_workload("the two arrays of a scan or inner product differ in type, lanes or length");
 }
 
 wrp_status model_scan(model *m, const wrp_scan_desc *call) {

@@ -1,7 +1,9 @@
 #include "oracle/support/disk.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +45,16 @@ char *make_scratch_folder(pool *memory) {
     return mkdtemp(pool_format(memory, "%s/wrp-XXXXXX", parent && *parent == '/' ? parent : "/tmp"));
 }
 
+bool make_folders(const char *path, mode_t access) {
+    if (mkdir(path, access) == 0 || errno == EEXIST) return true;
+    pool memory = {0};
+    const char *parent = folder_of(&memory, path);
+    bool made = errno == ENOENT && strcmp(parent, path) != 0 && make_folders(parent, access) &&
+                (mkdir(path, access) == 0 || errno == EEXIST);
+    pool_free(&memory);
+    return made;
+}
+
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
     (void)about, (void)kind, (void)place;
     return remove(path);
@@ -50,6 +62,11 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
 
 void remove_folder(const char *path) {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *absolute_path(pool *memory, const char *path) {
+    char whole[PATH_MAX];
+    return realpath(path, whole) ? pool_format(memory, "%s", whole) : NULL;
 }
 
 char *folder_of(pool *memory, const char *path) {

@@ -5,6 +5,8 @@
 #include "oracle/support/pool.h"
 #include "wrp.h"
 
+#include <sys/types.h>
+
 /* The contents are followed by a zero byte. It reads pipes too. */
 WRP_MUST_USE bool read_file(pool *memory, const char *path, wrp_bytes *contents);
 WRP_MUST_USE bool write_file(const char *path, const wrp_bytes *parts, size_t part_count);
@@ -12,8 +14,12 @@ bool file_exists(const char *path);
 
 /* NULL on failure. */
 char *make_scratch_folder(pool *memory);
+/* With those above it. One that is there will do. */
+bool make_folders(const char *path, mode_t access);
 void remove_folder(const char *path);
 
+/* Without links; NULL if there is no such file. */
+char *absolute_path(pool *memory, const char *path);
 char *folder_of(pool *memory, const char *path);
 /* The file's name without its folder and extension. */
 char *stem_of(pool *memory, const char *path);

@@ -9,7 +9,6 @@
 
 enum {
     GUARD_SIZE = 256,
-    FRESH = 0xcd,
     FREED = 0xdd,
     MOST_BYTES_HELD_BACK = 64 << 20
 };
@@ -26,11 +25,21 @@ TAILQ_HEAD(header_queue, header);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct header_queue live = TAILQ_HEAD_INITIALIZER(live), held_back = TAILQ_HEAD_INITIALIZER(held_back);
-static size_t bytes_held_back;
-static uint8_t guard = 0xfd;
+static size_t bytes_held_back, bytes_live;
+static uint8_t guard = 0xfd, fresh = 0xcd;
+static bool reuses;
 
-void heap_use_other_guards(void) {
-    guard = 0x3e;
+void heap_vary(uint8_t variant) {
+    guard = (uint8_t)(0xfd + 0x41 * variant);
+    fresh = (uint8_t)(0xcd + 0x2b * variant);
+}
+
+void heap_reuse_freed(bool from_now_on) {
+    reuses = from_now_on;
+}
+
+size_t heap_live_bytes(void) {
+    return bytes_live;
 }
 
 static uint8_t *bytes_of(header *block) {
@@ -52,20 +61,36 @@ static void check_block(header *block, const char *when) {
     if (!all_equal(bytes + block->size, GUARD_SIZE, guard)) fault = "the guard bytes after";
     if (block->freed && !all_equal(bytes, block->size, FREED)) fault = "the freed memory of";
     if (fault)
-        job_fail("%s: something wrote to %s %s%s%s (%zu bytes)", when, fault, block->name ? "'" : "a block",
-                 block->name ? block->name : "", block->name ? "'" : "", block->size);
+        job_fail_as(FAIL_STRAY_WRITE, "%s: something wrote to %s %s%s%s (%zu bytes)", when, fault,
+                    block->name ? "'" : "a block", block->name ? block->name : "", block->name ? "'" : "", block->size);
+}
+
+static header *take_back_freed(size_t size) {
+    header *block;
+    pthread_mutex_lock(&lock);
+    TAILQ_FOREACH_REVERSE(block, &held_back, header_queue, link) {
+        if (block->size != size) continue;
+        check_block(block, "some time after it was freed");
+        TAILQ_REMOVE(&held_back, block, link);
+        bytes_held_back -= whole_size(size);
+        break;
+    }
+    pthread_mutex_unlock(&lock);
+    return block;
 }
 
 static void *allocate(void *user, size_t size, size_t alignment) {
     (void)user;
-    header *block;
+    header *block = reuses ? take_back_freed(size) : NULL;
     if (alignment > GUARD_SIZE) job_fail("the engine asked for an alignment of %zu", alignment);
-    if (size > PTRDIFF_MAX || posix_memalign((void **)&block, GUARD_SIZE, whole_size(size)) != 0) return NULL;
+    if (!block && (size > PTRDIFF_MAX || posix_memalign((void **)&block, GUARD_SIZE, whole_size(size)) != 0))
+        return NULL;
     *block = (header){.size = size};
     memset(block + 1, guard, whole_size(size) - sizeof *block);
-    memset(bytes_of(block), FRESH, size);
+    memset(bytes_of(block), fresh, size);
     pthread_mutex_lock(&lock);
     TAILQ_INSERT_TAIL(&live, block, link);
+    bytes_live += size;
     pthread_mutex_unlock(&lock);
     return bytes_of(block);
 }
@@ -73,8 +98,9 @@ static void *allocate(void *user, size_t size, size_t alignment) {
 static void give_back(void *user, void *bytes, size_t size) {
     (void)user;
     header *block = (header *)((uint8_t *)bytes - GUARD_SIZE) - 1;
-    if (block->freed) job_fail("a block of %zu bytes was freed twice", block->size);
-    if (block->size != size) job_fail("a block of %zu bytes was freed as one of %zu", block->size, size);
+    if (block->freed) job_fail_as(FAIL_STRAY_WRITE, "a block of %zu bytes was freed twice", block->size);
+    if (block->size != size)
+        job_fail_as(FAIL_STRAY_WRITE, "a block of %zu bytes was freed as one of %zu", block->size, size);
     block->freed = true;
     memset(bytes, FREED, size);
     pthread_mutex_lock(&lock);
@@ -86,6 +112,7 @@ static void give_back(void *user, void *bytes, size_t size) {
         free(oldest);
     }
     TAILQ_REMOVE(&live, block, link);
+    bytes_live -= size;
     TAILQ_INSERT_TAIL(&held_back, block, link);
     bytes_held_back += whole_size(size);
     pthread_mutex_unlock(&lock);
@@ -127,5 +154,5 @@ void heap_check_empty(void) {
     header *block;
     heap_check("at the end");
     TAILQ_FOREACH(block, &live, link) count++, size += block->size;
-    if (count) job_fail("leak: %zu blocks, %zu bytes in all, outlive the device", count, size);
+    if (count) job_fail_as(FAIL_LEAK, "%zu blocks, %zu bytes in all, outlive the device", count, size);
 }

@@ -7,9 +7,12 @@
 
 extern const wrp_allocator guarded_allocator;
 
-/* Before the first allocation. The reference does this, so that a read past a block does not agree with the engine's.
- */
-void heap_use_other_guards(void);
+/* Before the first allocation: other guards and other poison than variant 0 has. The reference takes one, so that a
+ * read past a block does not agree with the engine's. */
+void heap_vary(uint8_t variant);
+/* A new block is then the one of its size that was freed last, if there is one. */
+void heap_reuse_freed(bool from_now_on);
+size_t heap_live_bytes(void);
 
 void *heap_allocate(size_t size);
 void heap_free(void *block, size_t size);

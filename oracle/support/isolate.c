@@ -11,41 +11,72 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+const char *const failure_names[FAILURE_KINDS] = {"other",         "wrong-answer", "refusal",        "crash",
+                                                  "hang",          "leak",         "not-repeatable", "stray-write",
+                                                  "driver-breach", "bad-workload"};
+static const char *const failure_words[FAILURE_KINDS] = {
+    "",       "wrong answer: ",   "refusal: ",     "crash: ",         "hang: ",
+    "leak: ", "not repeatable: ", "stray write: ", "driver breach: ", "workload: "};
+
 typedef struct report {
+    bool is_finished;
     verdict verdict;
-    char detail[4000];
+    failure_kind kind;
+    char phase[120], detail[3900];
 } report;
 
-/* In a job, the file that its report goes to. */
-static int own_report_file = -1;
+/* In a job, a mapping of the file that its parent reads. */
+static report outside_jobs, *own_report = &outside_jobs;
 
-static bool put_report(const report *result) {
+outcome failure(pool *memory, failure_kind kind, const char *format, ...) {
+    char text[2 * sizeof own_report->detail];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    return (outcome){VERDICT_FAIL, pool_format(memory, "%s%s", failure_words[kind], text), kind};
+}
+
+static _Noreturn void end_with(verdict result, failure_kind kind, const char *format, va_list args) {
+    vsnprintf(own_report->detail, sizeof own_report->detail, format, args);
+    own_report->verdict = result;
+    own_report->kind = kind;
+    own_report->is_finished = true;
+    if (own_report == &outside_jobs) fprintf(stderr, "wrp: %s\n", own_report->detail);
     fflush(NULL);
-    return pwrite(own_report_file, result, sizeof *result, 0) == sizeof *result;
+    _exit(own_report == &outside_jobs ? 2 : 0);
 }
 
 void job_end(verdict kind, const char *format, ...) {
-    report result = {.verdict = kind};
     va_list args;
     va_start(args, format);
-    vsnprintf(result.detail, sizeof result.detail, format, args);
-    va_end(args);
-    _exit(!put_report(&result));
+    end_with(kind, FAIL_OTHER, format, args);
 }
 
-static report passed;
-
-void job_note(const char *format, ...) {
-    size_t used = strlen(passed.detail);
-    if (used && used + 1 < sizeof passed.detail) passed.detail[used++] = '\n';
+void job_fail_as(failure_kind kind, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    vsnprintf(passed.detail + used, sizeof passed.detail - used, format, args);
+    end_with(VERDICT_FAIL, kind, format, args);
+}
+
+void job_note(const char *format, ...) {
+    size_t used = strlen(own_report->detail);
+    if (used && used + 1 < sizeof own_report->detail) own_report->detail[used++] = '\n';
+    va_list args;
+    va_start(args, format);
+    vsnprintf(own_report->detail + used, sizeof own_report->detail - used, format, args);
+    va_end(args);
+}
+
+void job_phase(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    vsnprintf(own_report->phase, sizeof own_report->phase, format, args);
     va_end(args);
 }
 
 void job_require(wrp_status status, const char *what, const wrp_error *err) {
-    if (status != WRP_OK) job_fail("%s failed (%s): %s", what, wrp_status_name(status), err->message);
+    if (status != WRP_OK) job_fail_as(FAIL_REFUSAL, "%s failed (%s): %s", what, wrp_status_name(status), err->message);
 }
 
 void job_begin(int report_file, unsigned timeout_seconds) {
@@ -55,12 +86,23 @@ void job_begin(int report_file, unsigned timeout_seconds) {
     signal(SIGALRM, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     alarm(timeout_seconds);
-    own_report_file = report_file;
-    passed = (report){.verdict = VERDICT_PASS};
+    if (own_report != &outside_jobs) munmap(own_report, sizeof *own_report);
+    own_report = mmap(NULL, sizeof *own_report, PROT_READ | PROT_WRITE, MAP_SHARED, report_file, 0);
+    if (own_report == MAP_FAILED) _exit(1);
 }
 
-bool job_report_pass(void) {
-    return put_report(&passed);
+void job_report_pass(void) {
+    fflush(NULL);
+    own_report->verdict = VERDICT_PASS;
+    own_report->is_finished = true;
+}
+
+int blank_report_file(int descriptor) {
+    static const report blank;
+    int file = descriptor < 0 ? memfd_create("wrp-report", MFD_CLOEXEC) : descriptor;
+    if (file < 0 || pwrite(file, &blank, sizeof blank, 0) == sizeof blank) return file;
+    if (descriptor < 0) close(file);
+    return -1;
 }
 
 pid_t fork_for_job(void) {
@@ -72,30 +114,32 @@ pid_t fork_for_job(void) {
 
 outcome job_judge(pool *memory, int report_file, int status, unsigned timeout_seconds) {
     report result;
-    const char *detail;
+    if (pread(report_file, &result, sizeof result, 0) != sizeof result) result = (report){0};
+    const char *phase = *result.phase ? pool_format(memory, ", %.*s", (int)sizeof result.phase, result.phase) : "";
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        detail = pool_format(memory, "hang: stopped after %u s", timeout_seconds);
-    else if (WIFSIGNALED(status))
-        detail = pool_format(memory, "crash: %s (signal %d)", strsignal(WTERMSIG(status)), WTERMSIG(status));
-    else if (status != 0 || pread(report_file, &result, sizeof result, 0) != sizeof result)
-        detail = pool_format(memory, "crash: it exited with status %d before it had finished", WEXITSTATUS(status));
-    else
-        return (outcome){result.verdict,
-                         pool_copy(memory, result.detail, strnlen(result.detail, sizeof result.detail))};
-    return (outcome){VERDICT_FAIL, detail};
+        return failure(memory, FAIL_HANG, "stopped after %u s%s", timeout_seconds, phase);
+    if (WIFSIGNALED(status))
+        return failure(memory, FAIL_CRASH, "%s (signal %d)%s", strsignal(WTERMSIG(status)), WTERMSIG(status), phase);
+    if (status != 0 || !result.is_finished || result.verdict >= VERDICT_KINDS || result.kind >= FAILURE_KINDS)
+        return failure(memory, FAIL_CRASH, "it exited with status %d before it had finished%s", WEXITSTATUS(status),
+                       phase);
+    const char *detail = pool_copy(memory, result.detail, strnlen(result.detail, sizeof result.detail));
+    return result.verdict == VERDICT_FAIL ? failure(memory, result.kind, "%s", detail)
+                                          : (outcome){.verdict = result.verdict, .detail = detail};
 }
 
 outcome isolate(pool *memory, void (*job)(const void *input), const void *input, unsigned timeout_seconds) {
-    int file = memfd_create("wrp-report", MFD_CLOEXEC), status;
+    int file = blank_report_file(-1), status;
     pid_t child = file < 0 ? -1 : fork_for_job();
     if (child == 0) {
         job_begin(file, timeout_seconds);
         job(input);
-        _exit(!job_report_pass());
+        job_report_pass();
+        _exit(0);
     }
     outcome result;
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-        result = (outcome){VERDICT_FAIL, pool_format(memory, "cannot run a process: %s", strerror(errno))};
+        result = failure(memory, FAIL_OTHER, "cannot run a process: %s", strerror(errno));
     else
         result = job_judge(memory, file, status, timeout_seconds);
     if (file >= 0) close(file);

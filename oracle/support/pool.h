@@ -3,6 +3,7 @@
 #define ORACLE_SUPPORT_POOL_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -17,6 +18,16 @@ __attribute__((returns_nonnull)) void *pool_take(pool *from, size_t count, size_
 __attribute__((returns_nonnull)) void *pool_copy(pool *from, const void *data, size_t size);
 __attribute__((returns_nonnull)) PRINTF_LIKE(2) char *pool_format(pool *from, const char *format, ...);
 void pool_free(pool *from);
+
+/* Text that is printed in pieces. */
+typedef struct pool_text {
+    FILE *stream;
+    char *bytes;
+    size_t size;
+} pool_text;
+
+__attribute__((returns_nonnull)) FILE *text_open(pool_text *text);
+__attribute__((returns_nonnull)) char *text_close(pool *into, pool_text *text);
 
 #define LIST(type)    \
     struct {          \

@@ -49,17 +49,25 @@ char *scalar_text(pool *memory, wrp_type type, const void *scalar) {
     return pool_format(memory, "%" PRIu64, value.bits);
 }
 
-char *describe_difference(pool *memory, wrp_type type, const uint8_t *want, const uint8_t *got,
-                          const uint8_t *unspecified, size_t size) {
+byte_difference find_difference(wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *unspecified,
+                                size_t size) {
     if (!wrp_type_size(type) || size % wrp_type_size(type)) type = WRP_U8;
-    size_t width = wrp_type_size(type), differing = 0, first = 0;
+    size_t width = wrp_type_size(type);
+    byte_difference found = {.type = type, .scalar_count = size / width};
     for (size_t at = 0; at < size; at += width) {
         bool differs = false;
         for (size_t k = at; k < at + width; k++) differs |= want[k] != got[k] && !(unspecified && unspecified[k]);
-        if (differs && !differing++) first = at;
+        if (differs && !found.differing++) found.first_byte = at;
     }
-    if (!differing) return NULL;
-    return pool_format(memory, "%s[%zu] at byte %zu: want %s, got %s; %zu of %zu differ", wrp_type_name(type),
-                       first / width, first, scalar_text(memory, type, want + first),
-                       scalar_text(memory, type, got + first), differing, size / width);
+    return found;
+}
+
+char *describe_difference(pool *memory, wrp_type type, const uint8_t *want, const uint8_t *got,
+                          const uint8_t *unspecified, size_t size) {
+    byte_difference found = find_difference(type, want, got, unspecified, size);
+    size_t first = found.first_byte;
+    if (!found.differing) return NULL;
+    return pool_format(memory, "%s[%zu] at byte %zu: want %s, got %s; %zu of %zu differ", wrp_type_name(found.type),
+                       first / wrp_type_size(found.type), first, scalar_text(memory, found.type, want + first),
+                       scalar_text(memory, found.type, got + first), found.differing, found.scalar_count);
 }

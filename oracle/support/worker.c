@@ -6,19 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    MOST_ARGUMENTS = 16
-};
-
 /* One message on the channel. A byte comes back once the job has passed. */
 typedef struct request {
-    unsigned timeout_seconds, count;
-    char text[32 << 10]; /* each argument with its zero byte */
+    unsigned timeout_seconds;
+    _Alignas(max_align_t) char job[32 << 10];
 } request;
 
 static _Noreturn void become_worker(int channel, int report_file) {
@@ -33,7 +28,7 @@ static _Noreturn void become_worker(int channel, int report_file) {
 }
 
 static bool start(worker *w) {
-    int ends[2], report_file = memfd_create("wrp-report", MFD_CLOEXEC);
+    int ends[2], report_file = blank_report_file(-1);
     if (report_file < 0) return false;
     bool connected = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
     pid_t process = connected ? fork_for_job() : -1;
@@ -61,15 +56,15 @@ static int wait_for_exit(const worker *w) {
     return status;
 }
 
-outcome worker_run(worker *w, pool *memory, const char *const *arguments, unsigned timeout_seconds) {
-    request asked = {.timeout_seconds = timeout_seconds};
-    for (size_t used = 0; arguments[asked.count]; used += strlen(arguments[asked.count++]) + 1)
-        if (!memccpy(asked.text + used, arguments[asked.count], '\0', sizeof asked.text - used))
-            return (outcome){VERDICT_FAIL, "its paths are too long"};
-    if ((!w->process && !start(w)) || ftruncate(w->report_file, 0) != 0)
-        return (outcome){VERDICT_FAIL, pool_format(memory, "cannot run a process: %s", strerror(errno))};
+outcome worker_run(worker *w, pool *memory, wrp_bytes job, unsigned timeout_seconds) {
+    static request asked;
+    if (job.size > sizeof asked.job) return failure(memory, FAIL_OTHER, "its paths are too long");
+    asked.timeout_seconds = timeout_seconds;
+    memcpy(asked.job, job.data, job.size);
+    if ((!w->process && !start(w)) || blank_report_file(w->report_file) < 0)
+        return failure(memory, FAIL_OTHER, "cannot run a process: %s", strerror(errno));
     char reply;
-    if (send(w->channel, &asked, sizeof asked, MSG_NOSIGNAL) == sizeof asked &&
+    if (send(w->channel, &asked, offsetof(request, job) + job.size, MSG_NOSIGNAL) > 0 &&
         TEMP_FAILURE_RETRY(recv(w->channel, &reply, 1, 0)) == 1)
         return job_judge(memory, w->report_file, 0, timeout_seconds);
     outcome result = job_judge(memory, w->report_file, wait_for_exit(w), timeout_seconds);
@@ -83,19 +78,17 @@ void worker_stop(worker *w) {
     forget(w);
 }
 
-void worker_serve(int argc, char **argv, void (*job)(int argc, char **argv)) {
+void worker_serve(int argc, char **argv, void (*serve)(void *job)) {
     if (argc != 2) exit(2);
     int channel = (int)strtol(argv[0], NULL, 10), report_file = (int)strtol(argv[1], NULL, 10);
     fcntl(channel, F_SETFD, FD_CLOEXEC);
     static request asked;
-    while (TEMP_FAILURE_RETRY(recv(channel, &asked, sizeof asked, 0)) == sizeof asked &&
-           asked.count <= MOST_ARGUMENTS) {
-        char *arguments[MOST_ARGUMENTS], *next = asked.text;
-        for (unsigned i = 0; i < asked.count; next += strlen(next) + 1) arguments[i++] = next;
+    while (TEMP_FAILURE_RETRY(recv(channel, &asked, sizeof asked, 0)) > 0) {
         job_begin(report_file, asked.timeout_seconds);
-        job((int)asked.count, arguments);
+        serve(asked.job);
         alarm(0);
-        if (!job_report_pass() || send(channel, "", 1, MSG_NOSIGNAL) != 1) _exit(1);
+        job_report_pass();
+        if (send(channel, "", 1, MSG_NOSIGNAL) != 1) _exit(1);
     }
     _exit(0);
 }

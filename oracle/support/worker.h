@@ -13,12 +13,12 @@ typedef struct worker {
     int channel, report_file;
 } worker;
 
-/* A job is its arguments, ended by NULL. */
-outcome worker_run(worker *w, pool *memory, const char *const *arguments, unsigned timeout_seconds);
+/* `serve` gets a copy of the job's bytes. */
+outcome worker_run(worker *w, pool *memory, wrp_bytes job, unsigned timeout_seconds);
 void worker_stop(worker *w);
 
 /* The program hands over to worker_serve what follows this verb. */
 #define WORKER_VERB "--worker"
-_Noreturn void worker_serve(int argc, char **argv, void (*job)(int argc, char **argv));
+_Noreturn void worker_serve(int argc, char **argv, void (*serve)(void *job));
 
 #endif

@@ -1,0 +1,28 @@
+/* Compares what a mode saw with what the reference saw. */
+#ifndef ORACLE_COMPARE_H
+#define ORACLE_COMPARE_H
+
+#include "oracle/modes/trace.h"
+#include "oracle/support/text.h"
+
+typedef struct block_difference {
+    const char *text; /* NULL if there is none */
+    traced_block want, got;
+    byte_difference bytes;
+} block_difference;
+
+typedef struct comparison {
+    outcome outcome;         /* it fails with the first difference; a pass says which tolerances it needed, and why */
+    bool differs_in_a_stage; /* and not in how many there are */
+    size_t stage;            /* 0 comes before the first round */
+    block_difference block;  /* none if it is the status that differs */
+} comparison;
+
+comparison compare_traces(pool *memory, const trace *want, const trace *got, leeway allowed);
+/* They have one size. */
+block_difference compare_blocks(pool *memory, const traced_block *want, const traced_block *got, leeway allowed);
+
+/* Whether a device with that leeway must give these very bytes. */
+bool is_certain(const traced_block *block, leeway allowed);
+
+#endif

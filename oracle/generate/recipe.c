@@ -1,0 +1,133 @@
+/* The shape of a recipe: growing it, and handing it to another process. */
+#include "oracle/case/contents.h"
+#include "oracle/generate/builder.h"
+#include "oracle/support/disk.h"
+#include "oracle/support/isolate.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    DEEPEST = 3,
+    DEEPEST_CHAIN = 11 /* past the depth at which the CUDA backend flattens branches */
+};
+
+typedef struct grower {
+    pool *memory;
+    uint64_t random_state;
+    unsigned weights[GENE_KINDS], total_weight;
+    gene_list leaves;
+} grower;
+
+uint64_t seed_of_workload(uint64_t run_seed, uint64_t index) {
+    /* Runs with nearby seeds, such as dates, must not share workloads. */
+    return run_seed + index * UINT64_C(0xd1b54a32d192ed03);
+}
+
+static unsigned roll(grower *g, unsigned sides) {
+    return (unsigned)(next_random(&g->random_state) % sides);
+}
+
+/* Each program leaves some kinds out, so that the others meet each other more often than an even mix would let them. */
+static void choose_weights(grower *g) {
+#define WEIGHT(name, weight) weight,
+    static const unsigned usual[GENE_KINDS] = {ALL_GENES(WEIGHT)};
+#undef WEIGHT
+    unsigned percent_kept = 25 + roll(g, 76);
+    for (gene_kind kind = 0; kind < GENE_KINDS; kind++) {
+        /* A graph with one of these can be neither saved nor run on CUDA. */
+        bool is_live_only = kind == GENE_bvh || kind == GENE_hash_grid;
+        if (is_live_only)
+            g->weights[kind] = roll(g, 100) < 2 ? 16 * usual[kind] : 0;
+        else
+            g->weights[kind] = kind == GENE_stir || roll(g, 100) < percent_kept ? usual[kind] : 0;
+        g->total_weight += g->weights[kind];
+    }
+}
+
+static gene *new_gene(grower *g, gene_list *list, gene_kind kind) {
+    gene *added = *APPEND(g->memory, *list) = pool_take(g->memory, 1, sizeof *added);
+    *added = (gene){.kind = kind, .random_state = next_random(&g->random_state)};
+    return added;
+}
+
+static gene_kind roll_kind(grower *g) {
+    gene_kind kind = 0;
+    for (unsigned rest = roll(g, g->total_weight); rest >= g->weights[kind]; kind++) rest -= g->weights[kind];
+    return kind;
+}
+
+static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth);
+
+static void grow_chain(grower *g, gene *outer, unsigned depth) {
+    grow_body(g, &outer->bodies[1], roll(g, 2), DEEPEST);
+    if (depth < DEEPEST_CHAIN) grow_chain(g, new_gene(g, &outer->bodies[roll(g, 2)], GENE_if), depth + 1);
+    grow_body(g, &outer->bodies[0], 1, DEEPEST);
+}
+
+static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth) {
+    for (unsigned i = 0; i < count; i++) {
+        gene_kind kind = roll_kind(g);
+        bool has_body = kind == GENE_if || kind == GENE_loop || kind == GENE_pause;
+        if (has_body && depth >= DEEPEST) kind = GENE_stir, has_body = false;
+        gene *added = new_gene(g, body, kind);
+        if (!has_body && g->leaves.count && roll(g, 8) == 0) {
+            added->echoes =
+                g->leaves.items[g->leaves.count - 1 - (roll(g, 2) ? 0 : roll(g, (unsigned)g->leaves.count))];
+            added->kind = added->echoes->kind;
+        }
+        if (!has_body)
+            *APPEND(g->memory, g->leaves) = added;
+        else if (kind == GENE_if && !depth && roll(g, 40) == 0)
+            grow_chain(g, added, 1);
+        else
+            for (size_t which = 0; which < (kind == GENE_if ? 2U : 1U); which++)
+                grow_body(g, &added->bodies[which], roll(g, 4), depth + 1);
+    }
+}
+
+recipe *grow_recipe(pool *memory, uint64_t seed) {
+    grower g = {.memory = memory, .random_state = next_random(&seed)};
+    recipe *r = pool_take(memory, 1, sizeof *r);
+    *r = (recipe){.memory = memory, .root.random_state = next_random(&g.random_state), .is_growing = true};
+    choose_weights(&g);
+    for (size_t slot = 0; slot < SLOT_COUNT; slot++) new_gene(&g, &r->root.bodies[1], GENE_KINDS);
+    grow_body(&g, &r->root.bodies[0], 2 + roll(&g, roll(&g, 10) ? 12 : 40), 0);
+    /* A gene makes its choices when it is first built. */
+    measure_recipe(r);
+    r->is_growing = false;
+    return r;
+}
+
+static void put_gene(FILE *file, const gene *g) {
+    uint32_t head[] = {g->kind, (uint32_t)g->choices.count, (uint32_t)g->bodies[0].count, (uint32_t)g->bodies[1].count};
+    fwrite(head, sizeof head, 1, file);
+    EACH (choice, g->choices) fwrite(choice, sizeof *choice, 1, file);
+    for (size_t which = 0; which < 2; which++)
+        EACH (child, g->bodies[which]) put_gene(file, *child);
+}
+
+bool recipe_write(const recipe *r, const char *path) {
+    FILE *file = fopen(path, "wbe");
+    if (file) put_gene(file, &r->root);
+    return file && fclose(file) == 0;
+}
+
+static const uint32_t *take_gene(pool *memory, const uint32_t *words, gene *g) {
+    const uint32_t *next = words + 4 + words[1];
+    g->kind = words[0];
+    for (uint32_t i = 0; i < words[1]; i++) *APPEND(memory, g->choices) = words[4 + i];
+    for (size_t which = 0; which < 2; which++)
+        for (uint32_t i = 0; i < words[2 + which]; i++)
+            next = take_gene(memory, next, *APPEND(memory, g->bodies[which]) = pool_take(memory, 1, sizeof *g));
+    return next;
+}
+
+recipe *recipe_read(pool *memory, const char *path) {
+    wrp_bytes words;
+    if (!read_file(memory, path, &words)) job_fail("cannot read '%s': %s", path, strerror(errno));
+    recipe *r = pool_take(memory, 1, sizeof *r);
+    r->memory = memory;
+    take_gene(memory, words.data, &r->root);
+    return r;
+}

@@ -1,0 +1,96 @@
+/* Generated sparse operations. Their outputs may lie on their inputs, but not on each other. */
+#include "oracle/case/contents.h"
+#include "oracle/generate/builder.h"
+
+static wrp_view result(builder *b, int64_t count) {
+    return TAKE(b, .type = WRP_I32, .count = count, .rule = NOT_PEERS);
+}
+
+static wrp_view optional_result(builder *b) {
+    return chance(b, 60) ? result(b, 1) : WRP_NULL_ARRAY;
+}
+
+/* Some are outside the matrix, and get dropped. */
+static wrp_view coordinates(builder *b, const char *stem, int64_t count, uint64_t extent) {
+    return chance(b, 12) ? TAKE(b, .type = WRP_I32, .count = count)
+                         : own_input(b, stem, WRP_I32, count, -0.3, (double)extent + 0.3);
+}
+
+/* A matrix that has about half of its blocks. With `row_lengths`, a row's last one is padding. */
+static void declare_mask(builder *b, wrp_bsr_from_triplets_desc *call, int64_t triplets, bool is_padded) {
+    size_t rows = call->row_count,
+           room = rows * call->column_count > (size_t)triplets ? rows * call->column_count : (size_t)triplets;
+    int32_t *starts = pool_take(&b->t->memory, ROUNDS * (rows + 1), sizeof *starts);
+    int32_t *lengths = pool_take(&b->t->memory, ROUNDS * rows, sizeof *lengths),
+            *cols = pool_take(&b->t->memory, ROUNDS * room, sizeof *cols);
+    uint64_t state = choose_seed(b);
+    for (size_t round = 0; round < ROUNDS; round++) {
+        int32_t *start = starts + round * (rows + 1), used = 0;
+        for (size_t row = 0; row < rows; start[++row] = used) {
+            for (int32_t column = 0; column < (int32_t)call->column_count; column++)
+                if (next_random(&state) % 2) cols[round * room + (size_t)used++] = column;
+            lengths[round * rows + row] = used - start[row] - (used > start[row]);
+        }
+    }
+    wrp_case *t = b->t;
+    call->flags = WRP_TRIPLETS_MASKED;
+    call->row_starts = wrp_case_values(t, wrp_case_input(t, own_name(b, "mask_starts"), WRP_I32, (int64_t)rows + 1),
+                                       starts, ROUNDS * (rows + 1) * sizeof *starts);
+    call->out_cols = wrp_case_values(t, wrp_case_input(t, own_name(b, "mask_cols"), WRP_I32, (int64_t)room), cols,
+                                     ROUNDS * room * sizeof *cols);
+    if (is_padded)
+        call->row_lengths = wrp_case_values(t, wrp_case_input(t, own_name(b, "mask_lengths"), WRP_I32, (int64_t)rows),
+                                            lengths, ROUNDS * rows * sizeof *lengths);
+}
+
+static void declare_blocks(builder *b, wrp_bsr_from_triplets_desc *call, int64_t triplets) {
+    wrp_type type = CHOOSE(b, wrp_type, WRP_I32, WRP_U8, WRP_I16, WRP_I64);
+    uint32_t lanes = 1 + choose(b, 4);
+    call->blocks = wrp_view_retype(own_input(b, "blocks", type, triplets * lanes, -0.2, 1.3), type, lanes);
+    call->nonzero_bits = CHOOSE(b, uint64_t, 0x7f, 0, 1, 0x80);
+}
+
+void build_bsr_from_triplets(builder *b) {
+    int64_t count = choose_size(b, 600);
+    wrp_bsr_from_triplets_desc call = WRP_SIZED(wrp_bsr_from_triplets_desc, .row_count = (uint64_t)choose_size(b, 14));
+    call.column_count = (uint64_t)choose_size(b, 14);
+    call.rows = coordinates(b, "rows", count, call.row_count);
+    call.cols = coordinates(b, "cols", count, call.column_count);
+    bool has_bad_count = chance_to_fail(b, 50);
+    if (has_bad_count || chance(b, 30))
+        call.live_count = own_input(b, "live", WRP_I32, 1, 0, (double)(count + 1) * (has_bad_count ? 1.5 : 1));
+    if (chance(b, 40)) declare_blocks(b, &call, count);
+    if (chance(b, 30)) {
+        /* The result is compact, so in a second turn the old lengths no longer fit it. */
+        declare_mask(b, &call, count, b->loop_depth ? chance_to_fail(b, 50) : chance(b, 40));
+    } else {
+        call.row_starts = result(b, (int64_t)call.row_count + 1);
+        call.out_cols = result(b, count);
+    }
+    call.ends = result(b, count);
+    call.order = result(b, count);
+    call.block_total = optional_result(b);
+    wrp_case_call(b->t, "bsr_from_triplets", &call);
+}
+
+void build_bsr_transpose(builder *b) {
+    int64_t count = choose_size(b, 600), rows = choose_size(b, 14), columns = choose_size(b, 14);
+    wrp_bsr_transpose_desc call =
+        WRP_SIZED(wrp_bsr_transpose_desc, .row_count = (uint64_t)rows, .column_count = (uint64_t)columns);
+    call.src_starts = own_offsets(b, "src_starts", rows + 1, chance_to_fail(b, 30) ? count + 2 : columns ? count : 0);
+    if (chance(b, 30)) call.src_lengths = own_input(b, "src_lengths", WRP_I32, rows, 0, 5);
+    call.src_cols = own_input(b, "src_cols", WRP_I32, count, 0, (double)columns + (chance_to_fail(b, 30) ? 0.3 : 0));
+    if (chance(b, 40)) {
+        int64_t slots = count + choose_size(b, 60);
+        call.dst_starts = own_offsets(b, "dst_starts", columns + 1, slots + (chance_to_fail(b, 30) ? 3 : 0));
+        call.dst_lengths = result(b, columns);
+        call.dst_cols = own_output(b, "dst_cols", WRP_I32, slots);
+        call.origin = own_output(b, "origin", WRP_I32, slots);
+    } else {
+        call.dst_starts = result(b, columns + 1);
+        call.dst_cols = result(b, count);
+        call.origin = result(b, count);
+    }
+    call.status = optional_result(b);
+    wrp_case_call(b->t, "bsr_transpose", &call);
+}

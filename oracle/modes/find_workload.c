@@ -1,0 +1,34 @@
+#include "oracle/case/toolchain.h"
+#include "oracle/generate/generate.h"
+#include "oracle/modes/modes.h"
+
+#include <string.h>
+
+typedef struct additions {
+    const mode_job *job;
+    recipe *generated;
+} additions;
+
+static void add_to(wrp_case *t, const void *user) {
+    const additions *more = user;
+    if (more->generated) build_recipe(more->generated, t);
+    if (more->job->probes.slots && !more->job->probes.traces_steps)
+        add_probes(t, &more->job->probes, more->job->scratch);
+}
+
+static workload find_in_file(pool *memory, const mode_job *job) {
+    workload_list all = load_workloads(memory, job->scratch, job->source);
+    EACH (candidate, all)
+        if (strcmp(candidate->name, job->name) == 0) return *candidate;
+    job_fail("'%s' has no workload '%s'", job->source, job->name);
+}
+
+workload find_workload(pool *memory, const mode_job *job) {
+    additions more = {.job = job};
+    if (!job->name) more.generated = job->recipe ? recipe_read(memory, job->recipe) : grow_recipe(memory, job->seed);
+    workload found = job->name ? find_in_file(memory, job) : (workload){.source = job->source};
+    found.add = add_to;
+    found.addition = pool_copy(memory, &more, sizeof more);
+    found.seed = job->seed;
+    return found;
+}

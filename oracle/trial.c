@@ -1,0 +1,57 @@
+#include "oracle/trial.h"
+
+#include "oracle/support/disk.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const oracle_mode all_modes[MODE_COUNT] = {
+    {"reference", STAGE_REFERENCE, ON_CPU},    {"eager", STAGE_EAGER, ON_CPU},
+    {"cpu-replay", STAGE_REPLAY, ON_CPU},      {"cpu-loaded", STAGE_SAVE, ON_CPU},
+    {"cuda-eager", STAGE_EAGER, ON_GPU},       {"cuda-capture", STAGE_REPLAY, ON_GPU},
+    {"cuda-loaded", STAGE_SAVE, ON_GPU},       {"model-eager", STAGE_EAGER, ON_MODEL},
+    {"model-capture", STAGE_REPLAY, ON_MODEL}, {"model-loaded", STAGE_SAVE, ON_MODEL}};
+
+const oracle_mode *find_mode(const char *name) {
+    for (const oracle_mode *mode = all_modes; mode < all_modes + MODE_COUNT; mode++)
+        if (strcmp(mode->name, name) == 0) return mode;
+    return NULL;
+}
+
+void stop_workers(worker_pairs *workers) {
+    for (size_t on = 0; on < PLATFORM_KINDS; on++)
+        for (size_t which = 0; which < 2; which++) worker_stop(&workers->of[on][which]);
+}
+
+static outcome run_stages(pool *memory, const trial *setup, const oracle_mode *mode, const mode_job *job) {
+    worker_pairs own = {0};
+    bool reuse = setup->reused && mode->on != ON_CPU;
+    worker *pair = (reuse ? setup->reused : &own)->of[mode->on];
+    outcome result = run_stage(mode->stage, job, reuse || setup->at_other_addresses ? &pair[0] : NULL, memory,
+                               setup->timeout_seconds);
+    if (result.verdict == VERDICT_PASS && mode->stage == STAGE_SAVE)
+        result = run_stage(STAGE_LOAD, job, &pair[1], memory, setup->timeout_seconds);
+    stop_workers(&own);
+    return result;
+}
+
+mode_run run_trial(pool *memory, const trial *setup, const oracle_mode *mode) {
+    mode_run run = {.job = setup->job};
+    run.job.folder = pool_format(memory, "%s/%s", setup->job.folder, mode->name);
+    run.job.trace_path = pool_format(memory, "%s/trace", run.job.folder);
+    run.job.on.kind = mode->on;
+    remove_folder(run.job.folder);
+    if (mkdir(run.job.folder, S_IRWXU) != 0)
+        run.outcome = failure(memory, FAIL_OTHER, "cannot create '%s': %s", run.job.folder, strerror(errno));
+    else
+        run.outcome = run_stages(memory, setup, mode, &run.job);
+    if (run.outcome.verdict == VERDICT_PASS && !trace_read(memory, run.job.trace_path, &run.seen))
+        run.outcome = failure(memory, FAIL_OTHER, "a trace is missing or cut short");
+    return run;
+}
+
+comparison judge_run(pool *memory, const mode_run *reference, const mode_run *run) {
+    if (run->outcome.verdict != VERDICT_PASS) return (comparison){.outcome = run->outcome};
+    return compare_traces(memory, &reference->seen, &run->seen, leeway_on(&run->job.on));
+}

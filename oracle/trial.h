@@ -1,0 +1,50 @@
+/* Runs one workload in one mode, in processes of its own. */
+#ifndef ORACLE_TRIAL_H
+#define ORACLE_TRIAL_H
+
+#include "oracle/compare.h"
+#include "oracle/modes/modes.h"
+
+typedef struct oracle_mode {
+    const char *name;
+    mode_stage stage; /* STAGE_SAVE is followed by STAGE_LOAD */
+    platform_kind on;
+} oracle_mode;
+
+enum {
+    MODE_COUNT = 10
+};
+
+extern const oracle_mode all_modes[MODE_COUNT];
+#define REFERENCE_MODE (&all_modes[0])
+#define EAGER_MODE (&all_modes[1])
+
+/* NULL if there is none of that name. */
+const oracle_mode *find_mode(const char *name);
+
+/* For each platform, one that runs and one that only loads. */
+typedef struct worker_pairs {
+    worker of[PLATFORM_KINDS][2];
+} worker_pairs;
+
+void stop_workers(worker_pairs *workers);
+
+typedef struct trial {
+    mode_job job; /* each run has a folder below the job's, and the mode's platform */
+    unsigned timeout_seconds;
+    worker_pairs *reused;    /* for CUDA and its model; or NULL */
+    bool at_other_addresses; /* than a fork has */
+} trial;
+
+typedef struct mode_run {
+    outcome outcome;
+    mode_job job;
+    trace seen; /* if it passed */
+} mode_run;
+
+/* Its folder lasts until the mode is run again. */
+mode_run run_trial(pool *memory, const trial *setup, const oracle_mode *mode);
+/* For a run that did not pass, that is its outcome. */
+comparison judge_run(pool *memory, const mode_run *reference, const mode_run *run);
+
+#endif
