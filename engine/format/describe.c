@@ -177,6 +177,8 @@ static void describe_objects(const outline *out) {
         number(out, "vertex_count", object->shape.vertex_count);
         number(out, "triangle_count", object->shape.item_count);
         flag(out, "winding", object->shape.winding);
+        number(out, "leaf_size", object->shape.leaf_size);
+        number(out, "builder", object->builder);
         for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
             optional_place(out, kind->array_names[which], object->arrays[which]);
         end(out);
@@ -199,6 +201,7 @@ static void describe_code(const outline *out) {
         text(out, "id", module->id);
         text(out, "name", module->name);
         text(out, "file", module->file_name);
+        number(out, "arch", module->arch);
         number(out, "size", module->code.size);
         text(out, "digest", wrp_digest_hex(wrp_digest_of(module->code, 0)).digits);
         end(out);

@@ -31,7 +31,7 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
     wrp_object_entry mesh = {.shape = {.type = WRP_OBJECT_MESH, .vertex_count = wrp_read_u32(in)}};
     mesh.shape.item_count = wrp_read_u32(in);
     mesh.shape.winding = wrp_read_u8(in);
-    uint8_t builder = wrp_read_u8(in);
+    mesh.builder = wrp_read_u8(in);
     mesh.shape.leaf_size = wrp_read_u16(in);
     if (mesh.shape.vertex_count > INT32_MAX || mesh.shape.item_count > WRP_MOST_ITEMS || !mesh.shape.leaf_size)
         return WRP_FAIL(err, WRP_MALFORMED,
@@ -48,10 +48,10 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
                      (uint32_t)program->objects.count) ||
         !WRP_LIST_PUSH(&program->arena.allocator, program->objects, mesh))
         return WRP_FAIL_NO_MEMORY(err, "a mesh");
-    if (builder == SURFACE_AREA_BUILDER) return WRP_OK;
+    if (mesh.builder == SURFACE_AREA_BUILDER) return WRP_OK;
     return wrp_file_warn(file, err,
                          "mesh %zu asks for builder %u and gets builder 0, so ties may fall otherwise than in Warp",
-                         program->objects.count - 1, builder);
+                         program->objects.count - 1, mesh.builder);
 }
 
 wrp_status wrp_slot_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {

@@ -703,9 +703,16 @@ typedef struct wrp_item {
     wrp_bytes bytes;
 } wrp_item;
 
-/* Walks all that the file says, but for the contents of regions, as one record: the tree that `wrp inspect --json`
- * prints. An item lasts for its call only. Later releases add keys. */
+/* Walks all that the file says, but for the contents of regions and modules, as one record: the tree that
+ * `wrp inspect --json` prints. An item lasts for its call only. Later releases add keys. */
 WRP_API void wrp_file_describe(const wrp_file *file, void (*visit)(void *user, const wrp_item *item), void *user);
+
+/* What a region holds once loaded, so zeros if it is size-only. No address shows in a handle slot: it reads as its
+ * object's place in the description's "objects", counted from 1, or as 0 for none. */
+WRP_API WRP_MUST_USE wrp_status wrp_file_read(const wrp_file *file, uint64_t region_id, uint64_t offset, void *data,
+                                              size_t size, wrp_error *err);
+/* The code of an entry of the description's "modules". It lasts as long as the file. Empty past the last. */
+WRP_API wrp_bytes wrp_file_module_code(const wrp_file *file, size_t index);
 
 /* Validates everything, and only then allocates regions and loads modules. With NULL in the description's allocator or
  * limits, the device's apply. Loading is not an operation, and acts at once. */

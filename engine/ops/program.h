@@ -70,6 +70,7 @@ typedef struct wrp_object_shape {
 typedef struct wrp_object_entry {
     wrp_object_shape shape;
     wrp_ref arrays[WRP_OBJECT_ARRAYS];
+    uint8_t builder; /* that a file asks for; only Warp heeds it */
 } wrp_object_entry;
 
 /* The 8 bytes at `first`, and at every `step` after it that fits in the region, hold a handle or 0. */
