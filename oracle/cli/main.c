@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-static const verb *const verbs[] = {&inspect_verb, &validate_verb, &run_verb, &verify_verb, &check_verb};
+static const verb *const verbs[] = {&inspect_verb, &validate_verb, &run_verb, &verify_verb, &check_verb, &diff_verb};
 
 /* Static, so that it is still reachable when a verb exits early. */
 static pool memory;

@@ -1,0 +1,81 @@
+/* A file, cut into parts that say nothing of how it numbers, orders or lays them out. */
+#ifndef ORACLE_DIFF_PARTS_H
+#define ORACLE_DIFF_PARTS_H
+
+#include "oracle/support/pool.h"
+#include "wrp.h"
+
+/* In the order of a report. */
+typedef enum part_kind {
+    PART_HEADER,
+    PART_MODULE,
+    PART_KERNEL,
+    PART_BINDING,
+    PART_OBJECT,
+    PART_REGION,
+    PART_OPERATION,
+    PART_SLOT, /* never compared: it only says where regions hold handles */
+    PART_KINDS
+} part_kind;
+
+/* A part's items of the description, packed, with each mention of another part left blank. See fields.h. */
+typedef struct packed_fields {
+    uint64_t hash;
+    size_t size;
+    uint8_t bytes[];
+} packed_fields;
+
+typedef struct part part;
+typedef LIST(part *) part_links;
+
+typedef struct stored_handle {
+    uint64_t offset;
+    part *object; /* NULL for none */
+} stored_handle;
+
+typedef struct region_details {
+    uint64_t id, size;
+    bool size_only;
+    const char *binding; /* the first of its names, if it has any */
+    LIST(stored_handle) handles;
+} region_details;
+
+struct part {
+    part_kind kind;
+    const packed_fields *fields;
+    part_links links; /* what fills the blanks, in order */
+    const char *name; /* NULL for a region or an object */
+    uint64_t digest;  /* of a region's contents or a module's code; it guides the matching and decides nothing */
+    union {
+        region_details region;
+        struct {
+            const char *id;
+            wrp_bytes code;
+        } module;
+        struct {
+            uint64_t first, step;
+        } slot;
+        /* Its bodies follow it in the list: the first up to `split`, and the second from there to `end`. */
+        struct {
+            size_t split, end;
+            uint64_t own_key, deep_key;
+        } op;
+    };
+    /* For match.c: */
+    part *partner, *candidate;
+    uint64_t pair_number, votes, last_use;
+};
+
+typedef LIST(part) part_list;
+
+typedef struct parted_file {
+    const wrp_file *file;
+    const char *magic;
+    int64_t version;
+    part_list parts[PART_KINDS]; /* objects and operations are in the file's order */
+} parted_file;
+
+/* The file must outlast the result. */
+WRP_MUST_USE wrp_status cut_into_parts(pool *memory, const wrp_file *file, parted_file *out, wrp_error *err);
+
+#endif
