@@ -1,6 +1,7 @@
 /* The loaded modes: one process saves the graph, and a fresh one loads and runs it. That one also saves the loaded
  * graph, and a capture of its own, and both must equal the first file byte for byte. */
 #include "oracle/case/contents.h"
+#include "oracle/modes/damage.h"
 #include "oracle/modes/graph_rounds.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/isolate.h"
@@ -134,6 +135,7 @@ void run_loaded(const void *input) {
     check_format(&memory, job, t);
 
     wrp_device *device = open_device(job, t, 0);
+    expect_damage_refused(device, pool_format(&memory, "%s/graph.wrp", job->folder));
     wrp_graph *graph;
     wrp_error err;
     job_require(t->options & WRP_CASE_FROM_MEMORY
