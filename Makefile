@@ -34,7 +34,7 @@ LINK_PROGRAM = printf '%s\n' $(filter %.o,$^) >$(OUT)/$(@F).objects && \
 # Without a toolkit, this leaves out the sources that need one.
 available = $(if $(CUDA_ROOT),$(filter-out engine/cuda/absent.c,$1),$(filter-out $(NEED_TOOLKIT),$1))
 NEED_TOOLKIT := $(filter-out engine/cuda/absent.c,$(wildcard engine/cuda/*.c conformance/cuda-model/*.c \
-    conformance/cuda-model/*/*.c conformance/unit/*cuda*.c conformance/bench/gpu*.c))
+    conformance/cuda-model/*/*.c conformance/unit/*cuda*.c conformance/bench/gpu*.c conformance/faults/cuda/*.c))
 ENGINE_SOURCES := $(call available,$(wildcard engine/*/*.c))
 ORACLE_SOURCES := $(wildcard oracle/*.c oracle/*/*.c)
 SUPPORT_SOURCES := $(wildcard oracle/support/*.c)
@@ -63,7 +63,7 @@ conformance: ## set up, build, and run every workload in every mode, and the cor
 
 test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@ci/setup build test && $(SET_UP_CUDA)
-	@$(SUBMAKE) all rehearse-bundle
+	@$(SUBMAKE) all rehearse-bundle fault-objects
 	@$(SUBMAKE) CONFIG=asan run-unit
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder
 	@$(SUBMAKE) CONFIG=tsan run-threads
@@ -89,7 +89,7 @@ format: ## rewrite the sources in the project's format
 	$(VENV)/bin/ruff format
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile ci/*.mk | expand -t 14
 
 clean: ## remove build/
 	rm -rf build
@@ -160,6 +160,6 @@ $(OUT)/bin/unit $(OUT)/bin/threads: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_S
 	@echo "  ld $@"
 	@$(LINK_PROGRAM) $(if $(filter %/unit,$@),-lcriterion) $(JANSSON) -lm -o $@
 
-include ci/cuda.mk
+include ci/cuda.mk ci/faults.mk
 
 -include $(C_SOURCES:%.c=$(OUT)/obj/%.d)
