@@ -44,7 +44,7 @@ static json_t *check_mode(const check_settings *settings, const trial *setup, co
         found.outcome.detail = "the reference failed, so there is nothing to compare with";
     } else if (!found.outcome.detail) {
         mode_run run = run_trial(&memory, setup, mode);
-        comparison compared = judge_run(&memory, reference, &run);
+        trace_comparison compared = judge_run(&memory, reference, &run);
         found = explain_failure(&memory, setup, mode, reference, &run, &compared);
         if (found.outcome.verdict == VERDICT_CANNOT_RUN && mode->on != ON_CPU && !settings->modes_were_named)
             found.outcome.verdict = VERDICT_SKIP;

@@ -64,24 +64,25 @@ static bool have_one_shape(const trace *want, const trace *got) {
     return true;
 }
 
-comparison compare_traces(pool *memory, const trace *want, const trace *got, leeway allowed) {
+trace_comparison compare_traces(pool *memory, const trace *want, const trace *got, leeway allowed) {
     if (!have_one_shape(want, got))
-        return (comparison){.outcome = failure(memory, FAIL_WRONG_ANSWER,
-                                               "it ran other rounds, or declared other memory, than the reference")};
+        return (trace_comparison){.outcome =
+                                      failure(memory, FAIL_WRONG_ANSWER,
+                                              "it ran other rounds, or declared other memory, than the reference")};
     slack_uses uses = {0};
     for (size_t i = 0; i < want->count; i++) {
         const traced_stage *a = &want->items[i], *b = &got->items[i];
         if (a->code != b->code)
-            return (comparison){.outcome =
-                                    failure(memory, a->code == WRP_OK ? FAIL_REFUSAL : FAIL_WRONG_ANSWER,
-                                            "%s: want status '%s', got '%s'%s%s", b->name, wrp_status_name(a->code),
-                                            wrp_status_name(b->code), *b->message ? ": " : "", b->message),
-                                .differs_in_a_stage = true,
-                                .stage = i};
+            return (trace_comparison){.outcome = failure(memory, a->code == WRP_OK ? FAIL_REFUSAL : FAIL_WRONG_ANSWER,
+                                                         "%s: want status '%s', got '%s'%s%s", b->name,
+                                                         wrp_status_name(a->code), wrp_status_name(b->code),
+                                                         *b->message ? ": " : "", b->message),
+                                      .differs_in_a_stage = true,
+                                      .stage = i};
         for (size_t k = 0; k < a->blocks.count; k++) {
             block_difference found = compare_noting(memory, &a->blocks.items[k], &b->blocks.items[k], allowed, &uses);
             if (found.text)
-                return (comparison){
+                return (trace_comparison){
                     failure(memory, FAIL_WRONG_ANSWER, "%s: '%s', %s", b->name, found.want.name, found.text), true, i,
                     found};
         }
@@ -90,5 +91,5 @@ comparison compare_traces(pool *memory, const trace *want, const trace *got, lee
     EACH (use, uses)
         notes = pool_format(memory, "%sat most %.2g%% of a tolerance was used, in '%s': %s\n", notes,
                             100 * use->largest_part, use->block, use->reason);
-    return (comparison){.outcome = {.verdict = VERDICT_PASS, .detail = notes}};
+    return (trace_comparison){.outcome = {.verdict = VERDICT_PASS, .detail = notes}};
 }

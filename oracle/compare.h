@@ -8,17 +8,17 @@
 typedef struct block_difference {
     const char *text; /* NULL if there is none */
     traced_block want, got;
-    byte_difference bytes;
+    scalar_difference bytes;
 } block_difference;
 
-typedef struct comparison {
+typedef struct trace_comparison {
     outcome outcome;         /* it fails with the first difference; a pass says which tolerances it needed, and why */
     bool differs_in_a_stage; /* and not in how many there are */
     size_t stage;            /* 0 comes before the first round */
     block_difference block;  /* none if it is the status that differs */
-} comparison;
+} trace_comparison;
 
-comparison compare_traces(pool *memory, const trace *want, const trace *got, leeway allowed);
+trace_comparison compare_traces(pool *memory, const trace *want, const trace *got, leeway allowed);
 /* They have one size. */
 block_difference compare_blocks(pool *memory, const traced_block *want, const traced_block *got, leeway allowed);
 

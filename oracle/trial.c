@@ -51,7 +51,7 @@ mode_run run_trial(pool *memory, const trial *setup, const oracle_mode *mode) {
     return run;
 }
 
-comparison judge_run(pool *memory, const mode_run *reference, const mode_run *run) {
-    if (run->outcome.verdict != VERDICT_PASS) return (comparison){.outcome = run->outcome};
+trace_comparison judge_run(pool *memory, const mode_run *reference, const mode_run *run) {
+    if (run->outcome.verdict != VERDICT_PASS) return (trace_comparison){.outcome = run->outcome};
     return compare_traces(memory, &reference->seen, &run->seen, leeway_on(&run->job.on));
 }

@@ -45,6 +45,6 @@ typedef struct mode_run {
 /* Its folder lasts until the mode is run again. */
 mode_run run_trial(pool *memory, const trial *setup, const oracle_mode *mode);
 /* For a run that did not pass, that is its outcome. */
-comparison judge_run(pool *memory, const mode_run *reference, const mode_run *run);
+trace_comparison judge_run(pool *memory, const mode_run *reference, const mode_run *run);
 
 #endif

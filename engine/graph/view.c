@@ -80,7 +80,8 @@ wrp_view wrp_view_slice(wrp_view view, int axis, int64_t first, int64_t count, i
     if (count && (first == extent || __builtin_mul_overflow(count - 1, step, &last) ||
                   __builtin_add_overflow(last, first, &last) || last < 0 || last >= extent))
         return flawed(view, BAD_SLICE);
-    if (__builtin_mul_overflow(count ? first : 0, view.strides[axis], &skipped) ||
+    /* An empty view stays where it is, since its buffer may end there. */
+    if (__builtin_mul_overflow(count && !wrp_view_is_empty(&view) ? first : 0, view.strides[axis], &skipped) ||
         __builtin_mul_overflow(view.strides[axis], count > 1 ? step : 1, &view.strides[axis]))
         return flawed(view, BAD_SLICE);
     view.shape[axis] = count;

@@ -40,7 +40,8 @@ static void choose_weights(grower *g) {
         if (is_live_only)
             g->weights[kind] = roll(g, 100) < 2 ? 16 * usual[kind] : 0;
         else
-            g->weights[kind] = kind == GENE_stir || roll(g, 100) < percent_kept ? usual[kind] : 0;
+            g->weights[kind] =
+                kind == GENE_stir || kind == GENE_release || roll(g, 100) < percent_kept ? usual[kind] : 0;
         g->total_weight += g->weights[kind];
     }
 }
@@ -66,8 +67,11 @@ static void grow_chain(grower *g, gene *outer, unsigned depth) {
 }
 
 static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth) {
+    int unreleased = 0;
     for (unsigned i = 0; i < count; i++) {
         gene_kind kind = roll_kind(g);
+        if (kind == GENE_release && !unreleased) kind = roll_kind(g);
+        unreleased += kind == GENE_alloc ? 1 : kind == GENE_release && unreleased ? -1 : 0;
         bool has_body = kind == GENE_if || kind == GENE_loop || kind == GENE_pause;
         if (has_body && depth >= DEEPEST) kind = GENE_stir, has_body = false;
         gene *added = new_gene(g, body, kind);
@@ -84,6 +88,8 @@ static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth
             for (size_t which = 0; which < (kind == GENE_if ? 2U : 1U); which++)
                 grow_body(g, &added->bodies[which], roll(g, 4), depth + 1);
     }
+    for (; unreleased; unreleased--)
+        if (roll(g, 3)) new_gene(g, body, GENE_release);
 }
 
 recipe *grow_recipe(pool *memory, uint64_t seed) {

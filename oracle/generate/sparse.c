@@ -50,6 +50,12 @@ static void declare_blocks(builder *b, wrp_bsr_from_triplets_desc *call, int64_t
     call->nonzero_bits = CHOOSE(b, uint64_t, 0x7f, 0, 1, 0x80);
 }
 
+/* Warp refuses some empty operands, depending on where in their regions they lie. */
+static void call_sparse(builder *b, const char *name, const void *call, bool has_empty_operand) {
+    if (has_empty_operand) wrp_case_options(b->t, WRP_CASE_EITHER_FORMAT);
+    wrp_case_call(b->t, name, call);
+}
+
 void build_bsr_from_triplets(builder *b) {
     int64_t count = choose_size(b, 600);
     wrp_bsr_from_triplets_desc call = WRP_SIZED(wrp_bsr_from_triplets_desc, .row_count = (uint64_t)choose_size(b, 14));
@@ -70,7 +76,7 @@ void build_bsr_from_triplets(builder *b) {
     call.ends = result(b, count);
     call.order = result(b, count);
     call.block_total = optional_result(b);
-    wrp_case_call(b->t, "bsr_from_triplets", &call);
+    call_sparse(b, "bsr_from_triplets", &call, !count || !call.row_count);
 }
 
 void build_bsr_transpose(builder *b) {
@@ -92,5 +98,5 @@ void build_bsr_transpose(builder *b) {
         call.origin = result(b, count);
     }
     call.status = optional_result(b);
-    wrp_case_call(b->t, "bsr_transpose", &call);
+    call_sparse(b, "bsr_transpose", &call, !count || !rows || !columns);
 }

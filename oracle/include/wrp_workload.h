@@ -124,20 +124,21 @@ WRP_API void wrp_case_expect_unsaveable(wrp_case *t, const char *words);
 
 /* ---- How the modes drive the engine ---------------------------------------------------------------------------- */
 
-#define WRP_CASE_CALLBACK 1U         /* capture with wrp_capture */
-#define WRP_CASE_AFTER_FAILURES 2U   /* first abort a capture and fail some; try to nest another in the real one */
-#define WRP_CASE_BUSY_PROCESS 4U     /* another thread and device work during the capture; other threads launch */
-#define WRP_CASE_NO_CAPTURE 8U       /* `eager` captures each round on a device without capture support */
-#define WRP_CASE_SHARED_LIBRARY 16U  /* CPU modules are .so files */
-#define WRP_CASE_FROM_MEMORY 32U     /* the loaded modes load from memory */
-#define WRP_CASE_BEYOND_WARP 64U     /* its file must be WRPX, which otherwise only a .so makes it */
-#define WRP_CASE_IDLE 128U           /* it is meant to change no memory, which is otherwise a failure */
-#define WRP_CASE_CUBIN 256U          /* CUDA modules are cubins, not PTX */
-#define WRP_CASE_MAY_FAIL 512U       /* any round may fail, if it does so in every mode */
-#define WRP_CASE_SIBLING 1024U       /* first capture the same work on the same memory, with other values */
-#define WRP_CASE_DAMAGED_FILES 2048U /* the loaded modes first try damaged copies, which must be refused */
-#define WRP_CASE_REUSED_MEMORY 4096U /* before some launches, what was freed gets new owners */
-#define WRP_CASE_LARGER_WORK 8192U   /* before some launches, larger work runs eagerly and in another graph */
+#define WRP_CASE_CALLBACK 1U          /* capture with wrp_capture */
+#define WRP_CASE_AFTER_FAILURES 2U    /* first abort a capture and fail some; try to nest another in the real one */
+#define WRP_CASE_BUSY_PROCESS 4U      /* another thread and device work during the capture; other threads launch */
+#define WRP_CASE_NO_CAPTURE 8U        /* `eager` captures each round on a device without capture support */
+#define WRP_CASE_SHARED_LIBRARY 16U   /* CPU modules are .so files */
+#define WRP_CASE_FROM_MEMORY 32U      /* the loaded modes load from memory */
+#define WRP_CASE_BEYOND_WARP 64U      /* its file must be WRPX, which otherwise only a .so makes it */
+#define WRP_CASE_IDLE 128U            /* it is meant to change no memory, which is otherwise a failure */
+#define WRP_CASE_CUBIN 256U           /* CUDA modules are cubins, not PTX */
+#define WRP_CASE_MAY_FAIL 512U        /* any round may fail, if it does so in every mode */
+#define WRP_CASE_SIBLING 1024U        /* first capture the same work on the same memory, with other values */
+#define WRP_CASE_DAMAGED_FILES 2048U  /* the loaded modes first try damaged copies, which must be refused */
+#define WRP_CASE_REUSED_MEMORY 4096U  /* before some launches, what was freed gets new owners */
+#define WRP_CASE_LARGER_WORK 8192U    /* before some launches, larger work runs eagerly and in another graph */
+#define WRP_CASE_EITHER_FORMAT 16384U /* its file may be WRPX or not */
 WRP_API void wrp_case_options(wrp_case *t, uint64_t options);
 /* Before some launches of the graph, this file's kernels are loaded too. It is named as for wrp_case_module. */
 WRP_API void wrp_case_load_later(wrp_case *t, const char *source);

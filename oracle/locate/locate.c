@@ -15,7 +15,7 @@ typedef struct search {
     pool *memory;
     const trial *setup;
     const oracle_mode *mode;
-    const comparison *symptom;
+    const trace_comparison *symptom;
     size_t block_count;
     probe_plan plan;
 } search;
@@ -119,7 +119,7 @@ static const char *operation_text(pool *memory, const json_t *operation) {
 
 /* Adds the block to the location, and returns the same in words. Regions are those of the run without probes. */
 static const char *describe_block(pool *memory, const block_difference *found, piece_list pieces, json_t *location) {
-    const byte_difference *bytes = &found->bytes;
+    const scalar_difference *bytes = &found->bytes;
     uint64_t region = 0;
     EACH (piece, pieces)
         if (bytes->first_byte - piece->offset < piece->size) region = piece->region_id;
@@ -166,7 +166,7 @@ static const char *report_writer(const search *s, json_t *writer, json_t *locati
 }
 
 explanation explain_failure(pool *memory, const trial *setup, const oracle_mode *mode, const mode_run *reference,
-                            const mode_run *failed, const comparison *found) {
+                            const mode_run *failed, const trace_comparison *found) {
     explanation result = {.outcome = found->outcome};
     if (!found->differs_in_a_stage) return result;
     result.outcome = check_repeatable(memory, setup, reference, found->outcome);

@@ -10,7 +10,7 @@ typedef struct explanation {
 } explanation;
 
 explanation explain_failure(pool *memory, const trial *setup, const oracle_mode *mode, const mode_run *reference,
-                            const mode_run *failed, const comparison *found);
+                            const mode_run *failed, const trace_comparison *found);
 
 /* If the workload differs from itself, that is the failure. If only the engine does, it adds a line to say so. */
 outcome check_repeatable(pool *memory, const trial *setup, const mode_run *reference, outcome failed);

@@ -27,7 +27,7 @@ static const char *differs_from_itself(pool *memory, const trial *setup, const o
          other.job.variant++) {
         pool own = {0};
         mode_run again = run_trial(&own, &other, mode);
-        comparison found = judge_run(&own, first, &again);
+        trace_comparison found = judge_run(&own, first, &again);
         if (again.outcome.verdict == VERDICT_PASS && found.outcome.verdict == VERDICT_FAIL)
             text = pool_format(memory, "%s", strchr(found.outcome.detail, ':') + 2);
         pool_free(&own);

@@ -61,7 +61,7 @@ typedef struct specimen {
 
 static uint64_t get(const specimen *file, size_t at, size_t size) {
     uint64_t value = 0;
-    if (at > file->size || size > file->size - at) job_fail("the saved file has no byte %zu, and refers to it", at);
+    if (at > file->size || size > file->size - at) wrong_answer("the saved file has no byte %zu, and refers to it", at);
     memcpy(&value, file->bytes + at, size);
     return value;
 }
@@ -101,10 +101,10 @@ static void expect_refused(const specimen *file, const char *damage) {
     wrp_graph *graph;
     wrp_error err;
     wrp_status status = wrp_graph_load_from(file->device, &desc, &graph, &err);
-    if (status == WRP_OK || graph) job_fail("a damaged file was loaded: %s", damage);
+    if (status == WRP_OK || graph) wrong_answer("a damaged file was loaded: %s", damage);
     if (status != WRP_MALFORMED && status != WRP_UNSUPPORTED)
-        job_fail("a damaged file (%s) must be malformed or unsupported, and it gave '%s': %s", damage,
-                 wrp_status_name(status), err.message);
+        wrong_answer("a damaged file (%s) must be malformed or unsupported, and it gave '%s': %s", damage,
+                     wrp_status_name(status), err.message);
 }
 
 static void try_value(const specimen *file, const char *field, size_t at, size_t size, uint64_t value) {
@@ -203,7 +203,7 @@ static void damage_operations(const specimen *file) {
         record = at;
         if (opcode == LAUNCH) find_patches(file, at, kind_at);
         step = opcode == IF || opcode == WHILE ? BODIES_AT : get(file, at + RECORD_SIZE_AT, 4);
-        if (!step) job_fail("the saved file's record at byte %zu has no size", at);
+        if (!step) wrong_answer("the saved file's record at byte %zu has no size", at);
     }
     if (!record) return;
     for (size_t i = 0; i < COUNT_OF(opcodes); i++) try_value(file, "an opcode", record, 4, opcodes[i]);

@@ -113,6 +113,7 @@ static void check_format(pool *memory, const mode_job *job, const wrp_case *t) {
     bool has_library = job->on.kind == ON_CPU && (t->options & WRP_CASE_SHARED_LIBRARY) &&
                        file_exists(pool_format(memory, "%s/graph_modules", job->folder));
     bool extended = has_library || (t->options & WRP_CASE_BEYOND_WARP);
+    if ((t->options & WRP_CASE_EITHER_FORMAT) && file.size >= 4) extended = ((const char *)file.data)[3] == 'X';
     if (file.size < 8 || memcmp(file.data, extended ? "WRPX\1\0\0" : "WRP1\17\0\0", 8) != 0)
         wrong_answer("the file is not in the format %s", extended ? "WRPX 1" : "WRP1 15");
 }
@@ -138,7 +139,8 @@ void run_loaded(const void *input) {
 
     job_phase("while loading");
     wrp_device *device = open_device(job, t, 0);
-    expect_damage_refused(device, pool_format(&memory, "%s/graph.wrp", job->folder));
+    if (t->options & WRP_CASE_DAMAGED_FILES)
+        expect_damage_refused(device, pool_format(&memory, "%s/graph.wrp", job->folder));
     wrp_graph *graph;
     wrp_error err;
     job_require(t->options & WRP_CASE_FROM_MEMORY

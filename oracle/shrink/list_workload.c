@@ -13,10 +13,11 @@ static const char helpers[] =
 
 static void print_options(FILE *text, const wrp_case *t) {
     /* From the lowest bit. */
-    static const char *const names[] = {
-        "CALLBACK", "AFTER_FAILURES", "BUSY_PROCESS", "NO_CAPTURE", "SHARED_LIBRARY", "FROM_MEMORY",   "BEYOND_WARP",
-        "IDLE",     "CUBIN",          "MAY_FAIL",     "SIBLING",    "DAMAGED_FILES",  "REUSED_MEMORY", "LARGER_WORK"};
-    _Static_assert(WRP_CASE_LARGER_WORK == 1 << (COUNT_OF(names) - 1), "a name for each option");
+    static const char *const names[] = {"CALLBACK",       "AFTER_FAILURES", "BUSY_PROCESS", "NO_CAPTURE",
+                                        "SHARED_LIBRARY", "FROM_MEMORY",    "BEYOND_WARP",  "IDLE",
+                                        "CUBIN",          "MAY_FAIL",       "SIBLING",      "DAMAGED_FILES",
+                                        "REUSED_MEMORY",  "LARGER_WORK",    "EITHER_FORMAT"};
+    _Static_assert(WRP_CASE_EITHER_FORMAT == 1 << (COUNT_OF(names) - 1), "a name for each option");
     for (size_t bit = 0; bit < COUNT_OF(names); bit++)
         if (t->options >> bit & 1) fprintf(text, "    wrp_case_options(t, WRP_CASE_%s);\n", names[bit]);
     if (t->loop_turns) fprintf(text, "    wrp_case_loop_turns(t, %" PRIu64 ");\n", t->loop_turns);

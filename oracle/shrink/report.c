@@ -31,7 +31,7 @@ static const char *unused_folder(pool *memory, const char *parent, uint64_t seed
 static const char *describe_shrunk(pool *memory, const shrunk *small, const oracle_mode *mode, const char *folder,
                                    json_t *row) {
     mode_run reference = run_trial(memory, &small->setup, REFERENCE_MODE), run = run_trial(memory, &small->setup, mode);
-    comparison compared = judge_run(memory, &reference, &run);
+    trace_comparison compared = judge_run(memory, &reference, &run);
     explanation found = explain_failure(memory, &small->setup, mode, &reference, &run, &compared);
     const char *why_not_kept = keep_failure(memory, small, mode, folder);
     size_t operations = count_operations(&small->t->step);

@@ -49,11 +49,11 @@ char *scalar_text(pool *memory, wrp_type type, const void *scalar) {
     return pool_format(memory, "%" PRIu64, value.bits);
 }
 
-byte_difference find_difference(wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *unspecified,
-                                size_t size) {
+scalar_difference find_difference(wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *unspecified,
+                                  size_t size) {
     if (!wrp_type_size(type) || size % wrp_type_size(type)) type = WRP_U8;
     size_t width = wrp_type_size(type);
-    byte_difference found = {.type = type, .scalar_count = size / width};
+    scalar_difference found = {.type = type, .scalar_count = size / width};
     for (size_t at = 0; at < size; at += width) {
         bool differs = false;
         for (size_t k = at; k < at + width; k++) differs |= want[k] != got[k] && !(unspecified && unspecified[k]);
@@ -64,7 +64,7 @@ byte_difference find_difference(wrp_type type, const uint8_t *want, const uint8_
 
 char *describe_difference(pool *memory, wrp_type type, const uint8_t *want, const uint8_t *got,
                           const uint8_t *unspecified, size_t size) {
-    byte_difference found = find_difference(type, want, got, unspecified, size);
+    scalar_difference found = find_difference(type, want, got, unspecified, size);
     size_t first = found.first_byte;
     if (!found.differing) return NULL;
     return pool_format(memory, "%s[%zu] at byte %zu: want %s, got %s; %zu of %zu differ", wrp_type_name(found.type),
