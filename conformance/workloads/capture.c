@@ -42,6 +42,24 @@ WRP_WORKLOAD(device_without_capture) {
     smooth(t);
 }
 
+WRP_WORKLOAD(after_damaged_copies_of_its_file) {
+    wrp_case_options(t, WRP_CASE_DAMAGED_FILES);
+    smooth(t);
+}
+
+WRP_WORKLOAD(after_a_sibling_with_other_values) {
+    wrp_case_options(t, WRP_CASE_SIBLING);
+    WRP_RUN(t, blend, (9), 0.5F, wrp_case_input(t, "x", WRP_F32, 9), wrp_case_state(t, "y", WRP_F32, 9));
+}
+
+WRP_WORKLOAD(in_a_disturbed_process) {
+    wrp_case_options(t, WRP_CASE_REUSED_MEMORY | WRP_CASE_LARGER_WORK);
+    wrp_case_load_later(t, "modules/same_names.c");
+    smooth(t);
+    WRP_CALL(t, radix_sort, .keys = wrp_case_input(t, "keys", WRP_I32, 20),
+             .values = wrp_case_input(t, "values", WRP_I32, 20), .count = 10);
+}
+
 WRP_WORKLOAD(paused_work_happens_once) {
     wrp_view count = zeroed(t, wrp_case_state(t, "count", WRP_I32, 1));
     WRP_RUN(t, add_integer, (1), count, 1);

@@ -62,6 +62,8 @@ static wrp_status from_call(const void *given, void *decoded, wrp_trivial_call *
     WRP_TRY(wrp_optional_must_hold(&call->src_lengths, call->row_count, "src_lengths", err));
     WRP_TRY(wrp_optional_must_hold(&call->dst_lengths, call->column_count, "dst_lengths", err));
     WRP_TRY(wrp_optional_must_hold(&call->status, 1, "status", err));
+    /* An empty buffer is no region, and yet it makes the result padded. */
+    if (call->dst_lengths.rank && !wrp_ref_present(op->dst_lengths)) op->dst_lengths = op->dst_starts;
     op->row_count = call->row_count;
     op->column_count = call->column_count;
     op->capacity = wrp_scalar_count(&call->src_cols);
