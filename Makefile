@@ -3,6 +3,7 @@
 CONFIG ?= release
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
+GENERATED ?= 500
 
 ifeq ($(CONFIG),release)
 OUT := build
@@ -39,6 +40,7 @@ ENGINE_SOURCES := $(call available,$(wildcard engine/*/*.c))
 ORACLE_SOURCES := $(wildcard oracle/*.c oracle/*/*.c)
 SUPPORT_SOURCES := $(wildcard oracle/support/*.c)
 UNIT_SOURCES := $(call available,$(wildcard conformance/unit/*.c conformance/cuda-model/probe/rig.c))
+UNIT_SOURCES += oracle/generate/signatures.c oracle/case/contents.c
 WORKLOADS := $(sort $(wildcard conformance/workloads/*.c))
 THREAD_SOURCES := $(addprefix conformance/unit/,harness.c test_threads.c plain/runner.c)
 FORMATTED := $(shell find engine oracle conformance -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
@@ -56,7 +58,7 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS))
 
 all: $(OUT)/bin/wrp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/wrp and build/lib/libwrp.{a,so}
 
-conformance: ## set up, build, and run every workload in every mode, and the corpus
+conformance: ## set up, build, and run every workload in every mode, the corpus, and a generated batch
 	@ci/setup build && $(SET_UP_CUDA)
 	@$(SUBMAKE) all cuda-workloads
 	@$(SUBMAKE) run-conformance
@@ -65,7 +67,7 @@ test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@ci/setup build test && $(SET_UP_CUDA)
 	@$(SUBMAKE) all rehearse-bundle fault-objects
 	@$(SUBMAKE) CONFIG=asan run-unit
-	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder
+	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150
 	@$(SUBMAKE) CONFIG=tsan run-threads
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
@@ -96,8 +98,9 @@ clean: ## remove build/
 
 run-conformance: $(OUT)/bin/wrp
 	@mkdir -p $(OUT)/reports
-	@rm -f $(OUT)/reports/conformance.json
-	@WRP_CACHE_DIR=$(OUT)/cache $< check $(WORKLOADS) --corpus corpus $(CHECK_FLAGS) \
+	@rm -rf $(OUT)/reports/conformance.json $(OUT)/reports/failures
+	@WRP_CACHE_DIR=$(OUT)/cache $< check $(WORKLOADS) --corpus corpus --seed 0 --count $(GENERATED) \
+	    --jobs $(JOBS) --failures $(OUT)/reports/failures $(CHECK_FLAGS) \
 	    $(if $(CUDA_ROOT),--cuda-modules $(CUDA_WORKLOADS)) --json $(OUT)/reports/conformance.json
 
 run-unit run-threads: export WRP := $(OUT)/bin/wrp

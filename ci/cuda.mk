@@ -87,7 +87,13 @@ $(CUDA_WORKLOADS)/$(basename $(notdir $1)).cubin: $1 $(wildcard conformance/work
 	@$(OUT)/bin/wrp check --compile-cuda $(CUDA_WORKLOADS) $1
 endef
 $(foreach file,$(KERNEL_FILES),$(eval $(call prebuilt,$(file))))
-cuda-workloads: $(CUDA_WORKLOADS)/shapes.twin.so
+cuda-workloads: $(CUDA_WORKLOADS)/shapes.twin.so $(CUDA_WORKLOADS)/wrp_probe.cubin
+
+# It is the last of the generator's.
+$(CUDA_WORKLOADS)/wrp_probe.cubin: $(wildcard oracle/*/kernels/* oracle/generate/signatures.*) $(TRANSLATOR) $(TWIN_TOOLS) \
+    | $(OUT)/bin/wrp $(MODEL)/libcuda-model.so
+	@echo "nvcc the generator's kernels"
+	@$(OUT)/bin/wrp check --compile-cuda $(CUDA_WORKLOADS) --count 1
 
 run-unit: export WRP_MODEL := $(MODEL)
 run-unit: export WRP_NVCC := $(CUDA_ROOT)/bin/nvcc

@@ -88,7 +88,7 @@ static json_t *run_task(void *user, uint64_t task) {
     else if (!is_selected(r->plan, row_name(&memory, &setup.job)))
         rows = json_array();
     else
-        rows = check_workload(&r->plan->settings, &setup, setup.job.name ? NULL : &coverage);
+        rows = check_workload(&r->plan->settings, &setup, setup.job.name && !r->plan->covers_files ? NULL : &coverage);
     pool_free(&memory);
     return json_pack("{s[o] so*}", "lines", rows, "coverage", coverage);
 }
@@ -128,7 +128,8 @@ static bool take_answer(void *user, uint64_t task, json_t *answer) {
     for (size_t i = 0; i < json_array_size(lines); i++) {
         json_t *rows = json_array_get(lines, i), *failed = first_failure(rows);
         if (is_generated && failed) shrink_if_new(r, task, failed);
-        if (is_generated) tally_add(&r->coverage, rows, json_object_get(answer, "coverage"));
+        if (is_generated || (r->plan->covers_files && task < r->workloads.count))
+            tally_add(&r->coverage, rows, json_object_get(answer, "coverage"));
         if (!is_generated || failed) progress_clear();
         results_add(r->all, rows, is_generated);
         has_failed |= failed != NULL;
@@ -179,9 +180,10 @@ bool run_campaign(const campaign *plan, results *all) {
     is_whole = is_whole && run_lanes(&(lane_work){listed_count(&r) + r.generated_count, plan->lane_count, &r, run_task,
                                                   close_lane, take_answer});
     progress_clear();
-    if (r.generated_count) tally_print(&r.coverage);
+    bool has_coverage = r.generated_count || plan->covers_files;
+    if (has_coverage) tally_print(&r.coverage, plan->covers_files ? "workloads" : "generated workloads");
     json_t *coverage = tally_close(&r.coverage);
-    if (r.generated_count) all->more = json_pack("{sO}", "coverage", coverage);
+    if (has_coverage) all->more = json_pack("{sO}", "coverage", coverage);
     json_decref(coverage);
     json_decref(r.shrunk_kinds);
     pool_free(&r.memory);

@@ -24,6 +24,7 @@ typedef struct campaign {
     unsigned lane_count;
     bool reuse_processes; /* in the modes of CUDA and its model, since a context is slow to make */
     bool fail_fast;
+    bool covers_files; /* generated workloads always have their coverage measured */
     uint64_t most_shrunk;
     const char *failures_folder;
     const char *scratch; /* needed only for sources and generated workloads */

@@ -89,7 +89,7 @@ trace_comparison compare_traces(pool *memory, const trace *want, const trace *go
     }
     const char *notes = "";
     EACH (use, uses)
-        notes = pool_format(memory, "%sat most %.2g%% of a tolerance was used, in '%s': %s\n", notes,
+        notes = pool_format(memory, "%sat most %.3g%% of a tolerance was used, in '%s': %s\n", notes,
                             100 * use->largest_part, use->block, use->reason);
     return (trace_comparison){.outcome = {.verdict = VERDICT_PASS, .detail = notes}};
 }

@@ -73,8 +73,8 @@ static void print_counts(const tally *sum, const json_t *by_mode, const char *na
     printf("  %s\n", name);
 }
 
-void tally_print(const tally *sum) {
-    printf("\n%lld generated workloads", json_integer_value(json_object_get(sum->counts, "workloads")));
+void tally_print(const tally *sum, const char *of_what) {
+    printf("\n%lld %s", json_integer_value(json_object_get(sum->counts, "workloads")), of_what);
     puts(json_object_size(sum->kernels) ? ". In how many that passed did each reach the memory that was compared?\n"
                                         : ", and none passed a comparison.");
     if (!json_object_size(sum->kernels)) return;

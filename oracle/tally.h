@@ -1,4 +1,4 @@
-/* How many generated workloads really compared each operation and feature, in each mode. */
+/* How many workloads really compared each operation and feature, in each mode. */
 #ifndef ORACLE_TALLY_H
 #define ORACLE_TALLY_H
 
@@ -13,7 +13,7 @@ typedef struct tally {
 tally tally_create(void);
 /* One workload's rows, and its coverage or NULL. */
 void tally_add(tally *sum, const json_t *rows, const json_t *coverage);
-void tally_print(const tally *sum);
+void tally_print(const tally *sum, const char *of_what);
 /* Returns the counts. */
 json_t *tally_close(tally *sum);
 

@@ -14,6 +14,7 @@ TEST(commands, each_has_help_and_refuses_bad_usage) {
         EXITS(2, "unknown option '--frob'", "$WRP %s x --frob", verbs[i]);
         EXITS(2, "nowhere", "$WRP %s nowhere", verbs[i]);
     }
+    EXITS(0, "diff", "$WRP --help");
     EXITS(2, "unknown command", "$WRP frob");
     EXITS(2, "cannot write the output", "$WRP inspect " SIMPLE "/graph >/dev/full");
 }

@@ -1,20 +1,9 @@
 /* `wrp check` must fail what is wrong, say why, and go on. */
-#include "conformance/unit/harness.h"
+#include "conformance/unit/report.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
 #define FAILING "conformance/unit/kernels/failing_workloads.c"
-
-static const char *field_of(json_t *rows, const char *workload, const char *mode, const char *key) {
-    json_t *row;
-    size_t i;
-    json_array_foreach (rows, i, row)
-        if (strcmp(json_string_value(json_object_get(row, "workload")), workload) == 0 &&
-            strcmp(json_string_value(json_object_get(row, "mode")), mode) == 0)
-            return json_string_value(json_object_get(row, key));
-    return "no such row";
-}
 
 TEST(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
     static const char *const modes[] = {"reference", "eager", "cpu-replay", "cpu-loaded"};
@@ -28,7 +17,7 @@ TEST(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
         {"misses_its_known_answer", "fsss",
          "round 6: a known answer in 'out' is not met, i32[0] at byte 0: want 8, got 7"},
         {"counts_on_the_host", "ppff", "round 1: 'out', i32[3] at byte 12: want 1, got 0; 1 of 4 differ"},
-        {"stores_an_address", "pfff", "round 0: 'out', u64[0]"},
+        {"stores_an_address", "pfff", "differs from itself between two eager runs, round 0: 'out', u64[0]"},
         {"runs_away", "fsss", "want status 'ok', got 'runaway loop'"},
         {"passes_a_wrong_argument", "fsss", "argument 2 of kernel 'store' has 8 bytes"},
         {"saves_an_address", "pppf", "saved by another process, differs"},
@@ -47,18 +36,18 @@ TEST(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
     };
     EXITS(1, "repeat: wrp check " FAILING " --only failing_workloads/hangs --modes reference",
           "$WRP check " FAILING " --modes reference,eager,cpu-replay,cpu-loaded --timeout 3 --json $T/r.json");
-    json_t *report = json_load_file(in_scratch("r.json"), 0, NULL), *rows = json_object_get(report, "results");
-    cr_assert_eq(json_array_size(rows), COUNT_OF(cases) * COUNT_OF(modes));
+    json_t *report = read_report("r.json");
+    cr_assert_eq(json_array_size(json_object_get(report, "results")), COUNT_OF(cases) * COUNT_OF(modes));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *workload = pool_format(&memory, "failing_workloads/%s", cases[i][0]);
         for (size_t k = 0; k < COUNT_OF(modes); k++) {
-            const char *detail = field_of(rows, workload, modes[k], "detail");
-            cr_assert_eq(*field_of(rows, workload, modes[k], "status"), cases[i][1][k], "%s, %s: %s", workload,
-                         modes[k], detail);
+            const char *detail = text_of(find_row(report, workload, modes[k]), "detail");
+            cr_assert_eq(*text_of(find_row(report, workload, modes[k]), "status"), cases[i][1][k], "%s, %s: %s",
+                         workload, modes[k], detail);
             if (cases[i][1][k] == 'f') CONTAINS(detail, cases[i][2]);
         }
     }
-    CONTAINS(field_of(rows, "failing_workloads/never_takes_a_branch", "reference", "detail"),
+    CONTAINS(text_of(find_row(report, "failing_workloads/never_takes_a_branch", "reference"), "detail"),
              "no round enters the body that starts with statement 2");
     json_decref(report);
 }
@@ -94,7 +83,9 @@ TEST(oracle, no_case_of_the_corpus_is_skipped_on_its_own_processor) {
 
 TEST(oracle, the_examples_in_the_manual_work_as_written) {
     EXITS(0, getenv("WRP_MODEL") ? "7 passed, 0 failed, 3 skipped" : "4 passed, 0 failed, 6 skipped",
-          EXAMPLE " >$T/example.c && CUDA_VISIBLE_DEVICES= $WRP check $T/example.c", "WRP_WORKLOAD", "README.md");
+          EXAMPLE
+          " >$T/example.c && test $(wc -l <$T/example.c) -lt 30 && CUDA_VISIBLE_DEVICES= $WRP check $T/example.c",
+          "WRP_WORKLOAD", "README.md");
     EXITS(0, "", EXAMPLE " >$T/kernels.c", "WRP_KERNEL", "design/library.md");
     EXITS(0, "", EXAMPLE " >$T/main.c", "int main", "design/library.md");
     EXITS(0, "y = 6 12 18",

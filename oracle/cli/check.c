@@ -1,6 +1,7 @@
 #include "oracle/case/cuda_toolchain.h"
 #include "oracle/cli/cli.h"
 #include "oracle/generate/kernels.h"
+#include "oracle/shrink/listing.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/lanes.h"
 
@@ -19,7 +20,7 @@ enum {
 
 typedef struct request {
     campaign plan;
-    const char *corpus, *json_path, *compile_folder;
+    const char *corpus, *json_path, *compile_folder, *c_folder;
     bool has_seed;
 } request;
 
@@ -64,7 +65,9 @@ enum option_code {
     JOBS,
     FAIL_FAST,
     FAILURES,
-    SHRINK
+    SHRINK,
+    COVERAGE,
+    WRITE_C
 };
 
 static void take_option(pool *memory, request *asked, int option) {
@@ -85,6 +88,8 @@ static void take_option(pool *memory, request *asked, int option) {
     if (option == SHARD) choose_shard(memory, plan, optarg);
     if (option == JOBS) plan->lane_count = (unsigned)count_argument(&check_verb, "--jobs", optarg, 1, MOST_JOBS);
     if (option == FAIL_FAST) plan->fail_fast = true;
+    if (option == COVERAGE) plan->covers_files = true;
+    if (option == WRITE_C) asked->c_folder = optarg;
     if (option == FAILURES) plan->failures_folder = optarg;
     if (option == SHRINK) plan->most_shrunk = count_argument(&check_verb, "--shrink", optarg, 0, INT_MAX);
     if (option == TIMEOUT)
@@ -110,6 +115,8 @@ static request parse(pool *memory, int argc, char **argv) {
                                             {"fail-fast", no_argument, NULL, FAIL_FAST},
                                             {"failures", required_argument, NULL, FAILURES},
                                             {"shrink", required_argument, NULL, SHRINK},
+                                            {"coverage", no_argument, NULL, COVERAGE},
+                                            {"write-c", required_argument, NULL, WRITE_C},
                                             {0}};
     request asked = {.plan = {.shard_count = 1,
                               .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
@@ -125,6 +132,8 @@ static request parse(pool *memory, int argc, char **argv) {
         if (!asked.has_seed) usage_error(&check_verb, "check needs a workload's C file, or --count to generate some");
         plan->generated_count = DEFAULT_COUNT;
     }
+    if (asked.c_folder && (plan->sources.count || asked.corpus || asked.compile_folder))
+        usage_error(&check_verb, "--write-c is for generated workloads alone");
     if (asked.corpus && !is_chosen(&asked, "cpu-loaded") && !is_chosen(&asked, "cuda-loaded"))
         usage_error(&check_verb, "--corpus needs the mode cpu-loaded or cuda-loaded");
     plan->verifying = (verify_settings){.timeout_seconds = plan->timeout_seconds,
@@ -165,8 +174,13 @@ static void compile_sources(const void *input) {
     compile_ahead(&memory, asked, provide_probe_kernels(&memory, asked->plan.scratch));
 }
 
-static int compile_for_later(pool *memory, const request *asked) {
-    outcome compiled = isolate(memory, compile_sources, asked, 0);
+static void write_generated(const void *input) {
+    const request *asked = input;
+    write_generated_workloads(asked->c_folder, asked->plan.seed, asked->plan.generated_count);
+}
+
+static int only_write(pool *memory, const request *asked) {
+    outcome compiled = isolate(memory, asked->c_folder ? write_generated : compile_sources, asked, 0);
     char *rest = compiled.verdict == VERDICT_PASS ? NULL : pool_format(memory, "%s", compiled.detail);
     for (const char *line; (line = strsep(&rest, "\n"));)
         if (*line) complain(EXIT_COULD_NOT_RUN, "%s", line);
@@ -215,7 +229,7 @@ static int check(pool *memory, int argc, char **argv) {
         return complain(EXIT_COULD_NOT_RUN, "cannot create '%s': %s", save_folder, strerror(errno));
     asked.plan.scratch = make_scratch_folder(memory);
     if (!asked.plan.scratch) return complain(EXIT_COULD_NOT_RUN, "cannot make a scratch folder: %s", strerror(errno));
-    int status = asked.compile_folder ? compile_for_later(memory, &asked) : check_all(&asked);
+    int status = asked.compile_folder || asked.c_folder ? only_write(memory, &asked) : check_all(&asked);
     remove_folder(asked.plan.scratch);
     return status;
 }
@@ -233,6 +247,8 @@ const verb check_verb = {
     "  --fail-fast         stop after the first workload that fails\n"
     "  --shrink K          shrink up to K generated failures, each of another mode or kind (default 3)\n"
     "  --failures DIR      keep those as cases below DIR (default wrp-failures)\n"
+    "  --coverage          count the files' workloads too, in the table of what was compared\n"
+    "  --write-c DIR       only write the generated workloads as C, into DIR/generated.c\n"
     "  --modes LIST        some of reference, eager, cpu-replay, cpu-loaded, cuda-eager, cuda-capture,\n"
     "                      cuda-loaded, model-eager, model-capture, model-loaded, with commas between.\n"
     "                      One that is named and cannot run is an error, where by default it is a skip\n"

@@ -53,6 +53,8 @@ coverage_meter *start_coverage(model *m) {
 
 static void observe(void *observer, const statement *s, model_event event) {
     coverage_meter *meter = observer;
+    /* A workload may list more in later rounds. */
+    if (s->number >= meter->t->statement_count) return;
     statement_record *record = &meter->records[s->number];
     record->has_run = record->is_reached = true;
     if (event == STATEMENT_FAILED) meter->has[HAS_failing_round] = true;

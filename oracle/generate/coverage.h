@@ -1,4 +1,4 @@
-/* What a generated workload really puts to the test. An operation counts if the reference ran it, and some byte that it
+/* What a workload really puts to the test. An operation counts if the reference ran it, and some byte that it
  * changed was still there, and specified, when memory was compared. One with nothing to do counts if it ran. */
 #ifndef ORACLE_GENERATE_COVERAGE_H
 #define ORACLE_GENERATE_COVERAGE_H

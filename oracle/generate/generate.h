@@ -44,8 +44,10 @@ typedef struct recipe {
 /* The seed of a run's workload with this index. The first has the run's own. */
 uint64_t seed_of_workload(uint64_t run_seed, uint64_t index);
 recipe *grow_recipe(pool *memory, uint64_t seed);
-/* The case's source must be the generator's kernels. Clear `is_measured` after changing the recipe. */
+/* The case's source must be the generator's common kernels. */
 void build_recipe(recipe *r, wrp_case *t);
+/* The same into a new case, after any change to the recipe. */
+wrp_case *describe_recipe(recipe *r, const char *source);
 
 WRP_MUST_USE bool recipe_write(const recipe *r, const char *path);
 /* Inside a job. */

@@ -147,3 +147,12 @@ void build_recipe(recipe *r, wrp_case *t) {
     if (!r->is_measured) measure_recipe(r);
     build(r, t, false);
 }
+
+static void add_recipe(wrp_case *t, const void *r) {
+    build_recipe((recipe *)r, t);
+}
+
+wrp_case *describe_recipe(recipe *r, const char *source) {
+    r->is_measured = false;
+    return case_describe(&(workload){.source = source, .add = add_recipe, .addition = r});
+}

@@ -18,7 +18,8 @@ static bool copy_into(pool *memory, const char *folder, const char *path) {
 
 static bool write_sources(pool *memory, const wrp_case *t, const char *folder) {
     const char *text = list_workload(memory, t, WORKLOAD_NAME);
-    bool written = write_file(pool_format(memory, "%s/" WORKLOAD_FILE, folder), &(wrp_bytes){text, strlen(text)}, 1) &&
+    bool written = write_file(pool_format(memory, "%s/" WORKLOAD_FILE, folder),
+                              (wrp_bytes[]){{listing_preamble, strlen(listing_preamble)}, {text, strlen(text)}}, 2) &&
                    copy_into(memory, folder, pool_format(memory, "%s/" KERNELS_HEADER, folder_of(memory, t->source)));
     EACH (source, t->modules) written = written && copy_into(memory, folder, *source);
     EACH (source, t->later_modules) written = written && copy_into(memory, folder, *source);

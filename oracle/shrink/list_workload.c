@@ -1,10 +1,18 @@
 /* A workload's options, memory and objects as C. */
 #include "oracle/shrink/listing.h"
 
+#include "oracle/generate/generate.h"
+#include "oracle/generate/kernels.h"
+#include "oracle/support/disk.h"
+#include "oracle/support/isolate.h"
+
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
-static const char helpers[] =
+const char listing_preamble[] =
+    "#include \"" COMMON_KERNELS "\"\n\n"
     "/* Views of a block, from a byte offset. */\n"
     "#define VIEW(of, at, scalar, ...) ((wrp_view){.buffer = (of).buffer, .offset = at, .type = scalar, __VA_ARGS__})\n"
     "#define SPAN(of, at, scalar, count) \\\n"
@@ -23,6 +31,14 @@ static void print_options(FILE *text, const wrp_case *t) {
     if (t->loop_turns) fprintf(text, "    wrp_case_loop_turns(t, %" PRIu64 ");\n", t->loop_turns);
     if (t->unsaveable) fprintf(text, "    wrp_case_expect_unsaveable(t, \"%s\");\n", t->unsaveable);
     EACH (source, t->later_modules) fprintf(text, "    wrp_case_load_later(t, \"%s\");\n", basename(*source));
+}
+
+const char *list_options(pool *memory, const wrp_case *t) {
+    wrp_case telling = *t;
+    telling.options &= ~(uint64_t)(WRP_CASE_IDLE | WRP_CASE_EITHER_FORMAT);
+    pool_text listing;
+    print_options(text_open(&listing), &telling);
+    return text_close(memory, &listing);
 }
 
 static void print_images(FILE *text, const case_block *block) {
@@ -89,7 +105,7 @@ static void print_handles(FILE *text, const wrp_case *t) {
 const char *list_workload(pool *memory, const wrp_case *t, const char *name) {
     pool_text listing;
     FILE *text = text_open(&listing);
-    fprintf(text, "#include \"%s\"\n\n%s\nWRP_WORKLOAD(%s) {\n", basename(t->source), helpers, name);
+    fprintf(text, "\nWRP_WORKLOAD(%s) {\n", name);
     print_options(text, t);
     EACH (block, t->blocks)
         if (block->role != ROLE_TEMPORARY) print_block(text, block);
@@ -103,4 +119,21 @@ const char *list_workload(pool *memory, const wrp_case *t, const char *name) {
     print_statements(text, t);
     fputs("}\n", text);
     return text_close(memory, &listing);
+}
+
+void write_generated_workloads(const char *folder, uint64_t seed, uint64_t count) {
+    pool memory = {0};
+    const char *path = pool_format(&memory, "%s/generated.c", folder);
+    FILE *file = make_folders(folder, ACCESSPERMS) ? fopen(path, "wxe") : NULL;
+    if (!file) job_fail("cannot create '%s': %s", path, strerror(errno));
+    for (size_t i = 0; i < KERNEL_FILES; i++) provide_kernel_file(&memory, folder, i);
+    fputs(listing_preamble, file);
+    for (uint64_t i = 0; i < count; i++) {
+        pool own = {0};
+        wrp_case *t = describe_recipe(grow_recipe(&own, seed_of_workload(seed, i)), COMMON_KERNELS);
+        fputs(list_workload(&own, t, pool_format(&own, "seed_0x%016" PRIx64, seed_of_workload(seed, i))), file);
+        case_free(t);
+        pool_free(&own);
+    }
+    if (ferror(file) || fclose(file) != 0) job_fail("cannot write '%s': %s", path, strerror(errno));
 }

@@ -6,9 +6,13 @@
 
 /* Its statements, one to a line, with its blocks' names as variables. */
 const char *list_work(pool *memory, const wrp_case *t);
-/* A whole file for `wrp check`, with one workload of that name. It includes the case's own source, and names other
- * modules, as files beside it. */
+/* The calls that say how the modes drive it. */
+const char *list_options(pool *memory, const wrp_case *t);
+/* A file for `wrp check` is this, and then workloads. It names the generator's kernels as files beside it. */
+extern const char listing_preamble[];
 const char *list_workload(pool *memory, const wrp_case *t, const char *name);
+/* Inside a job: a run's generated workloads as generated.c, with their kernels, in a folder that has no such file. */
+void write_generated_workloads(const char *folder, uint64_t seed, uint64_t count);
 
 /* ---- For those ---- */
 

@@ -14,7 +14,7 @@ enum {
 };
 
 static const char *abridged_listing(pool *memory, const wrp_case *t) {
-    char *rest = pool_format(memory, "%s", list_work(memory, t));
+    char *rest = pool_format(memory, "%s%s", list_options(memory, t), list_work(memory, t));
     const char *text = "";
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         text = pool_format(memory, "%s\n%.*s%s", text, WIDEST_LINE, line, strlen(line) > WIDEST_LINE ? "..." : "");
@@ -40,9 +40,9 @@ static const char *describe_shrunk(pool *memory, const shrunk *small, const orac
                                   "operations", (json_int_t)operations, "minimal", small->is_minimal, "work",
                                   json_text(list_work(memory, small->t)), "detail", json_text(found.outcome.detail),
                                   "location", found.location, "case", why_not_kept ? NULL : json_text(folder)));
-    return pool_format(memory, "shrunk from %zu operations to %zu%s:%s\n%s\n%s", small->operations_before, operations,
-                       small->is_minimal ? "" : ", when time ran out", abridged_listing(memory, small->t),
-                       found.outcome.verdict == VERDICT_FAIL ? found.outcome.detail : "it fails only at times",
+    return pool_format(memory, "shrunk from %zu operations to %zu%s:%s\nwhich gives %s\n%s", small->operations_before,
+                       operations, small->is_minimal ? "" : ", when time ran out", abridged_listing(memory, small->t),
+                       found.outcome.verdict == VERDICT_FAIL ? found.outcome.detail : "a failure only at times",
                        why_not_kept
                            ? pool_format(memory, "cannot keep it in '%s': %s", folder, why_not_kept)
                            : pool_format(memory, "kept with its inputs: wrp verify %s", shell_word(memory, folder)));

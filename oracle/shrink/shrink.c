@@ -24,13 +24,8 @@ typedef struct shrinker {
     uint64_t successes;
 } shrinker;
 
-static void add_recipe(wrp_case *t, const void *r) {
-    build_recipe((recipe *)r, t);
-}
-
 static wrp_case *describe(const shrinker *s) {
-    s->recipe->is_measured = false;
-    return case_describe(&(workload){.source = s->setup.job.source, .add = add_recipe, .addition = s->recipe});
+    return describe_recipe(s->recipe, s->setup.job.source);
 }
 
 static bool fails_when_run(pool *memory, const shrinker *s) {
@@ -139,6 +134,8 @@ shrunk shrink(pool *memory, const trial *setup, const oracle_mode *mode, bool is
     bool comes_again = still_fails(&s);
     for (uint64_t before = 0; s.successes != before;) {
         before = s.successes;
+        /* Options go first: where the oracle's side work shows the fault too, the program's own says more. */
+        EACH (choice, s.recipe->root.choices) lower_choice(&s, choice);
         cut_genes(&s, &s.recipe->root.bodies[0]);
         simplify_kinds(&s, &s.recipe->root.bodies[0]);
         lower_choices(&s, &s.recipe->root);
