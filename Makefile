@@ -80,6 +80,9 @@ lint: ## set up, then check format, layers, warnings under gcc and clang, clang-
 	$(VENV)/bin/mypy
 	@$(SUBMAKE) CONFIG=gcc CC=gcc everything
 	@$(SUBMAKE) CONFIG=clang CC=clang everything tidy
+	@echo "a seed means the same under both compilers"
+	@for cc in gcc clang; do rm -rf build/$$cc/seeds && build/$$cc/bin/wrp check --count 300 --write-c build/$$cc/seeds; done
+	@diff -rq build/gcc/seeds build/clang/seeds
 
 gpu-bundle: ## set up, and build build/gpu-bundle, which checks the CUDA backend on a machine with a GPU
 	@ci/setup build cuda

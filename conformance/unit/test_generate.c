@@ -59,7 +59,7 @@ TEST(generate, a_batch_compares_every_operation_and_feature_and_hundreds_of_kern
     json_object_foreach (json_object_get(coverage, "operations"), name, by_mode)
         cr_assert_gt(number_of(by_mode, "cpu-replay"), 0, "%s", name);
     json_object_foreach (json_object_get(coverage, "features"), name, by_mode)
-        if (strcmp(name, "load_from_memory") != 0 && strcmp(name, "damaged_files") != 0)
+        if (!strstr("load_from_memory damaged_files saved_after_a_launch", name))
             cr_assert_geq(number_of(by_mode, "cpu-replay"), 10, "%s", name);
     cr_assert_geq(number_of(json_object_get(coverage, "kernels"), "cpu-replay"), 200);
     json_decref(report);
@@ -112,7 +112,7 @@ TEST(generate, a_seed_changes_the_random_inputs_of_a_file) {
 #define SAVE_WITH(seed)                                                                                       \
     "$WRP check conformance/workloads/launch.c --only '*/scalars_differ*' --modes cpu-loaded --save $T/" seed \
     " --seed " seed
-    EXITS(1, "differ", SAVE_WITH("1") " && " SAVE_WITH("2") " && cmp $T/[12]/*/r0_set_0.bin");
+    EXITS(1, "r0_set_0.bin differ: ", SAVE_WITH("1") " && " SAVE_WITH("2") " && cmp $T/[12]/*/r0_set_0.bin");
 }
 
 static json_t *shrunk_row(const json_t *report) {

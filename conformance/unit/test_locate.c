@@ -42,6 +42,11 @@ TEST(locate, finds_one_turn_among_thousands) {
           DIVERGING "--only '*/late_in_a_long_loop' --modes cpu-loaded");
 }
 
+TEST(locate, finds_one_launch_among_those_of_a_round) {
+    EXITS(1, "first at operation 1 (launch slip), in the round's step 2: region 2, binding 'x', i32[2]",
+          DIVERGING "--only '*/in_the_second_of*' --modes cpu-replay");
+}
+
 TEST(locate, passes_over_what_is_unspecified) {
     EXITS(1, "0 passed, 3 failed",
           DIVERGING "--only '*/in_a_temporary_after_a_sort' --modes eager,cpu-replay,cpu-loaded");

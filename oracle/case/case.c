@@ -5,19 +5,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    FEWEST_ROUNDS = 4
-};
+static bool case_may_fail(const wrp_case *t) {
+    EACH (answer, t->answers)
+        if (answer->status != WRP_OK) return true;
+    return t->options & WRP_CASE_MAY_FAIL;
+}
 
 wrp_case *case_describe(const workload *subject) {
     pool memory = {0};
     wrp_case *t = pool_take(&memory, 1, sizeof *t);
-    *t = (wrp_case){.memory = memory, .source = subject->source, .seed = subject->seed};
+    *t = (wrp_case){
+        .memory = memory, .source = subject->source, .fewest_rounds = FEWEST_ROUNDS, .steps = 1, .seed = subject->seed};
     *APPEND(&t->memory, t->modules) = subject->source;
     APPEND(&t->memory, t->open)->statements = &t->step;
     if (subject->describe) subject->describe(t);
     if (t->open.count != 1) bad_workload("it left a block by break, return or goto");
     if (subject->add) subject->add(t, subject->addition);
+    /* A GPU goes on to the next launch before anyone hears that one has failed. */
+    if (t->steps > 1 && case_may_fail(t)) bad_workload("a round of several steps cannot be one that fails");
     bool has_memory = false;
     EACH (block, t->blocks) has_memory |= block->size != 0;
     if (!has_memory) bad_workload("it declares no memory, so there is nothing to compare");
@@ -44,7 +49,7 @@ void case_free(wrp_case *t) {
 }
 
 unsigned case_round_count(const wrp_case *t) {
-    uint64_t rounds = FEWEST_ROUNDS;
+    uint64_t rounds = t->fewest_rounds;
     EACH (block, t->blocks)
         if (block->role == ROLE_INPUT && block->size && block->images.size / block->size > rounds)
             rounds = block->images.size / block->size;
@@ -121,4 +126,11 @@ void wrp_case_options(wrp_case *t, uint64_t options) {
 
 void wrp_case_loop_turns(wrp_case *t, uint64_t limit) {
     t->loop_turns = limit;
+}
+
+void wrp_case_rounds(wrp_case *t, unsigned rounds, unsigned steps) {
+    if (!steps || rounds < FEWEST_ROUNDS)
+        bad_workload("it needs %d rounds or more, each of a step or more", FEWEST_ROUNDS);
+    t->fewest_rounds = rounds;
+    t->steps = steps;
 }

@@ -7,6 +7,10 @@
 #include "oracle/support/pool.h"
 #include "wrp_workload.h"
 
+enum {
+    FEWEST_ROUNDS = 4
+};
+
 typedef enum block_role {
     ROLE_INPUT,
     ROLE_OUTPUT,
@@ -128,6 +132,7 @@ struct wrp_case {
     statement_list step;
     size_t statement_count;
     uint64_t options, loop_turns;
+    unsigned fewest_rounds, steps; /* in each round */
 
     /* While it is being described: */
     LIST(open_body) open;

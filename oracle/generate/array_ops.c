@@ -25,7 +25,7 @@ static uint32_t choose_lanes(builder *b) {
 void build_scan(builder *b) {
     need wanted = {.type = CHOOSE(b, wrp_type, WRP_I32, WRP_I64, WRP_F32, WRP_F64)};
     wanted.lanes = choose_lanes(b);
-    wanted.count = choose_size(b, 3000);
+    wanted.count = choose_length(b, 3000);
     uint64_t flags = chance(b, 50) ? WRP_SCAN_INCLUSIVE : 0;
     if (wanted.type == WRP_F32 || wanted.type == WRP_F64) wanted.memory = FLOATS;
     bool is_long = wanted.memory == FLOATS && wanted.count > TERMS_IN_ORDER;
@@ -37,7 +37,7 @@ void build_scan(builder *b) {
 void build_reduce(builder *b) {
     need wanted = {.memory = FLOATS, .type = CHOOSE(b, wrp_type, WRP_F32, WRP_F64)};
     wanted.lanes = choose_lanes(b);
-    wanted.count = choose_size(b, 3000);
+    wanted.count = choose_length(b, 3000);
     bool is_inner = chance(b, 40), is_long = wanted.count * (is_inner ? wanted.lanes : 1) > TERMS_IN_ORDER;
     wrp_reduce_desc call =
         WRP_SIZED(wrp_reduce_desc, .a = is_long ? long_floats(b, wanted) : take_stepped(b, wanted, 0));
@@ -71,7 +71,7 @@ typedef struct sorted_pairs {
 } sorted_pairs;
 
 static sorted_pairs choose_pairs(builder *b, wrp_type key_type, wrp_type value_type) {
-    sorted_pairs pairs = {.count = choose_size(b, 2500)};
+    sorted_pairs pairs = {.count = choose_length(b, 2500)};
     pairs.is_shared = chance(b, 45);
     pairs.keys = sort_array(b, "keys", key_type, pairs.count, pairs.is_shared);
     pairs.values = chance(b, 8) ? pairs.keys : sort_array(b, "values", value_type, pairs.count, pairs.is_shared);
@@ -116,7 +116,7 @@ void build_segmented_sort(builder *b) {
 }
 
 void build_runlength_encode(builder *b) {
-    need wanted = {.type = WRP_I32, .count = choose_size(b, 3000), .rule = NEVER};
+    need wanted = {.type = WRP_I32, .count = choose_length(b, 3000), .rule = NEVER};
     wrp_view input = chance(b, 40) ? take(b, wanted) : own_input(b, "runs", WRP_I32, wanted.count, 0, 2);
     uint32_t in_place = chance(b, 20) ? 1 + choose(b, 2) : 0;
     wrp_view values = in_place == 1 ? input : take(b, wanted), lengths = in_place == 2 ? input : take(b, wanted);

@@ -11,7 +11,7 @@
 #include "oracle/generate/generate.h"
 
 enum {
-    ROUNDS = 4,
+    IMAGES = 4, /* of an input whose values are given */
     /* The root's second body. */
     RAW_SLOT = 0,
     RAW_SLOTS = 4,
@@ -63,15 +63,19 @@ typedef struct builder {
     size_t temporary_count;
     LIST(claim) claims; /* of the operation being built */
     unsigned raw_slots, depth, loop_depth, own_blocks;
-    bool allows_failure, has_meshes, is_paused;
+    bool allows_failure, has_meshes, has_huge_sizes, is_paused;
 } builder;
 
-/* ---- Choices. 0 is the simplest ---- */
+/* ---- Choices. 0 is the simplest. Make no two in an order that C leaves open, as of one call's arguments ---- */
 
 /* From 0 to count - 1. */
 uint32_t choose(builder *b, uint32_t count);
 /* From 0 to `most`: mostly small, and often on an edge. */
 int64_t choose_size(builder *b, uint32_t most);
+/* The same, but in a few programs it may be past 2^16 or 2^18. */
+int64_t choose_length(builder *b, uint32_t most);
+/* 0, or that often from 1 to `most`. */
+uint32_t rarely(builder *b, unsigned percent, uint32_t most);
 bool chance(builder *b, unsigned percent);
 /* The same, if the operation may be made to fail. */
 bool chance_to_fail(builder *b, unsigned percent);

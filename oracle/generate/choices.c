@@ -34,12 +34,22 @@ static uint32_t roll_size(builder *b, uint32_t most) {
     if (percentile < 78) return 2 + dice(b) % 11;
     if (percentile < 92) return 13 + dice(b) % 58;
     /* Around a power of two, where vectors, warps and tiles end. */
-    if (percentile < 99) return (8U << dice(b) % 7) + dice(b) % 3 - 1;
+    if (percentile < 99) return (8U << percentile % 7) + dice(b) % 3 - 1;
     return dice(b) % (most + 1);
 }
 
 int64_t choose_size(builder *b, uint32_t most) {
     return next_choice(b, roll_size(b, most), most + 1);
+}
+
+uint32_t rarely(builder *b, unsigned percent, uint32_t most) {
+    bool is_drawn = dice(b) % 100 < percent;
+    return next_choice(b, is_drawn ? 1 + dice(b) % most : 0, most + 1);
+}
+
+int64_t choose_length(builder *b, uint32_t most) {
+    int64_t size = choose_size(b, most), doublings = rarely(b, 20, 6);
+    return doublings && b->has_huge_sizes && !b->loop_depth ? size + (INT64_C(1) << (12 + doublings)) : size;
 }
 
 bool chance(builder *b, unsigned percent) {
@@ -56,9 +66,20 @@ uint64_t choose_seed(builder *b) {
     return choose(b, 1 << 20);
 }
 
+/* Often those that an engine might take a short cut for: zeros, all ones, one byte throughout, -0, and near misses. */
 const void *choose_bytes(builder *b, size_t size) {
+    enum {
+        STYLES = 8
+    };
     uint64_t state = choose_seed(b);
-    uint8_t *bytes = pool_take(&b->t->memory, size, 1);
-    for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)next_random(&state);
+    uint32_t style = rarely(b, 30, STYLES - 1);
+    uint8_t *bytes = pool_take(&b->t->memory, size, 1), first = (uint8_t)next_random(&state);
+    for (size_t i = 0; i < size; i++) {
+        uint8_t any = (uint8_t)next_random(&state);
+        bool is_last = i + 1 == size;
+        const uint8_t in_style[STYLES] = {
+            any, 0, 0xff, first, is_last ? 0x80 : 0, is_last ? any : first, i ? 0 : any, any % 2 ? any : 0};
+        bytes[i] = in_style[style];
+    }
     return bytes;
 }

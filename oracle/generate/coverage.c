@@ -14,7 +14,7 @@ typedef enum feature {
 
 typedef struct statement_record {
     bool has_run, has_shown;
-    uint64_t entries[2], first_entries[2]; /* into each body: in this round, and in the first that reached it */
+    uint64_t entries[2], first_entries[2]; /* into each body: in this step, and in the first that reached it */
     bool is_reached, was_reached, has_varied;
 } statement_record;
 
@@ -69,7 +69,7 @@ static void observe(void *observer, const statement *s, model_event event) {
     }
 }
 
-static void close_round(statement_record *record) {
+static void close_step(statement_record *record) {
     if (record->is_reached && !record->was_reached)
         memcpy(record->first_entries, record->entries, sizeof record->entries);
     record->has_varied |=
@@ -81,22 +81,25 @@ static void close_round(statement_record *record) {
 
 wrp_status run_measuring_coverage(coverage_meter *meter, const statement_list *statements) {
     model *m = meter->m;
-    for (size_t i = 0; i < meter->t->blocks.count; i++) {
+    for (size_t i = 0; i < meter->t->blocks.count; i++)
         memcpy(meter->before[i], m->blocks[i], meter->t->blocks.items[i].size);
-        memset(meter->writers[i], 0, meter->t->blocks.items[i].size * sizeof(uint32_t));
-    }
     m->observe = observe;
     m->observer = meter;
     wrp_status status = model_run(m, statements);
     m->observe = NULL;
+    for (size_t i = 0; i < meter->t->statement_count; i++) close_step(&meter->records[i]);
+    return status;
+}
+
+void close_coverage_round(coverage_meter *meter) {
     for (size_t i = 0; i < meter->t->blocks.count; i++) {
-        const uint8_t *unspecified = model_unspecified(m, i);
-        for (size_t at = 0; at < meter->t->blocks.items[i].size; at++)
+        const uint8_t *unspecified = model_unspecified(meter->m, i);
+        for (size_t at = 0; at < meter->t->blocks.items[i].size; at++) {
             if (meter->writers[i][at] && !(unspecified && unspecified[at]))
                 meter->records[meter->writers[i][at] - 1].has_shown = true;
+            meter->writers[i][at] = 0;
+        }
     }
-    for (size_t i = 0; i < meter->t->statement_count; i++) close_round(&meter->records[i]);
-    return status;
 }
 
 static void note_view(void *user, const wrp_view *view) {
@@ -177,8 +180,10 @@ static void note_options(coverage_meter *meter) {
         [HAS_reused_memory] = WRP_CASE_REUSED_MEMORY, [HAS_larger_work] = WRP_CASE_LARGER_WORK,
         [HAS_sibling_capture] = WRP_CASE_SIBLING,     [HAS_failed_captures] = WRP_CASE_AFTER_FAILURES,
         [HAS_busy_process] = WRP_CASE_BUSY_PROCESS,   [HAS_load_from_memory] = WRP_CASE_FROM_MEMORY,
-        [HAS_damaged_files] = WRP_CASE_DAMAGED_FILES};
+        [HAS_damaged_files] = WRP_CASE_DAMAGED_FILES, [HAS_saved_after_a_launch] = WRP_CASE_WARMED_UP};
     for (feature each = 0; each < FEATURES; each++) meter->has[each] |= (meter->t->options & options[each]) != 0;
+    meter->has[HAS_steps_in_a_row] = meter->t->steps > 1;
+    meter->has[HAS_many_rounds] = meter->t->fewest_rounds > FEWEST_ROUNDS;
     meter->has[HAS_other_modules] = meter->t->later_modules.count;
 }
 

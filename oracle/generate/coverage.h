@@ -12,9 +12,9 @@
     X(handle_argument, EAGER) X(stored_handles, EAGER) X(aliased_views, EAGER) X(overlapping_operands, EAGER) \
     X(foreign_memory, EAGER) X(wrapped_span, EAGER) X(temporary_released_early, EAGER) X(empty_operand, EAGER) \
     X(empty_body, EAGER) X(nested_condition, EAGER) X(condition_that_changes, EAGER) X(failing_round, EAGER) \
-    X(pause_and_resume, REPLAY) X(rebinding, REPLAY) X(reused_memory, REPLAY) X(larger_work, REPLAY) \
+    X(steps_in_a_row, EAGER) X(many_rounds, EAGER) X(pause_and_resume, REPLAY) X(rebinding, REPLAY) X(reused_memory, REPLAY) X(larger_work, REPLAY) \
     X(other_modules, REPLAY) X(sibling_capture, REPLAY) X(failed_captures, REPLAY) X(busy_process, REPLAY) \
-    X(load_from_memory, SAVE) X(damaged_files, SAVE)
+    X(load_from_memory, SAVE) X(damaged_files, SAVE) X(saved_after_a_launch, SAVE)
 // clang-format on
 
 /* In the job's folder: "operations", "features" and "kernels", each an object with the names as its keys. */
@@ -25,6 +25,8 @@ typedef struct coverage_meter coverage_meter;
 coverage_meter *start_coverage(model *m);
 /* As model_run, of the step or of a paused body. */
 wrp_status run_measuring_coverage(coverage_meter *meter, const statement_list *statements);
+/* When memory is about to be compared. */
+void close_coverage_round(coverage_meter *meter);
 void write_coverage(coverage_meter *meter, const char *folder);
 
 #endif

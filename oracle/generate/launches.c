@@ -8,7 +8,7 @@
 static wrp_launch_desc choose_shape(builder *b, int rank, bool may_repeat) {
     wrp_launch_desc desc = WRP_SIZED(wrp_launch_desc, .rank = rank);
     for (int axis = 0; axis < rank; axis++)
-        desc.extents[axis] = rank == 1 ? (1 + choose_size(b, 1500)) : 1 + choose(b, rank == 2 ? 9 : 4);
+        desc.extents[axis] = rank == 1 ? (1 + choose_length(b, 1500)) : 1 + choose(b, rank == 2 ? 9 : 4);
     if (chance(b, 6)) desc.extents[choose(b, (uint32_t)rank)] = 0;
     /* An odd count, so that adding a word that many times loses no bit of it. */
     if (may_repeat && chance(b, 15)) desc.repeat = 3 + 2 * choose(b, 2);

@@ -34,13 +34,13 @@ static int ascending(const void *left, const void *right) {
 
 wrp_view own_offsets(builder *b, const char *stem, int64_t count, int64_t most) {
     uint64_t state = choose_seed(b);
-    int32_t *images = pool_take(&b->t->memory, ROUNDS * (size_t)count, sizeof *images);
-    for (int32_t *image = images; image < images + ROUNDS * count; image += count) {
+    int32_t *images = pool_take(&b->t->memory, IMAGES * (size_t)count, sizeof *images);
+    for (int32_t *image = images; image < images + IMAGES * count; image += count) {
         for (int64_t i = 1; i < count; i++) image[i] = (int32_t)(next_random(&state) % (uint64_t)(most + 1));
         qsort(image, (size_t)count, sizeof *image, ascending);
     }
     wrp_view block = wrp_case_input(b->t, own_name(b, stem), WRP_I32, count);
-    return sometimes_rebound(b, wrp_case_values(b->t, block, images, ROUNDS * (size_t)count * sizeof *images));
+    return sometimes_rebound(b, wrp_case_values(b->t, block, images, IMAGES * (size_t)count * sizeof *images));
 }
 
 static uint64_t awkward_scalar(uint64_t *state, size_t width, uint64_t rarity, bool is_tame) {
@@ -57,7 +57,7 @@ static uint64_t awkward_scalar(uint64_t *state, size_t width, uint64_t rarity, b
 
 wrp_view give_awkward_values(builder *b, wrp_view block, uint64_t seed, bool is_tame) {
     if (b->is_measuring) return block;
-    size_t width = wrp_type_size(block.type), size = ROUNDS * span_size(&block);
+    size_t width = wrp_type_size(block.type), size = IMAGES * span_size(&block);
     uint8_t *images = pool_take(&b->t->memory, size, 1);
     uint64_t rarity = is_tame ? 1 + (uint64_t)block.shape[0] / 2 : 5;
     for (size_t at = 0; at < size; at += width)
@@ -69,7 +69,7 @@ wrp_view give_awkward_values(builder *b, wrp_view block, uint64_t seed, bool is_
 static void give_flags(builder *b, wrp_view block, uint64_t seed) {
     static const int32_t values[] = {0, 0, 0, 0, 0, 1, -1, 0x100, 0x10000, INT32_MIN};
     if (b->is_measuring) return;
-    size_t count = ROUNDS * (size_t)block.shape[0];
+    size_t count = IMAGES * (size_t)block.shape[0];
     int32_t *images = pool_take(&b->t->memory, count, sizeof *images);
     for (size_t i = 0; i < count; i++) images[i] = values[next_random(&seed) % COUNT_OF(values)];
     wrp_case_values(b->t, block, images, count * sizeof *images);
@@ -89,7 +89,7 @@ static void give_values(builder *b, wrp_view block, memory_class memory, uint32_
 
 /* Often the last view ends with the block, against its guard. */
 static int64_t measured_count(builder *b, const gene *declarer, wrp_type type) {
-    uint64_t width = wrp_type_size(type), spare = chance(b, 40) * (uint64_t)choose(b, 9);
+    uint64_t width = wrp_type_size(type), spare = rarely(b, 40, 8);
     return (int64_t)((b->is_measuring ? UNMEASURED_SIZE : declarer->reach + width - 1) / width + spare);
 }
 
@@ -152,7 +152,7 @@ wrp_view take(builder *b, need wanted) {
     shared_block *block = choose_block(b, wanted);
     uint32_t lanes = wanted.lanes ? wanted.lanes : 1;
     uint64_t width = wrp_type_size(wanted.type),
-             start = width * (uint64_t)choose_size(b, wanted.memory == FLAGS ? 7 : 90);
+             start = width * (uint64_t)(wanted.memory == FLAGS ? choose_size(b, 7) : choose_length(b, 90));
     claim place =
         stake(b, (claim){block->declarer, start, start + width * lanes * (uint64_t)wanted.count, wanted.rule}, width);
     if (b->is_measuring && place.end > block->declarer->reach) block->declarer->reach = place.end;

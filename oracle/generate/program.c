@@ -9,7 +9,7 @@ enum {
 void build_fill(builder *b) {
     uint32_t how = choose(b, 3);
     size_t pattern_size = how == 1 ? CHOOSE(b, size_t, 4, 1, 2, 3, 6, 8, 12, 16, 36, 200) : 1;
-    int64_t size = choose_size(b, pattern_size > 16 ? 70 : 3000) * (int64_t)pattern_size;
+    int64_t size = (pattern_size > 16 ? choose_size(b, 70) : choose_length(b, 3000)) * (int64_t)pattern_size;
     wrp_view dst = TAKE(b, .type = WRP_U8, .count = size);
     const uint8_t *bytes = choose_bytes(b, how == 2 ? (size_t)size : pattern_size);
     if (how == 0) wrp_case_fill_byte(b->t, dst, chance(b, 30) ? 0 : bytes[0]);
@@ -19,7 +19,7 @@ void build_fill(builder *b) {
 
 void build_copy(builder *b) {
     need wanted = {.type = CHOOSE(b, wrp_type, WRP_U32, WRP_U8, WRP_U8, WRP_U16, WRP_F32, WRP_F64), .rule = NEVER};
-    wanted.count = choose_size(b, 5000);
+    wanted.count = choose_length(b, 5000);
     wrp_view src = take(b, wanted);
     if (wanted.type == WRP_F32 || wanted.type == WRP_F64) wanted.memory = FLOATS;
     wrp_case_copy(b->t, chance(b, 3) ? src : take(b, wanted), src);
@@ -116,6 +116,10 @@ static void choose_options(builder *b) {
     b->raw_slots = 1 + choose(b, RAW_SLOTS);
     b->allows_failure = chance(b, 12);
     b->has_meshes = chance(b, 50);
+    b->has_huge_sizes = chance(b, 1);
+    unsigned rounds = FEWEST_ROUNDS + rarely(b, 6, 36), steps = 1 + rarely(b, 12, 3);
+    if (chance(b, 15) && !b->allows_failure) wrp_case_options(b->t, WRP_CASE_WARMED_UP);
+    wrp_case_rounds(b->t, b->has_huge_sizes ? FEWEST_ROUNDS : rounds, b->allows_failure ? 1 : steps);
 }
 
 static void build(recipe *r, wrp_case *t, bool is_measuring) {

@@ -98,7 +98,7 @@ recipe *grow_recipe(pool *memory, uint64_t seed) {
     *r = (recipe){.memory = memory, .root.random_state = next_random(&g.random_state), .is_growing = true};
     choose_weights(&g);
     for (size_t slot = 0; slot < SLOT_COUNT; slot++) new_gene(&g, &r->root.bodies[1], GENE_KINDS);
-    grow_body(&g, &r->root.bodies[0], 2 + roll(&g, roll(&g, 10) ? 12 : 40), 0);
+    grow_body(&g, &r->root.bodies[0], 2 + roll(&g, roll(&g, 10) ? 12 : roll(&g, 20) ? 40 : 300), 0);
     /* A gene makes its choices when it is first built. */
     measure_recipe(r);
     r->is_growing = false;

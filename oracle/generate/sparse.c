@@ -20,11 +20,11 @@ static wrp_view coordinates(builder *b, const char *stem, int64_t count, uint64_
 static void declare_mask(builder *b, wrp_bsr_from_triplets_desc *call, int64_t triplets, bool is_padded) {
     size_t rows = call->row_count,
            room = rows * call->column_count > (size_t)triplets ? rows * call->column_count : (size_t)triplets;
-    int32_t *starts = pool_take(&b->t->memory, ROUNDS * (rows + 1), sizeof *starts);
-    int32_t *lengths = pool_take(&b->t->memory, ROUNDS * rows, sizeof *lengths),
-            *cols = pool_take(&b->t->memory, ROUNDS * room, sizeof *cols);
+    int32_t *starts = pool_take(&b->t->memory, IMAGES * (rows + 1), sizeof *starts);
+    int32_t *lengths = pool_take(&b->t->memory, IMAGES * rows, sizeof *lengths),
+            *cols = pool_take(&b->t->memory, IMAGES * room, sizeof *cols);
     uint64_t state = choose_seed(b);
-    for (size_t round = 0; round < ROUNDS; round++) {
+    for (size_t round = 0; round < IMAGES; round++) {
         int32_t *start = starts + round * (rows + 1), used = 0;
         for (size_t row = 0; row < rows; start[++row] = used) {
             for (int32_t column = 0; column < (int32_t)call->column_count; column++)
@@ -35,12 +35,12 @@ static void declare_mask(builder *b, wrp_bsr_from_triplets_desc *call, int64_t t
     wrp_case *t = b->t;
     call->flags = WRP_TRIPLETS_MASKED;
     call->row_starts = wrp_case_values(t, wrp_case_input(t, own_name(b, "mask_starts"), WRP_I32, (int64_t)rows + 1),
-                                       starts, ROUNDS * (rows + 1) * sizeof *starts);
+                                       starts, IMAGES * (rows + 1) * sizeof *starts);
     call->out_cols = wrp_case_values(t, wrp_case_input(t, own_name(b, "mask_cols"), WRP_I32, (int64_t)room), cols,
-                                     ROUNDS * room * sizeof *cols);
+                                     IMAGES * room * sizeof *cols);
     if (is_padded)
         call->row_lengths = wrp_case_values(t, wrp_case_input(t, own_name(b, "mask_lengths"), WRP_I32, (int64_t)rows),
-                                            lengths, ROUNDS * rows * sizeof *lengths);
+                                            lengths, IMAGES * rows * sizeof *lengths);
 }
 
 static void declare_blocks(builder *b, wrp_bsr_from_triplets_desc *call, int64_t triplets) {
@@ -67,8 +67,8 @@ void build_bsr_from_triplets(builder *b) {
         call.live_count = own_input(b, "live", WRP_I32, 1, 0, (double)(count + 1) * (has_bad_count ? 1.5 : 1));
     if (chance(b, 40)) declare_blocks(b, &call, count);
     if (chance(b, 30)) {
-        /* The result is compact, so in a second turn the old lengths no longer fit it. */
-        declare_mask(b, &call, count, b->loop_depth ? chance_to_fail(b, 50) : chance(b, 40));
+        /* The result is compact, so in a second turn or step the old lengths no longer fit it. */
+        declare_mask(b, &call, count, b->loop_depth || b->t->steps > 1 ? chance_to_fail(b, 50) : chance(b, 40));
     } else {
         call.row_starts = result(b, (int64_t)call.row_count + 1);
         call.out_cols = result(b, count);

@@ -1,6 +1,6 @@
 #include "oracle/locate/locate.h"
 
-#include "oracle/locate/steps.h"
+#include "oracle/locate/stops.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -28,13 +28,13 @@ typedef struct sighting {
     block_difference block; /* none if it took another path */
 } sighting;
 
-static bool trace_steps(pool *memory, const search *s, trace *steps) {
+static bool trace_stops(pool *memory, const search *s, trace *stops) {
     trial tracing = *s->setup;
     tracing.job.probes = s->plan;
-    tracing.job.probes.traces_steps = true;
+    tracing.job.probes.traces_stops = true;
     mode_run run = run_trial(memory, &tracing, REFERENCE_MODE);
     return run.outcome.verdict == VERDICT_PASS &&
-           trace_read(memory, pool_format(memory, "%s/" STEPS_TRACE, run.job.folder), steps);
+           trace_read(memory, pool_format(memory, "%s/" STOPS_TRACE, run.job.folder), stops);
 }
 
 /* Probes change a program, and may cure it. */
@@ -49,47 +49,47 @@ static bool shows_symptom(pool *memory, const search *s, const mode_run *probed,
            compare_blocks(memory, &before->want, now, leeway_on(&probed->job.on)).text;
 }
 
-static sighting compare_steps(pool *memory, const search *s, const trace *steps, const mode_run *probed) {
+static sighting compare_stops(pool *memory, const search *s, const trace *stops, const mode_run *probed) {
     const traced_block *blocks = probed->seen.items[s->symptom->stage].blocks.items, *added = blocks + s->block_count;
     sighting seen = {.is_usable = true};
-    for (; seen.slot + 1 < steps->count; seen.slot++) {
-        const traced_stage *step = &steps->items[seen.slot];
+    for (; seen.slot + 1 < stops->count; seen.slot++) {
+        const traced_stage *stop = &stops->items[seen.slot];
         int64_t point;
         memcpy(&point, added[POINTS_BLOCK].bytes + seen.slot * sizeof point, sizeof point);
-        for (size_t i = 0; point == step->code && !seen.block.text && i < step->blocks.count; i++) {
-            const traced_block *want = &step->blocks.items[i];
+        for (size_t i = 0; point == stop->code && !seen.block.text && i < stop->blocks.count; i++) {
+            const traced_block *want = &stop->blocks.items[i];
             traced_block got = blocks[want->index];
             got.bytes = added[FIRST_LOG_BLOCK + want->index].bytes + seen.slot * got.size;
             seen.block = compare_blocks(memory, want, &got, leeway_on(&probed->job.on));
         }
-        if (point == step->code && !seen.block.text) continue;
+        if (point == stop->code && !seen.block.text) continue;
         /* Before the first operation, it is the probes that cannot be trusted. */
-        seen.is_usable = step->code != START_POINT;
-        seen.operation = json_loads(step->message, 0, NULL);
+        seen.is_usable = stop->code != START_POINT;
+        seen.operation = json_loads(stop->message, 0, NULL);
         break;
     }
     return seen;
 }
 
 static sighting look(pool *memory, const search *s, wrp_status wanted) {
-    trace steps;
-    if (!trace_steps(memory, s, &steps)) return (sighting){0};
+    trace stops;
+    if (!trace_stops(memory, s, &stops)) return (sighting){0};
     trial probing = *s->setup;
     probing.job.probes = s->plan;
     mode_run probed = run_trial(memory, &probing, s->mode);
-    return shows_symptom(memory, s, &probed, wanted) ? compare_steps(memory, s, &steps, &probed) : (sighting){0};
+    return shows_symptom(memory, s, &probed, wanted) ? compare_stops(memory, s, &stops, &probed) : (sighting){0};
 }
 
-/* Where there are more steps than slots, it keeps every so many, and then looks closer before the first that differs.
+/* Where there are more stops than slots, it keeps every so many, and then looks closer before the first that differs.
  */
-static sighting find_first_step(search *s, const traced_stage *wanted, uint64_t step_count) {
+static sighting find_first_stop(search *s, const traced_stage *wanted, uint64_t stop_count) {
     uint64_t bytes = 1, most_slots;
     EACH (block, wanted->blocks) bytes += block->size;
     most_slots = LOG_BYTES / bytes < FEWEST_SLOTS ? FEWEST_SLOTS
                  : LOG_BYTES / bytes > MOST_SLOTS ? MOST_SLOTS
                                                   : LOG_BYTES / bytes;
     if (bytes > INT32_MAX / FEWEST_SLOTS) return (sighting){0};
-    for (uint64_t first = 0, count = step_count;;) {
+    for (uint64_t first = 0, count = stop_count;;) {
         uint64_t stride = (count + most_slots - 2) / (most_slots - 1);
         if (count <= most_slots) stride = 1;
         s->plan.first = first, s->plan.stride = stride, s->plan.slots = (count + stride - 1) / stride;
@@ -114,7 +114,8 @@ static const char *operation_text(pool *memory, const json_t *operation) {
     for (size_t i = json_array_size(turns); i--;)
         text = pool_format(memory, "%s%s %lld", text, i + 1 == json_array_size(turns) ? ", turn" : " within turn",
                            json_integer_value(json_array_get(turns, i)));
-    return text;
+    json_int_t step = json_integer_value(json_object_get(operation, "step"));
+    return step ? pool_format(memory, "%s, in the round's step %lld", text, step) : text;
 }
 
 /* Adds the block to the location, and returns the same in words. Regions are those of the run without probes. */
@@ -181,12 +182,12 @@ explanation explain_failure(pool *memory, const trial *setup, const oracle_mode 
                 {.round = found->stage ? (unsigned)found->stage - 1 : 0,
                  .watched_block = found->block.want.index,
                  .watched_byte = found->block.text ? found->block.bytes.first_byte : NO_BYTE}};
-    trace steps;
-    if (!trace_steps(memory, &s, &steps) || !steps.count) return result;
-    json_t *summary = json_loads(steps.items[steps.count - 1].message, 0, NULL);
+    trace stops;
+    if (!trace_stops(memory, &s, &stops) || !stops.count) return result;
+    json_t *summary = json_loads(stops.items[stops.count - 1].message, 0, NULL);
     sighting seen = {0};
     if (found->stage)
-        seen = find_first_step(&s, wanted, (uint64_t)json_integer_value(json_object_get(summary, "steps")));
+        seen = find_first_stop(&s, wanted, (uint64_t)json_integer_value(json_object_get(summary, "stops")));
     bool is_seen = seen.is_usable && seen.operation;
     result.location = json_pack("{so ss}", "round", found->stage ? json_integer(s.plan.round) : json_null(), "found_by",
                                 is_seen ? "probes" : "last-writer");

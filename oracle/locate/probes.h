@@ -1,16 +1,16 @@
-/* A graph cannot be stopped between two operations, so to see inside a round, the program is given probes: launches
- * that copy all of its memory into a log. Each probe that runs is a step, and the first is at the start of the round.
+/* A graph cannot be halted between two operations, so to see inside a round, the program is given probes: launches
+ * that copy all of its memory into a log. Each probe that runs is a stop, and the first is at the start of the round.
  */
 #ifndef ORACLE_LOCATE_PROBES_H
 #define ORACLE_LOCATE_PROBES_H
 
 #include "oracle/case/case.h"
 
-/* The steps that are kept: `first`, first + stride and so on, one in each slot. */
+/* The stops that are kept: `first`, first + stride and so on, one in each slot. */
 typedef struct probe_plan {
     uint64_t first, stride, slots;
-    /* The reference needs no probes. It traces those steps of this round, and finds what writes one byte. */
-    bool traces_steps;
+    /* The reference needs no probes. It traces those stops of this round, and finds what writes one byte. */
+    bool traces_stops;
     unsigned round;
     size_t watched_block;
     uint64_t watched_byte; /* with NO_BYTE, it finds what fails */

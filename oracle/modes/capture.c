@@ -202,5 +202,6 @@ wrp_graph *capture_workload(rig *r, const mode_job *job, const chart *memory) {
         bool callers = block->role == ROLE_INPUT || block->role == ROLE_OUTPUT;
         if (!callers || (*buffer)->wrapped || block->foreign) rig_release_buffer(r, (*buffer)->index);
     }
+    if (r->t->options & WRP_CASE_WARMED_UP) job_require(wrp_graph_launch(graph, NULL, &err), "warming up", &err);
     return graph;
 }

@@ -7,6 +7,7 @@ typedef struct eager_mode {
     rig rig; /* first, so that this is a rig to rig_put and rig_get */
     workload workload;
     const wrp_case *now;
+    bool has_stepped;
 } eager_mode;
 
 static wrp_status issue_step(wrp_stream *stream, void *state, wrp_error *err) {
@@ -29,11 +30,19 @@ static wrp_status capture_without_support(eager_mode *mode, wrp_error *err) {
     return status;
 }
 
-static wrp_status step(void *state, int round, wrp_error *err) {
-    eager_mode *mode = state;
-    if (round) mode->now = case_describe_again(&mode->workload, mode->rig.t);
+static wrp_status take_step(eager_mode *mode, wrp_error *err) {
+    if (mode->has_stepped) mode->now = case_describe_again(&mode->workload, mode->rig.t);
+    mode->has_stepped = true;
     if (mode->rig.t->options & WRP_CASE_NO_CAPTURE) return capture_without_support(mode, err);
     return issue_step(mode->rig.stream, mode, err);
+}
+
+static wrp_status step(void *state, int round, wrp_error *err) {
+    (void)round;
+    eager_mode *mode = state;
+    wrp_status status = WRP_OK;
+    for (unsigned i = 0; i < mode->rig.t->steps && status == WRP_OK; i++) status = take_step(mode, err);
+    return status;
 }
 
 static void run_paused(void *r, const statement_list *body) {
@@ -51,6 +60,8 @@ void run_eager(const void *input) {
     const wrp_case *t = mode.now = case_describe(&mode.workload);
     rig_open(&mode.rig, job, t, t->options & WRP_CASE_NO_CAPTURE ? WRP_DEVICE_NO_CAPTURE : 0);
     each_paused_body(&t->step, run_paused, &mode.rig);
+    wrp_error err;
+    if (t->options & WRP_CASE_WARMED_UP) job_require(take_step(&mode, &err), "warming up", &err);
     run_rounds(t, &(subject){.state = &mode, .handles = mode.rig.handles, .put = rig_put, .get = rig_get, .step = step},
                "before the first round", job->trace_path);
     rig_close(&mode.rig);

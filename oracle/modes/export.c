@@ -28,7 +28,8 @@ static const char *obstacle_in(const wrp_case *t, const trace *reference) {
 
 static void add_array(export *work, size_t round, const char *role, const case_block *block, const uint8_t *bytes) {
     while (json_array_size(work->rounds) <= round)
-        json_array_append_new(work->rounds, json_pack("{s{}s{}}", "set", "expect"));
+        json_array_append_new(work->rounds,
+                              json_pack("{s{} si s{}}", "set", "launches", (int)work->t->steps, "expect"));
     const char *name = pool_format(&work->memory, "r%zu_%s_%zu.bin", round, role, block->whole->block);
     const char *path = pool_format(&work->memory, "%s/%s", work->folder, name);
     if (!write_file(path, &(wrp_bytes){bytes, block->size}, 1))

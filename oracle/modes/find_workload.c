@@ -12,7 +12,7 @@ typedef struct additions {
 static void add_to(wrp_case *t, const void *user) {
     const additions *more = user;
     if (more->generated) build_recipe(more->generated, t);
-    if (more->job->probes.slots && !more->job->probes.traces_steps)
+    if (more->job->probes.slots && !more->job->probes.traces_stops)
         add_probes(t, &more->job->probes, more->job->scratch);
 }
 

@@ -138,13 +138,15 @@ static void rebind(graph_run *run, size_t index) {
 
 typedef struct launch_call {
     wrp_graph *graph;
+    unsigned count;
     wrp_error *err;
     wrp_status status;
 } launch_call;
 
 static void *launch_and_release(void *user) {
     launch_call *call = user;
-    call->status = wrp_graph_launch(call->graph, NULL, call->err);
+    for (unsigned i = 0; i < call->count && call->status == WRP_OK; i++)
+        call->status = wrp_graph_launch(call->graph, NULL, call->err);
     wrp_graph_release(call->graph);
     return NULL;
 }
@@ -156,7 +158,7 @@ static wrp_status step(void *state, int round, wrp_error *err) {
     if (round == 0 || round == 2) disturb(&run->others);
     for (size_t i = 0; i < run->t->blocks.count; i++)
         if (run->t->blocks.items[i].rebound) rebind(run, i);
-    launch_call call = {wrp_graph_retain(run->graph), err, WRP_OK};
+    launch_call call = {wrp_graph_retain(run->graph), run->t->steps, err, WRP_OK};
     pthread_t thread;
     if (!(run->t->options & WRP_CASE_BUSY_PROCESS))
         launch_and_release(&call);

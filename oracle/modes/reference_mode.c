@@ -1,7 +1,7 @@
 /* The mode `reference`. It passes if it stays inside its memory and gives the workload's known answers. */
 #include "oracle/case/toolchain.h"
 #include "oracle/generate/coverage.h"
-#include "oracle/locate/steps.h"
+#include "oracle/locate/stops.h"
 #include "oracle/modes/modes.h"
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
@@ -15,7 +15,8 @@ typedef struct reference_mode {
     const wrp_case *first;
     model model;
     coverage_meter *coverage; /* or NULL */
-    bool changed_memory;
+    stop_tracer *tracer;      /* during one round, or NULL */
+    bool has_stepped, changed_memory;
 } reference_mode;
 
 static void put(void *state, size_t block, const uint8_t *bytes) {
@@ -51,23 +52,34 @@ static void check_answers(reference_mode *mode, unsigned round, wrp_status statu
         wrong_answer("round %u: want status '%s', got '%s'", round, wrp_status_name(wanted), wrp_status_name(status));
 }
 
-static wrp_status run_step(reference_mode *mode, unsigned round) {
-    const mode_job *job = mode->job;
-    if (job->probes.traces_steps && job->probes.round == round)
-        return run_tracing_steps(&mode->model, mode->first, &job->probes, job->folder);
+static wrp_status take_step(reference_mode *mode) {
+    if (mode->has_stepped) mode->model.t = case_describe_again(&mode->workload, mode->first);
+    mode->has_stepped = true;
+    if (mode->tracer) return run_tracing_stops(mode->tracer);
     if (mode->coverage) return run_measuring_coverage(mode->coverage, &mode->model.t->step);
     return model_run(&mode->model, &mode->model.t->step);
+}
+
+static wrp_status run_round(reference_mode *mode, unsigned round) {
+    const mode_job *job = mode->job;
+    if (job->probes.traces_stops && job->probes.round == round)
+        mode->tracer = start_tracing(&mode->model, &job->probes, job->folder);
+    wrp_status status = WRP_OK;
+    for (unsigned i = 0; i < mode->first->steps && status == WRP_OK; i++) status = take_step(mode);
+    if (mode->tracer) finish_tracing(mode->tracer, mode->first);
+    if (mode->coverage) close_coverage_round(mode->coverage);
+    mode->tracer = NULL;
+    return status;
 }
 
 static wrp_status step(void *state, int round, wrp_error *err) {
     (void)err;
     reference_mode *mode = state;
-    if (round) mode->model.t = case_describe_again(&mode->workload, mode->first);
     pool memory = {0};
     const uint8_t **before = pool_take(&memory, mode->first->blocks.count, sizeof *before);
     for (size_t i = 0; i < mode->first->blocks.count; i++)
         before[i] = pool_copy(&memory, mode->model.blocks[i], mode->first->blocks.items[i].size);
-    wrp_status status = run_step(mode, (unsigned)round);
+    wrp_status status = run_round(mode, (unsigned)round);
     for (size_t i = 0; i < mode->first->blocks.count && !mode->changed_memory; i++)
         mode->changed_memory =
             describe_difference(&memory, WRP_U8, before[i], mode->model.blocks[i], model_unspecified(&mode->model, i),
@@ -111,6 +123,10 @@ void run_reference(const void *input) {
     reference.handles = model_make_objects(&mode.model);
     put_first_contents(t, &reference);
     each_paused_body(&t->step, run_paused, &mode);
+    if (mode.coverage) close_coverage_round(mode.coverage);
+    if ((t->options & WRP_CASE_WARMED_UP) && take_step(&mode) != WRP_OK)
+        bad_workload("the step that warms it up fails");
+    if (mode.coverage) close_coverage_round(mode.coverage);
     run_rounds(t, &reference, "before the first round", job->trace_path);
     if (!mode.changed_memory && !(t->options & WRP_CASE_IDLE))
         bad_workload("it changes no memory in any round, so a graph that did nothing would pass");

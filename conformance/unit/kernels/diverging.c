@@ -66,6 +66,14 @@ WRP_WORKLOAD(late_in_a_long_loop) {
     }
 }
 
+WRP_WORKLOAD(in_the_second_of_three_steps) {
+    wrp_view clock = constant(t, "clock", 1, 0), x = constant(t, "x", 3, 0), sum = constant(t, "sum", 3, 0);
+    wrp_case_rounds(t, 4, 3);
+    WRP_RUN(t, add, (1), clock, 1);
+    WRP_RUN(t, slip, (3), x, clock, 2);
+    WRP_RUN(t, add_array, (3), sum, x);
+}
+
 /* Scratch differs from the reference's before anything is wrong. */
 WRP_WORKLOAD(in_a_temporary_after_a_sort) {
     wrp_view keys = wrp_case_input(t, "keys", WRP_I32, 8), clock = constant(t, "clock", 1, 0);

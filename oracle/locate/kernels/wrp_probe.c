@@ -1,8 +1,8 @@
-/* The kernels with which a program writes down its own steps. Their arguments are of the plainest kinds, since the
+/* The kernels with which a program writes down its own stops. Their arguments are of the plainest kinds, since the
  * engine that runs them is under suspicion. */
 #include "wrp_kernel.h"
 
-/* clock[0] counts the steps, and clock[1] is this step's slot, or -1. */
+/* clock[0] counts the stops, and clock[1] is this stop's slot, or -1. */
 WRP_KERNEL(wrp_probe_tick, 1, (wrp_array, clock), (wrp_array, points), (int64_t, point), (int64_t, first),
            (int64_t, stride)) {
     int64_t since = WRP_AT(int64_t, clock, 0)++ - first;

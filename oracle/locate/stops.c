@@ -1,4 +1,4 @@
-#include "oracle/locate/steps.h"
+#include "oracle/locate/stops.h"
 
 #include "oracle/reference/slack.h"
 #include "oracle/shrink/listing.h"
@@ -7,15 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct step_tracer {
+struct stop_tracer {
     model *m;
     const probe_plan *plan;
     FILE *file;
-    uint64_t steps;
+    uint64_t stops;
+    unsigned step;      /* of those in this round, from 1 */
     bool *is_allocated; /* for each temporary */
     uint8_t watched[8];
     json_t *writer;
-} step_tracer;
+};
 
 block_doubts doubts_of(model *m, pool *memory, size_t block) {
     block_doubts found = {.unspecified = model_unspecified(m, block)};
@@ -23,7 +24,8 @@ block_doubts doubts_of(model *m, pool *memory, size_t block) {
     return found;
 }
 
-static json_t *operation_json(const model *m, const statement *s) {
+static json_t *operation_json(const stop_tracer *tracer, const statement *s) {
+    const model *m = tracer->m;
     pool memory = {0};
     json_t *turns = json_array();
     for (size_t i = 0; i < m->loop_depth; i++)
@@ -31,11 +33,12 @@ static json_t *operation_json(const model *m, const statement *s) {
     json_t *operation = json_pack(
         "{ss ss so* so sb}", "path", path_of(&memory, &m->t->step, s), "operation", operation_name(s), "kernel",
         s->kind == DO_LAUNCH ? json_text(s->launch.kernel) : NULL, "turns", turns, "is_control", is_control(s));
+    if (m->t->steps > 1) json_object_set_new(operation, "step", json_integer(tracer->step));
     pool_free(&memory);
     return operation;
 }
 
-static void put_stage(const step_tracer *tracer, uint32_t code, json_t *about) {
+static void put_stage(const stop_tracer *tracer, uint32_t code, json_t *about) {
     char *text = json_dumps(about, JSON_COMPACT);
     trace_status(tracer->file, "", code, text ? text : "");
     free(text);
@@ -51,11 +54,11 @@ static const uint8_t *marks_with_handles(const model *m, pool *memory, size_t bl
     return all;
 }
 
-static void take_step(step_tracer *tracer, const statement *s, uint32_t point) {
+static void take_stop(stop_tracer *tracer, const statement *s, uint32_t point) {
     const probe_plan *plan = tracer->plan;
-    uint64_t step = tracer->steps++, since = step - plan->first;
-    if (!plan->slots || step < plan->first || since % plan->stride || since / plan->stride >= plan->slots) return;
-    put_stage(tracer, point, s ? operation_json(tracer->m, s) : json_object());
+    uint64_t stop = tracer->stops++, since = stop - plan->first;
+    if (!plan->slots || stop < plan->first || since % plan->stride || since / plan->stride >= plan->slots) return;
+    put_stage(tracer, point, s ? operation_json(tracer, s) : json_object());
     for (size_t i = 0; point && i < tracer->m->t->blocks.count; i++) {
         const case_block *block = &tracer->m->t->blocks.items[i];
         if (block->role == ROLE_TEMPORARY && !tracer->is_allocated[i]) continue;
@@ -68,7 +71,7 @@ static void take_step(step_tracer *tracer, const statement *s, uint32_t point) {
     }
 }
 
-static bool watched_has_changed(step_tracer *tracer) {
+static bool watched_has_changed(stop_tracer *tracer) {
     const case_block *block = &tracer->m->t->blocks.items[tracer->plan->watched_block];
     const uint8_t *now = tracer->m->blocks[tracer->plan->watched_block] + tracer->plan->watched_byte;
     if (tracer->plan->watched_byte >= block->size || memcmp(tracer->watched, now, block->width) == 0) return false;
@@ -77,7 +80,7 @@ static bool watched_has_changed(step_tracer *tracer) {
 }
 
 /* Probes see a temporary only in the body that allocates it. */
-static void forget_temporaries_of(step_tracer *tracer, const statement *control) {
+static void forget_temporaries_of(stop_tracer *tracer, const statement *control) {
     for (size_t which = 0; which < 2; which++)
         EACH (item, control->bodies[which])
             if ((*item)->kind == DO_ALLOC || (*item)->kind == DO_RELEASE)
@@ -85,35 +88,44 @@ static void forget_temporaries_of(step_tracer *tracer, const statement *control)
 }
 
 static void observe(void *observer, const statement *s, model_event event) {
-    step_tracer *tracer = observer;
+    stop_tracer *tracer = observer;
     if (s->kind == DO_ALLOC || s->kind == DO_RELEASE)
         tracer->is_allocated[buffer_of(s->target.buffer)->block] = s->kind == DO_ALLOC;
     forget_temporaries_of(tracer, s);
     if (watched_has_changed(tracer) || (event == STATEMENT_FAILED && tracer->plan->watched_byte == NO_BYTE)) {
         json_decref(tracer->writer);
-        tracer->writer = operation_json(tracer->m, s);
+        tracer->writer = operation_json(tracer, s);
     }
     if (event == STATEMENT_FAILED || s->probes[event])
-        take_step(tracer, s, event == STATEMENT_FAILED ? 0 : s->probes[event]);
+        take_stop(tracer, s, event == STATEMENT_FAILED ? 0 : s->probes[event]);
 }
 
-wrp_status run_tracing_steps(model *m, const wrp_case *first, const probe_plan *plan, const char *folder) {
-    pool memory = {0};
-    step_tracer tracer = {.m = m, .plan = plan, .file = trace_create(pool_format(&memory, "%s/" STEPS_TRACE, folder))};
-    tracer.is_allocated = pool_take(&memory, m->t->blocks.count, sizeof(bool));
+stop_tracer *start_tracing(model *m, const probe_plan *plan, const char *folder) {
+    stop_tracer *tracer = pool_take(&m->memory, 1, sizeof *tracer);
+    *tracer =
+        (stop_tracer){.m = m, .plan = plan, .file = trace_create(pool_format(&m->memory, "%s/" STOPS_TRACE, folder))};
+    watched_has_changed(tracer);
+    return tracer;
+}
+
+wrp_status run_tracing_stops(stop_tracer *tracer) {
+    model *m = tracer->m;
+    tracer->step++;
+    tracer->is_allocated = pool_take(&m->memory, m->t->blocks.count, sizeof(bool));
     number_probes(&m->t->step);
-    watched_has_changed(&tracer);
-    take_step(&tracer, NULL, START_POINT);
+    take_stop(tracer, NULL, START_POINT);
     m->observe = observe;
-    m->observer = &tracer;
+    m->observer = tracer;
     wrp_status status = model_run(m, &m->t->step);
     m->observe = NULL;
-    m->observer = NULL;
-    bool host_state = strcmp(list_work(&memory, first), list_work(&memory, m->t)) != 0;
-    put_stage(
-        &tracer, 0,
-        json_pack("{sI so* sb}", "steps", (json_int_t)tracer.steps, "writer", tracer.writer, "host_state", host_state));
-    trace_close(tracer.file);
-    pool_free(&memory);
     return status;
+}
+
+void finish_tracing(stop_tracer *tracer, const wrp_case *first) {
+    pool *memory = &tracer->m->memory;
+    bool host_state = strcmp(list_work(memory, first), list_work(memory, tracer->m->t)) != 0;
+    put_stage(tracer, 0,
+              json_pack("{sI so* sb}", "stops", (json_int_t)tracer->stops, "writer", tracer->writer, "host_state",
+                        host_state));
+    trace_close(tracer->file);
 }
