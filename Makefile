@@ -25,6 +25,9 @@ SERVICE := build/cuda/service
 IMPORTS := $(OUT)/obj/engine/cpu/runtime/imports.o
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iengine/include -Ioracle/include '-DWRP_IMPORTS_OBJECT="$(IMPORTS)"'
 LANGUAGE += $(if $(CUDA_ROOT),-isystem '$(CUDA_ROOT)/include' '-DWRP_SERVICE_FATBIN="$(SERVICE).fatbin"')
+# Compiled kernels are cached under a name that changes with these.
+TOOLCHAIN := $(sort $(wildcard oracle/case/*toolchain.c oracle/translate/* conformance/cuda-model/*twin*))
+LANGUAGE += -DWRP_TOOLCHAIN_SUM=$(firstword $(shell cat $(TOOLCHAIN) | cksum))U
 # Results must not depend on whether a compiler fuses a multiply with an add.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -ffp-contract=off -fno-math-errno -pthread -MMD -MP $(CPPFLAGS)
 LINK = $(CC) $(CFLAGS) $(FLAGS_$(CONFIG)) $(LDFLAGS) -pthread
@@ -136,6 +139,7 @@ $(IMPORTS): engine/cpu/runtime/imports.c Makefile
 $(call objects,engine/cpu/link.c): $(IMPORTS)
 $(call objects,oracle/case/toolchain.c): $(wildcard engine/include/*.h oracle/include/*.h)
 $(call objects,oracle/generate/kernels.c oracle/locate/probes.c): $(wildcard oracle/*/kernels/*)
+$(call objects,oracle/generate/cache.c): $(TOOLCHAIN)
 
 # It changes when a toolkit comes or goes, and with it the objects that make up the engine.
 $(OUT)/toolkit: FORCE

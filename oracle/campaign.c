@@ -1,5 +1,6 @@
 #include "oracle/campaign.h"
 
+#include "oracle/generate/cache.h"
 #include "oracle/generate/generate.h"
 #include "oracle/generate/kernels.h"
 #include "oracle/prepare.h"
@@ -30,12 +31,21 @@ typedef struct runner {
     /* In the parent: */
     tally coverage;
     json_t *shrunk_kinds;
-    uint64_t failed;
+    uint64_t done, failed;
     double started, last_shown;
 } runner;
 
-bool is_selected(const campaign *plan, const char *row) {
-    return !plan->only || fnmatch(plan->only, row, 0) == 0;
+/* A file's name may look like a pattern. */
+static bool is_selected(const campaign *plan, const char *row) {
+    return !plan->only || strcmp(plan->only, row) == 0 || fnmatch(plan->only, row, 0) == 0;
+}
+
+/* Files that have one name are told apart by their folders. */
+static const char *distinct_row(pool *memory, const campaign *plan, const mode_job *job) {
+    EACH (source, plan->sources)
+        if (strcmp(*source, job->source) != 0 && strcmp(stem_of(memory, *source), stem_of(memory, job->source)) == 0)
+            return pool_format(memory, "%s/%s", folder_of(memory, job->source), row_name(memory, job));
+    return row_name(memory, job);
 }
 
 static uint64_t listed_count(const runner *r) {
@@ -50,11 +60,13 @@ static trial trial_for(pool *memory, const runner *r, uint64_t task) {
     if (task < r->workloads.count) {
         setup.job.source = r->workloads.items[task].source;
         setup.job.name = r->workloads.items[task].name;
+        setup.row = setup.job.name ? distinct_row(memory, plan, &setup.job) : stem_of(memory, setup.job.source);
         return setup;
     }
     setup.job.scratch = r->kernel_folder;
     setup.job.source = r->common_kernels;
     setup.job.seed = seed_of_workload(plan->seed, plan->shard + (task - listed_count(r)) * plan->shard_count);
+    setup.row = row_name(memory, &setup.job);
     setup.timeout_seconds = plan->generated_timeout_seconds;
     return setup;
 }
@@ -83,7 +95,7 @@ static json_t *run_task(void *user, uint64_t task) {
     r->workers_source = setup.job.source;
     if (r->plan->reuse_processes) setup.reused = &r->workers;
     if (task < r->workloads.count && !setup.job.name)
-        rows = unusable_rows(stem_of(&memory, setup.job.source), r->workloads.items[task].failure,
+        rows = unusable_rows(setup.row, r->workloads.items[task].failure,
                              pool_format(&memory, "wrp check %s", shell_word(&memory, setup.job.source)));
     else if (!is_selected(r->plan, row_name(&memory, &setup.job)))
         rows = json_array();
@@ -113,9 +125,9 @@ static void shrink_if_new(runner *r, uint64_t task, json_t *row) {
     pool_free(&memory);
 }
 
-static void show_progress(runner *r, uint64_t done) {
+static void show_progress(runner *r) {
     double now = seconds_now();
-    uint64_t total = listed_count(r) + r->generated_count;
+    uint64_t done = r->done, total = listed_count(r) + r->generated_count;
     r->last_shown = now;
     progress_show("%" PRIu64 " of %" PRIu64 " workloads, %" PRIu64 " failed, %.0f s to go", done, total, r->failed,
                   (now - r->started) * (double)(total - done) / (double)done);
@@ -134,8 +146,9 @@ static bool take_answer(void *user, uint64_t task, json_t *answer) {
         results_add(r->all, rows, is_generated);
         has_failed |= failed != NULL;
     }
+    r->done++;
     r->failed += has_failed;
-    if (!is_generated || has_failed || seconds_now() - r->last_shown > 0.1) show_progress(r, task + 1);
+    if (!is_generated || has_failed || seconds_now() - r->last_shown > 0.1) show_progress(r);
     return !(has_failed && r->plan->fail_fast);
 }
 
@@ -157,8 +170,15 @@ static bool choose_tasks(runner *r) {
         if (is_selected(plan, each->row) && is_ours(r)) *APPEND(&r->memory, r->cases) = *each;
     if (plan->generated_count > plan->shard)
         r->generated_count = (plan->generated_count - plan->shard - 1) / plan->shard_count + 1;
-    r->all->is_empty_shard = !listed_count(r) && !r->generated_count && (r->whole_count || plan->generated_count);
+    r->all->is_empty_shard =
+        !listed_count(r) && !r->generated_count && (r->whole_count || (plan->generated_count && !plan->only));
     return compile_sources_for_cuda(plan, &r->workloads);
+}
+
+static void add_unusable(const runner *r, const char *row, outcome why, const char *command) {
+    json_t *rows = unusable_rows(row, why, command);
+    results_add(r->all, rows, false);
+    json_decref(rows);
 }
 
 static void prepare_generator(runner *r) {
@@ -166,26 +186,37 @@ static void prepare_generator(runner *r) {
     r->common_kernels = pool_format(&r->memory, "%s/" COMMON_KERNELS, r->kernel_folder);
     outcome compiled = compile_generator(&r->memory, r->plan, r->kernel_folder);
     if (compiled.verdict == VERDICT_PASS) return;
-    json_t *rows = unusable_rows("generated", compiled, "wrp check --count 1");
-    results_add(r->all, rows, false);
-    json_decref(rows);
+    add_unusable(r, "generated", compiled, "wrp check --count 1");
     r->generated_count = 0;
 }
 
-bool run_campaign(const campaign *plan, results *all) {
+/* Enough for whoever merges shards to see that one is missing, or was cut short. */
+static json_t *describe_run(pool *memory, const campaign *plan, bool is_complete) {
+    return json_pack("{sb ss sI s[II]}", "complete", is_complete, "seed", pool_format(memory, "0x%" PRIx64, plan->seed),
+                     "count", (json_int_t)plan->generated_count, "shard", (json_int_t)plan->shard,
+                     (json_int_t)plan->shard_count);
+}
+
+void run_campaign(const campaign *plan, results *all) {
     runner r = {.plan = plan, .all = all, .coverage = tally_create(), .shrunk_kinds = json_object()};
     bool is_whole = choose_tasks(&r);
+    uint64_t planned = listed_count(&r) + r.generated_count;
     if (is_whole && r.generated_count) prepare_generator(&r);
     r.started = seconds_now();
     is_whole = is_whole && run_lanes(&(lane_work){listed_count(&r) + r.generated_count, plan->lane_count, &r, run_task,
                                                   close_lane, take_answer});
     progress_clear();
-    bool has_coverage = r.generated_count || plan->covers_files;
+    if (!is_whole)
+        add_unusable(
+            &r, "wrp",
+            failure(&r.memory, FAIL_OTHER, "a process of the oracle's own was lost, so the run is not complete"),
+            "the same command");
+    bool has_coverage = json_integer_value(json_object_get(r.coverage.counts, "workloads"));
     if (has_coverage) tally_print(&r.coverage, plan->covers_files ? "workloads" : "generated workloads");
     json_t *coverage = tally_close(&r.coverage);
-    if (has_coverage) all->more = json_pack("{sO}", "coverage", coverage);
+    all->more = describe_run(&r.memory, plan, is_whole && r.done == planned);
+    if (has_coverage) json_object_set(all->more, "coverage", coverage);
     json_decref(coverage);
     json_decref(r.shrunk_kinds);
     pool_free(&r.memory);
-    return is_whole;
 }

@@ -30,8 +30,6 @@ typedef struct campaign {
     const char *scratch; /* needed only for sources and generated workloads */
 } campaign;
 
-bool is_selected(const campaign *plan, const char *row);
-/* False if a process of the oracle's own was lost, so that not all was run. */
-WRP_MUST_USE bool run_campaign(const campaign *plan, results *all);
+void run_campaign(const campaign *plan, results *all);
 
 #endif

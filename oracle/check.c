@@ -13,14 +13,16 @@ const char *row_name(pool *memory, const mode_job *job) {
     return pool_format(memory, "%s/%s", stem_of(memory, job->source), job->name);
 }
 
-const char *command_for(pool *memory, const trial *setup, const oracle_mode *mode) {
+/* The command that repeats a trial in one mode. */
+static const char *command_for(pool *memory, const trial *setup, const oracle_mode *mode, outcome found) {
     const mode_job *job = &setup->job;
     const char *what = !job->name ? pool_format(memory, "--seed 0x%" PRIx64 " --count 1", job->seed)
                                   : pool_format(memory, "%s --only %s", shell_word(memory, job->source),
                                                 shell_word(memory, row_name(memory, job)));
     if (job->name && job->seed) what = pool_format(memory, "%s --seed %" PRIu64, what, job->seed);
+    const char *timeout = found.kind == FAIL_HANG ? pool_format(memory, " --timeout %u", setup->timeout_seconds) : "";
     bool prebuilt = job->on.prebuilt && mode->on != ON_CPU;
-    return pool_format(memory, "wrp check %s --modes %s%s%s%s", what, mode->name,
+    return pool_format(memory, "wrp check %s --modes %s%s%s%s%s", what, mode->name, timeout,
                        job->on.disorder && mode->on == ON_MODEL ? " --disorder" : "",
                        prebuilt ? " --cuda-modules " : "", prebuilt ? shell_word(memory, job->on.prebuilt) : "");
 }
@@ -28,8 +30,8 @@ const char *command_for(pool *memory, const trial *setup, const oracle_mode *mod
 /* Adds to the outcome of a loaded mode that passed. */
 static outcome save_case(pool *memory, const char *save_folder, const trial *setup, const oracle_mode *mode,
                          export_job job, outcome passed) {
-    char *name = pool_format(memory, "%s", row_name(memory, &job.mode));
-    *strchr(name, '/') = '.';
+    char *name = pool_format(memory, "%s", setup->row);
+    for (char *slash; (slash = strchr(name, '/'));) *slash = '.';
     job.case_folder = pool_format(memory, "%s/%s.%s", save_folder, name, mode->name);
     outcome saved = isolate(memory, run_export, &job, setup->timeout_seconds);
     if (saved.verdict == VERDICT_FAIL) return saved;
@@ -52,8 +54,9 @@ static json_t *check_mode(const check_settings *settings, const trial *setup, co
             found.outcome = save_case(&memory, settings->save_folder, setup, mode,
                                       (export_job){run.job, &reference->seen, NULL}, found.outcome);
     }
-    json_t *row =
-        result_row(row_name(&memory, &setup->job), mode->name, found.outcome, command_for(&memory, setup, mode));
+    json_t *row = result_row(setup->row, mode->name, found.outcome, command_for(&memory, setup, mode, found.outcome));
+    if (found.outcome.verdict == VERDICT_FAIL && found.outcome.kind == FAIL_OTHER)
+        json_object_set_new(row, "could_not_run", json_true());
     if (found.location) json_object_set_new(row, "location", found.location);
     pool_free(&memory);
     return row;
@@ -71,8 +74,8 @@ json_t *check_workload(const check_settings *settings, const trial *setup, json_
         *coverage = json_load_file(pool_format(&memory, "%s/" COVERAGE_FILE, reference.job.folder), 0, NULL);
     /* A reference that was not asked for is still reported when it fails. */
     if (settings->modes[0] || !has_reference)
-        json_array_append_new(rows, result_row(row_name(&memory, &setup->job), REFERENCE_MODE->name, reference.outcome,
-                                               command_for(&memory, setup, REFERENCE_MODE)));
+        json_array_append_new(rows, result_row(setup->row, REFERENCE_MODE->name, reference.outcome,
+                                               command_for(&memory, setup, REFERENCE_MODE, reference.outcome)));
     for (size_t i = 1; i < MODE_COUNT; i++)
         if (settings->modes[i]) json_array_append_new(rows, check_mode(settings, setup, &all_modes[i], &reference));
     remove_folder(setup->job.folder);

@@ -12,8 +12,7 @@ typedef struct check_settings {
     const char *save_folder;                /* or NULL */
 } check_settings;
 
-/* The command that repeats a trial in one mode. */
-const char *command_for(pool *memory, const trial *setup, const oracle_mode *mode);
+/* FILE/WORKLOAD, or generated/SEED. */
 const char *row_name(pool *memory, const mode_job *job);
 
 /* Returns its rows. The job's folder is made and removed. `coverage` may be NULL. */

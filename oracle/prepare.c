@@ -2,6 +2,7 @@
 
 #include "oracle/case/cuda_toolchain.h"
 #include "oracle/case/toolchain.h"
+#include "oracle/generate/cache.h"
 #include "oracle/generate/kernels.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/lanes.h"
@@ -119,15 +120,15 @@ static void compile_kernel_file(const void *input) {
     const char *source = provide_kernel_file(&memory, p->folder, p->task);
     compile(&memory, p->folder, source, MODULE_OBJECT);
     compile(&memory, p->folder, source, WHOLE_LIBRARY);
-    /* The folder outlasts this run, and whatever went wrong may not. */
-    forget_cuda_failures(&memory, p->folder, source);
     compile_for_devices(&memory, p->plan, p->folder, source);
 }
 
 outcome compile_generator(pool *memory, const campaign *plan, const char *folder) {
     preparation p = {.memory = memory, .plan = plan, .folder = folder, .job = compile_kernel_file};
-    if (!run_jobs(&p, KERNEL_FILES, "the generator's kernels, which is done once"))
-        return failure(memory, FAIL_OTHER, "cannot run a process");
+    int lock = unseal_kernel_folder(folder);
+    bool ran = run_jobs(&p, KERNEL_FILES, "the generator's kernels, which is done once");
+    seal_kernel_folder(folder, lock);
+    if (!ran) return failure(memory, FAIL_OTHER, "cannot run a process");
     EACH (each, p.outcomes)
         if (each->verdict != VERDICT_PASS) return *each;
     return p.outcomes.items[0];

@@ -64,7 +64,11 @@ static void print_line(results *all, const json_t *rows) {
         }
         printf("%-*s", column_width(*mode), cell);
     }
-    puts(printable(&all->memory, row_text(json_array_get(rows, 0), "workload")));
+    const json_t *first = json_array_get(rows, 0);
+    bool is_hidden = row_is(first, VERDICT_FAIL);
+    EACH (mode, all->modes) is_hidden &= strcmp(*mode, row_text(first, "mode")) != 0;
+    printf(is_hidden ? "%s (FAIL in %s)\n" : "%s%.0s\n", printable(&all->memory, row_text(first, "workload")),
+           row_text(first, "mode"));
     fflush(stdout);
 }
 

@@ -75,7 +75,7 @@ static void print_counts(const tally *sum, const json_t *by_mode, const char *na
 
 void tally_print(const tally *sum, const char *of_what) {
     printf("\n%lld %s", json_integer_value(json_object_get(sum->counts, "workloads")), of_what);
-    puts(json_object_size(sum->kernels) ? ". In how many that passed did each reach the memory that was compared?\n"
+    puts(json_object_size(sum->kernels) ? ". Each figure counts those that passed, and really compared that:\n"
                                         : ", and none passed a comparison.");
     if (!json_object_size(sum->kernels)) return;
     for (size_t i = 0; i < COUNT_OF(groups); i++) {

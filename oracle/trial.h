@@ -32,6 +32,7 @@ void stop_workers(worker_pairs *workers);
 typedef struct trial {
     mode_job job; /* each run has a folder below the job's, and the mode's platform */
     unsigned timeout_seconds;
+    const char *row;         /* its name in the results */
     worker_pairs *reused;    /* for CUDA and its model; or NULL */
     bool at_other_addresses; /* than a fork has */
 } trial;

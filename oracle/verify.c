@@ -1,6 +1,7 @@
 #include "oracle/verify.h"
 
-#include "oracle/check.h"
+#include "oracle/modes/platform.h"
+#include "oracle/shrink/kept.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/npy.h"
@@ -11,7 +12,7 @@
 #include <string.h>
 
 typedef struct verify_job {
-    const char *folder;
+    const char *folder, *graph_folder;
     uint64_t loop_turns;
     platform on;
     bool is_valid;
@@ -22,8 +23,7 @@ typedef struct round_plan {
     json_int_t launches;
 } round_plan;
 
-/* NULL, and why. */
-static json_t *load_case(pool *memory, const char *folder, const char **why) {
+json_t *load_case(pool *memory, const char *folder, const char **why) {
     wrp_bytes text;
     json_error_t error;
     if (!read_file(memory, pool_format(memory, "%s/case.json", folder), &text)) {
@@ -121,7 +121,7 @@ static verify_job job_for(const verify_settings *settings, const char *folder) {
     wrp_file_release(file);
     pool_free(&memory);
     platform_kind kind = !is_cuda ? ON_CPU : settings->on_model ? ON_MODEL : ON_GPU;
-    return (verify_job){folder, settings->loop_turns, {.kind = kind}, is_valid};
+    return (verify_job){folder, folder, settings->loop_turns, {.kind = kind}, is_valid};
 }
 
 static const char *const mode_names[] = {
@@ -146,7 +146,7 @@ static void run_case(const void *input) {
         &job->on, NULL, WRP_SIZED(wrp_device_options, .allocator = &guarded_allocator, .limits = &limits));
     wrp_graph *graph;
     wrp_error err;
-    const char *path = pool_format(&memory, "%s/graph.wrp", job->folder);
+    const char *path = pool_format(&memory, "%s/graph.wrp", job->graph_folder);
     wrp_status status =
         wrp_graph_load_from(device, &WRP_SIZED(wrp_file_desc, .path = path, .on_warning = note_warning), &graph, &err);
     if (status == WRP_UNAVAILABLE) job_end(VERDICT_CANNOT_RUN, "%s", err.message);
@@ -160,62 +160,31 @@ static void run_case(const void *input) {
     platform_check_empty(&job->on);
 }
 
-static json_t *verify_capture(pool *memory, const verify_settings *settings, const char *folder, const char *row) {
-    verify_job job = job_for(settings, folder);
+outcome replay_case(pool *memory, const verify_settings *settings, const char *folder, const char *graph_folder) {
+    verify_job job = job_for(settings, graph_folder);
+    job.folder = folder;
     outcome result = isolate(memory, run_case, &job, settings->timeout_seconds);
     if (result.verdict == VERDICT_CANNOT_RUN && job.on.kind == ON_GPU && settings->gpu_is_optional)
         result.verdict = VERDICT_SKIP;
-    const char *command =
-        pool_format(memory, "wrp verify %s%s", job.on.kind == ON_MODEL ? "--model " : "", shell_word(memory, folder));
-    return json_pack("[o]", result_row(row, mode_names[job.on.kind], result, command));
+    return result;
 }
 
-const char *workload_mode(const char *folder) {
+json_t *capture_line(const verify_settings *settings, const char *folder, const char *row, outcome replayed) {
     pool memory = {0};
-    json_t *root = load_case(&memory, folder, &(const char *){NULL});
-    const char *name = row_text(json_object_get(root, "workload"), "mode");
-    const oracle_mode *mode = name ? find_mode(name) : NULL;
-    json_decref(root);
+    platform_kind on = job_for(settings, folder).on.kind;
+    const char *command =
+        pool_format(&memory, "wrp verify %s%s", on == ON_MODEL ? "--model " : "", shell_word(&memory, folder));
+    json_t *line = json_pack("[o]", result_row(row, mode_names[on], replayed, command));
     pool_free(&memory);
-    return mode ? mode->name : NULL;
-}
-
-static json_t *verify_workload(pool *memory, const verify_settings *settings, const char *folder, const char *row,
-                               json_t *wanted) {
-    const char *file, *name, *mode_name, *command = pool_format(memory, "wrp verify %s", shell_word(memory, folder));
-    int disorder = false;
-    const oracle_mode *mode = NULL;
-    if (json_unpack(wanted, "{ss ss ss s?b !}", "file", &file, "name", &name, "mode", &mode_name, "disorder",
-                    &disorder) == 0)
-        mode = find_mode(mode_name);
-    const char *scratch = mode ? make_scratch_folder(memory) : NULL;
-    if (!scratch) {
-        outcome refused =
-            mode ? failure(memory, FAIL_OTHER, "cannot make a scratch folder: %s", strerror(errno))
-                 : failure(memory, FAIL_OTHER,
-                           "case.json: \"workload\" has a \"file\", a \"name\", a \"mode\" and perhaps \"disorder\"");
-        return json_pack("[o]", result_row(row, mode_names[ON_CPU], refused, command));
-    }
-    check_settings one_mode = {.modes_were_named = !settings->gpu_is_optional};
-    one_mode.modes[mode - all_modes] = true;
-    trial setup = {{scratch, pool_format(memory, "%s/workload", scratch), pool_format(memory, "%s/%s", folder, file),
-                    name, .on.disorder = disorder},
-                   .timeout_seconds = settings->timeout_seconds};
-    json_t *rows = check_workload(&one_mode, &setup, NULL);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        json_object_set_new(json_array_get(rows, i), "workload", json_text(pool_format(memory, "%s/%s", row, file)));
-    remove_folder(scratch);
-    return rows;
+    return line;
 }
 
 json_t *verify_case(const verify_settings *settings, const char *folder, const char *row) {
     pool memory = {0};
-    json_t *root = load_case(&memory, folder, &(const char *){NULL}), *wanted = json_object_get(root, "workload"),
-           *lines = json_array();
-    if (!wanted || !json_object_get(root, "no_capture") || json_object_get(root, "rounds"))
-        json_array_append_new(lines, verify_capture(&memory, settings, folder, row));
-    if (wanted) json_array_append_new(lines, verify_workload(&memory, settings, folder, row, wanted));
-    json_decref(root);
+    json_t *lines =
+        is_kept_failure(folder)
+            ? verify_kept_failure(settings, folder, row)
+            : json_pack("[o]", capture_line(settings, folder, row, replay_case(&memory, settings, folder, folder)));
     pool_free(&memory);
     return lines;
 }

@@ -13,11 +13,14 @@ typedef struct verify_settings {
 
 /* The loaded mode of the device that the case was captured on. */
 const char *verify_mode(const verify_settings *settings, const char *folder);
-/* The mode in which the case wants its workload run, or NULL if it has none. */
-const char *workload_mode(const char *folder);
-/* A list of rows for the case's capture, and one for its workload, as far as it has them. The first is a skip if the
- * modules are for another processor, or this machine has no linker or no GPU. */
+/* A list of lines, each a list of rows. A capture is a skip if its modules are for another processor, or this machine
+ * has no linker or no GPU. */
 json_t *verify_case(const verify_settings *settings, const char *folder, const char *row);
+
+/* What that is made of. The first reads case.json, or gives NULL and why. */
+json_t *load_case(pool *memory, const char *folder, const char **why);
+outcome replay_case(pool *memory, const verify_settings *settings, const char *folder, const char *graph_folder);
+json_t *capture_line(const verify_settings *settings, const char *folder, const char *row, outcome replayed);
 
 typedef LIST(const char *) folder_list;
 

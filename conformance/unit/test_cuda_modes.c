@@ -64,7 +64,7 @@ TEST(cuda_modes, a_saved_case_verifies_on_its_own_kind_of_device) {
     EXITS(1, "round 2: 'tally'",
           "cd $T/cases/*model-loaded && cp r1_expect_3.bin r2_expect_3.bin && cd - && "
           "WRP_MODEL_TWINS=$WRP_CUDA_MODULES $WRP verify --model $T/cases");
-    EXITS(1, "File exists", CHECK("control") "--only '*/nested_loops' --modes cpu-loaded --save $T/cases");
+    EXITS(2, "File exists", CHECK("control") "--only '*/nested_loops' --modes cpu-loaded --save $T/cases");
     EXITS(0, "not saved as a case: a round of it fails",
           CHECK("control") "--only '*/runaway_loop' --modes cpu-loaded --save $T/cases");
 }

@@ -35,6 +35,13 @@ TEST(generate, shards_counted_from_0_or_from_1_make_up_the_run) {
     EXITS(2, "nothing was checked", GENERATE "--count 2 --only none --shard 1/2 --modes eager");
 }
 
+TEST(generate, files_of_one_name_get_rows_of_their_own) {
+    EXITS(
+        0, "b/found/slice_of_an_empty_view",
+        "mkdir $T/a $T/b && cp conformance/workloads/found.c conformance/workloads/common.h $T/a && cp $T/a/* $T/b && "
+        "cp $T/a/found.c \"$T/a/$(printf 'caf\\351').c\" && $WRP check $T/[ab]/*.c --modes cpu-loaded --save $T/cases");
+}
+
 TEST(generate, refuses_what_makes_no_run) {
     static const char *const cases[][2] = {{"--count 0", "--count takes a whole number from 1"},
                                            {"--count 1e3", "not '1e3'"},
@@ -100,7 +107,7 @@ TEST(generate, progress_shows_on_a_terminal_alone) {
 TEST(generate, a_workload_written_as_c_is_the_same_workload) {
 #define DIGESTS(folder) \
     "(cd $T/" folder    \
-    " && find . -name '*.bin' | xargs md5sum | sed -E 's|  .*(0x[0-9a-f]*).*/(r[0-9]_[a-z]*).*| \\1 \\2|' | sort)"
+    " && find . -name '*.bin' | xargs md5sum | sed -E 's|  .*(0x[0-9a-f]*).*/(r[0-9]*_[a-z]*).*| \\1 \\2|' | sort)"
     EXITS(0, "", GENERATE "--seed 5 --count 30 --write-c \"$T/as c\"");
     EXITS(0, " 0 failed", "$WRP check \"$T/as c/generated.c\" --modes cpu-loaded --save $T/a");
     EXITS(0, " 0 failed", GENERATE "--seed 5 --count 30 --modes cpu-loaded --save $T/b");
@@ -157,4 +164,44 @@ TEST(generate, a_case_with_no_capture_still_fails_with_the_fault) {
     EXITS(1, "0 passed, 1 failed", "! test -e $T/f/*/graph.wrp && $T/replay-error-swallowed/bin/wrp verify $T/f");
     EXITS(0, "1 passed, 0 failed", "$WRP verify $T/f");
     EXITS(1, "no list named \"rounds\"", "sed -i s/no_capture/none/ $T/f/*/case.json && $WRP verify $T/f");
+}
+
+TEST(generate, a_case_passes_once_its_fault_is_fixed_and_for_no_other_reason) {
+    static const char *const spoilers[] = {
+        "sed -i 's/\"workload\":/\"Workload\":/' case.json", "sed -i s/cpu-loaded/reference/ case.json",
+        "sed -i s/capture_failed/other/ case.json",
+        "for f in r3_expect*; do tr '\\0-\\377' '\\1-\\377\\0' <$f >x && mv x $f; done"};
+    EXITS(1, "shrunk from",
+          "$WRP_FAULTS --link-only $T op-lost-on-save && $T/op-lost-on-save/bin/wrp check --count 999 --modes "
+          "cpu-loaded --fail-fast --failures $T/f");
+    EXITS(1, "0 passed, 2 failed", "$T/op-lost-on-save/bin/wrp verify $T/f");
+    EXITS(0, "which the faulty engine saved, still does not", "$WRP verify $T/f");
+    for (size_t i = 0; i < COUNT_OF(spoilers); i++)
+        EXITS(1, " 1 failed", "rm -rf $T/g && cp -r $T/f/* $T/g && (cd $T/g && %s) && $WRP verify $T/g", spoilers[i]);
+}
+
+TEST(generate, a_damaged_cache_is_made_again) {
+#define OWN_CACHE "WRP_CACHE_DIR=$T/cache " GENERATE "--count 5 --modes eager"
+    EXITS(0, "5 passed", OWN_CACHE);
+    EXITS(0, "5 passed", "truncate -s 99 $T/cache/*/generated_common*o $T/cache/*/*.h && " OWN_CACHE);
+}
+
+TEST(generate, a_run_that_is_cut_short_does_not_look_complete) {
+    static const char source[] = "#include <signal.h>\n#include <unistd.h>\n"
+                                 "WRP_WORKLOAD(a) { wrp_case_fill_byte(t, wrp_case_output(t, \"y\", WRP_U8, 1), 0); }\n"
+                                 "WRP_WORKLOAD(ends_its_lane) { kill(getppid(), SIGKILL); pause(); }\n";
+    put_file(in_scratch("w[1].c"), (wrp_bytes){source, sizeof source - 1});
+#define LANES "TMPDIR=$T/tmp $WRP check $T/w*.c --modes eager --jobs 1 --json $T/r.json"
+    EXITS(0, "\"complete\": true", "mkdir $T/tmp && " LANES " --only 'w[1]/a' && cat $T/r.json");
+    EXITS(0, "", "! " LANES " --modes fast && ! test -s $T/r.json");
+    EXITS(2, "wrp (FAIL in reference)", LANES);
+    json_t *report = read_report("r.json");
+    cr_assert(json_is_false(json_object_get(report, "complete")));
+    cr_assert_str_eq(text_of(find_row(report, "wrp", "reference"), "status"), "fail");
+    json_decref(report);
+    EXITS(2, "is a C file", "$WRP check --json $T/w*.c");
+    EXITS(0, "",
+          "TMPDIR=$T/tmp timeout -s KILL 2 $WRP check conformance/unit/kernels/diverging.c --only '*/hangs' --modes "
+          "eager; "
+          "for _ in $(seq 100); do rmdir $T/tmp && exit; sleep 0.1; done; false");
 }

@@ -20,7 +20,8 @@ TEST(locate, names_the_first_operation_that_diverges_in_every_mode) {
     EXITS(1,
           "first at operation 1.body.1.body.0.else.1 (launch slip), turn 1 within turn 2: region 6, 'passing' (no "
           "binding), "
-          "i32[2] at byte 8: want 7, got 107; 3 of 5 differ\n  repeat: wrp check",
+          "i32[2] at byte 8: want 7, got 107; 3 of 5 differ\n  that operation is at "
+          "conformance/unit/kernels/diverging.c:49\n  repeat: wrp check",
           DIVERGING "--only '*/deep_in_bodies'");
     json_t *report = read_report("r.json");
     for (size_t i = 0; i < (getenv("WRP_MODEL") ? COUNT_OF(modes) : 3); i++) {
@@ -63,6 +64,7 @@ TEST(locate, tells_the_kinds_of_failure_apart) {
         {"is_refused", "cpu-replay", "refusal", "refusal: the capture, at operation 1.then.0 (launch), failed"},
         {"crashes", "cpu-loaded", "crash", "crash: Killed (signal 9), in round 2"},
         {"hangs", "cpu-replay", "hang", "hang: stopped after 3 s, in round 1"},
+        {"has_another_size_each_time", "cpu-loaded", "not-repeatable", "differs from itself"},
         {"takes_its_process_number", "eager", "not-repeatable",
          "differs from itself between two eager runs, round 0: 'x'"},
         {"beside_a_tolerance", "cpu-replay", "wrong-answer",
@@ -83,7 +85,7 @@ TEST(locate, explains_faults_of_the_engine) {
         {"loop-metadata-lost", "control/while_counts_down", "cpu-loaded",
          "(while), turn 2: it does not take the reference's path"},
         {"op-not-recorded", "reduce/known_totals", "cpu-replay",
-         "no operation may have run yet; in round 0, operation 0 (reduce) is the last"},
+         "nothing should have run yet; in round 0, operation 0 (reduce) is the last"},
         {"replay-error-swallowed", "control/runaway_loop", "cpu-replay",
          "want status 'runaway loop', got 'ok'\n  first at operation"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -98,6 +100,7 @@ TEST(locate, a_tolerance_holds_in_every_mode_for_its_own_buffer_and_no_further) 
           DIVERGING CPU_MODES " --only '*/within_its_tolerance'");
     EXITS(1, "1 passed, 3 failed", DIVERGING CPU_MODES " --only '*/beyond_its_tolerance'");
     EXITS(1, "1 passed, 3 failed", DIVERGING CPU_MODES " --only '*/no_number_within_a_tolerance'");
+    EXITS(1, "or only within a tolerance", DIVERGING CPU_MODES " --only '*/changes_less_than_its_tolerance'");
     EXITS(1, "a known answer in 'y' is not met, f32[1]", DIVERGING CPU_MODES " --only '*/answer_beyond_its_tolerance'");
     EXITS(0, "not saved as a case: no binding of it compares bit for bit",
           DIVERGING "--modes cpu-loaded --only '*/within_its_tolerance' --save $T/cases");

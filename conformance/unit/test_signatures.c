@@ -66,8 +66,8 @@ static void check_kernel(call c, wrp_object *mesh) {
     size_t count = c.kernel.parameters.count;
     wrp_arg *args = pool_take(&memory, 2 * count, sizeof *args);
     for (size_t i = 0; i < (c.kernel.has_backward ? 2 * count : count); i++) {
-        const parameter *p = &c.kernel.parameters.items[i % count];
-        if (i % count == c.kernel.out)
+        const parameter *p = &c.kernel.parameters.items[i < count ? i : i - count];
+        if (p == &c.kernel.parameters.items[c.kernel.out])
             args[i] = wrp_arg_array(c.out);
         else
             make_argument(&c, i >= count && p->kind == PARAMETER_INDEXED ? &(parameter){.kind = PARAMETER_ARRAY} : p,

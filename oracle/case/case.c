@@ -98,9 +98,16 @@ uint64_t case_check_span(const wrp_case *t, const wrp_view *view, const char *wh
     return span_size(view);
 }
 
+wrp_case *wrp_case_at_(wrp_case *t, const char *file, int line) {
+    t->place = (source_place){file, line};
+    return t;
+}
+
 statement *case_add_statement(wrp_case *t, statement_kind kind) {
     statement *added = pool_take(&t->memory, 1, sizeof *added);
     added->kind = kind;
+    added->place = t->place;
+    t->place = (source_place){0};
     added->number = t->statement_count++;
     *APPEND(&t->memory, *t->open.items[t->open.count - 1].statements) = added;
     return added;

@@ -5,6 +5,8 @@
 
 #include "oracle/case/calls.h"
 #include "oracle/support/pool.h"
+
+#define WRP_WITHOUT_PLACES_
 #include "wrp_workload.h"
 
 enum {
@@ -58,12 +60,18 @@ typedef enum statement_kind {
     DO_PAUSED
 } statement_kind;
 
+typedef struct source_place {
+    const char *file; /* or NULL */
+    int line;
+} source_place;
+
 typedef struct statement statement;
 typedef LIST(statement *) statement_list;
 
 struct statement {
     statement_kind kind;
-    size_t number;   /* in the order of listing, from 0 */
+    size_t number; /* in the order of listing, from 0 */
+    source_place place;
     wrp_view target; /* dst, the temporary or the condition */
     wrp_view source;
     wrp_bytes bytes;
@@ -137,6 +145,7 @@ struct wrp_case {
     /* While it is being described: */
     LIST(open_body) open;
     size_t module;
+    source_place place; /* of the next statement */
     uint64_t random_state, seed;
 };
 

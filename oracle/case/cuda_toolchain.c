@@ -16,8 +16,6 @@ enum {
     PREBUILT_ARCH = 90
 };
 
-static const char *const suffixes[] = {"cu", "ptx", "cubin", "twin.so"};
-
 static const char *in_model_folder(pool *memory, const char *name) {
     const char *program = absolute_path(memory, "/proc/self/exe");
     return pool_format(memory, "%s/cuda-model/%s", folder_of(memory, folder_of(memory, program ? program : "/")), name);
@@ -132,6 +130,8 @@ static const char *make_once(const bench *b, const char *suffix, const char *(*m
     if (file_exists(path)) return NULL;
     if (file_exists(failure)) return get_text(b->memory, failure);
     if (mkdir(b->folder, 0700) != 0 && errno != EEXIST) job_fail("cannot create '%s': %s", b->folder, strerror(errno));
+    /* A product is a link to this file, which must not be written in place. */
+    unlink(on_bench(b, suffix));
     const char *why = make(b);
     if (why) {
         why = pool_format(b->memory, "the kernels of '%s' do not compile for CUDA:\n%s", b->source, why);
@@ -180,12 +180,8 @@ const char *compile_for_cuda(pool *memory, const cuda_build *build, const char *
     return *why ? NULL : pool_format(memory, "%s.%s", stem, suffix);
 }
 
-void forget_cuda_failures(pool *memory, const char *scratch, const char *source) {
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        unlink(pool_format(memory, "%s.%s.failed", product_stem(memory, scratch, source), suffixes[i]));
-}
-
 const char *prebuild_for_cuda(pool *memory, const char *scratch, const char *source, const char *folder) {
+    static const char *const suffixes[] = {"cu", "ptx", "cubin", "twin.so"};
     cuda_build build = {.scratch = scratch, .arch = PREBUILT_ARCH, .with_twin = find_model(memory) != NULL};
     const char *why, *stem = product_stem(memory, scratch, source);
     if (!compile_for_cuda(memory, &build, source, CUDA_CUBIN, &why)) return why;

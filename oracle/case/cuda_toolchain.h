@@ -27,7 +27,6 @@ typedef struct cuda_build {
 /* Returns the product's path, or NULL and why there is none. Products, and failures too, are made once. */
 const char *compile_for_cuda(pool *memory, const cuda_build *build, const char *source, cuda_product kind,
                              const char **why);
-void forget_cuda_failures(pool *memory, const char *scratch, const char *source);
 /* Writes STEM.cu, STEM.ptx, STEM.cubin for sm_90 and, if there is a model, STEM.twin.so into the folder, which is made
  * if it is missing. Returns why it cannot, or NULL. */
 const char *prebuild_for_cuda(pool *memory, const char *scratch, const char *source, const char *folder);

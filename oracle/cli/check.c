@@ -76,7 +76,7 @@ static void take_option(pool *memory, request *asked, int option) {
     if (option == MODES) choose_modes(memory, &plan->settings, optarg);
     if (option == ONLY) plan->only = optarg;
     if (option == CORPUS) asked->corpus = optarg;
-    if (option == JSON) asked->json_path = optarg;
+    if (option == JSON) asked->json_path = json_argument(&check_verb, optarg);
     if (option == SAVE) plan->settings.save_folder = optarg;
     if (option == DISORDER) plan->on.disorder = true;
     if (option == REUSE) plan->reuse_processes = true;
@@ -132,8 +132,8 @@ static request parse(pool *memory, int argc, char **argv) {
         if (!asked.has_seed) usage_error(&check_verb, "check needs a workload's C file, or --count to generate some");
         plan->generated_count = DEFAULT_COUNT;
     }
-    if (asked.c_folder && (plan->sources.count || asked.corpus || asked.compile_folder))
-        usage_error(&check_verb, "--write-c is for generated workloads alone");
+    if (asked.c_folder && (plan->sources.count || asked.corpus || asked.compile_folder || plan->shard_count > 1))
+        usage_error(&check_verb, "--write-c is for generated workloads alone, in one shard");
     if (asked.corpus && !is_chosen(&asked, "cpu-loaded") && !is_chosen(&asked, "cuda-loaded"))
         usage_error(&check_verb, "--corpus needs the mode cpu-loaded or cuda-loaded");
     plan->verifying = (verify_settings){.timeout_seconds = plan->timeout_seconds,
@@ -229,6 +229,7 @@ static int check(pool *memory, int argc, char **argv) {
         return complain(EXIT_COULD_NOT_RUN, "cannot create '%s': %s", save_folder, strerror(errno));
     asked.plan.scratch = make_scratch_folder(memory);
     if (!asked.plan.scratch) return complain(EXIT_COULD_NOT_RUN, "cannot make a scratch folder: %s", strerror(errno));
+    remove_folder_after_exit(asked.plan.scratch);
     int status = asked.compile_folder || asked.c_folder ? only_write(memory, &asked) : check_all(&asked);
     remove_folder(asked.plan.scratch);
     return status;

@@ -30,6 +30,8 @@ enum {
 };
 int next_option(const verb *current, int argc, char **argv, const struct option *options);
 _Noreturn PRINTF_LIKE(2) void usage_error(const verb *current, const char *format, ...);
+/* Empties the file. */
+const char *json_argument(const verb *current, const char *path);
 uint64_t count_argument(const verb *current, const char *option, const char *text, uint64_t least, uint64_t most);
 
 /* Prints "wrp: ..." on standard error and returns `exit_status`. */

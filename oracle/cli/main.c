@@ -2,7 +2,9 @@
 #include "oracle/modes/modes.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 static const verb *const verbs[] = {&inspect_verb, &validate_verb, &run_verb, &verify_verb, &check_verb, &diff_verb};
 
@@ -39,6 +41,8 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    /* Otherwise the first file to be opened would get what is printed. */
+    if (fcntl(STDOUT_FILENO, F_GETFD) < 0) return complain(EXIT_COULD_NOT_RUN, "cannot write the output: it is closed");
     int status = dispatch(argc, argv);
     pool_free(&memory);
     if (fflush(stdout) != 0 || ferror(stdout))

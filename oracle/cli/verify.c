@@ -1,4 +1,5 @@
 #include "oracle/cli/cli.h"
+#include "oracle/shrink/kept.h"
 #include "oracle/support/lanes.h"
 
 #include <limits.h>
@@ -28,7 +29,7 @@ static int verify(pool *memory, int argc, char **argv) {
     folder_list roots = {0}, cases = {0};
     for (int option; (option = next_option(&verify_verb, argc, argv, options)) != -1;) {
         if (option == OPERAND) *APPEND(memory, roots) = optarg;
-        if (option == JSON) json_path = optarg;
+        if (option == JSON) json_path = json_argument(&verify_verb, optarg);
         if (option == MODEL) settings.on_model = true;
         if (option == TIMEOUT)
             settings.timeout_seconds = (unsigned)count_argument(&verify_verb, "--timeout", optarg, 0, INT_MAX);
@@ -48,7 +49,7 @@ static int verify(pool *memory, int argc, char **argv) {
     EACH (folder, cases) {
         *APPEND(memory, plan.cases) = (named_case){*folder, *folder};
         add_column(&all, verify_mode(&settings, *folder));
-        add_column(&all, workload_mode(*folder));
+        add_column(&all, kept_mode(*folder));
     }
     /* Each case was asked for by name, so one that cannot run here must not look like success. */
     return report_campaign(&plan, &all, json_path, true);

@@ -1,4 +1,4 @@
-/* The source files of the generator's kernels, and the folder where they are compiled once. */
+/* The source files of the generator's kernels. */
 #ifndef ORACLE_GENERATE_KERNELS_H
 #define ORACLE_GENERATE_KERNELS_H
 
@@ -15,9 +15,8 @@ const char *signature_file(pool *memory, unsigned module);
 /* The common one is the first. */
 const char *kernel_file(pool *memory, size_t index);
 
-/* A folder in the user's cache that is named after all that the products depend on, or `scratch` if there is no cache
- * that only the user can write to. */
-const char *kernel_folder(pool *memory, const char *scratch);
+wrp_bytes kernel_source(pool *memory, size_t index);
+wrp_bytes kernels_header(void);
 /* Inside a job: writes that source file and its header, unless they are there. Returns its path. */
 const char *provide_kernel_file(pool *memory, const char *folder, size_t index);
 

@@ -73,7 +73,7 @@ void build_backward(builder *b) {
 static wrp_view some_array(builder *b, bool may_be_empty) {
     if (!chance(b, 90) && may_be_empty) return WRP_NULL_ARRAY;
     int rank = 1 + (int)choose(b, WRP_MAX_RANK);
-    int64_t shape[WRP_MAX_RANK];
+    int64_t shape[WRP_MAX_RANK] = {0};
     for (int axis = 0; axis < rank; axis++) shape[axis] = 1 + choose(b, rank > 2 ? 3 : 6);
     if (chance(b, 10) && may_be_empty) shape[choose(b, (uint32_t)rank)] = 0;
     if (!chance(b, 25)) return take_array(b, rank, shape, FREELY, true);

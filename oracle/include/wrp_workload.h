@@ -171,6 +171,23 @@ WRP_API void wrp_case_do_while_(wrp_case *t, wrp_view condition);
 WRP_API void wrp_case_paused_(wrp_case *t);
 WRP_API bool wrp_case_inside_(wrp_case *t);
 
+/* Work notes its place in the source, for reports. */
+WRP_API wrp_case *wrp_case_at_(wrp_case *t, const char *file, int line);
+#ifndef WRP_WITHOUT_PLACES_
+#define WRP_HERE_(t) wrp_case_at_(t, __FILE__, __LINE__)
+#define wrp_case_alloc(t, ...) wrp_case_alloc(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_launch(t, ...) wrp_case_launch(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_run_(t, ...) wrp_case_run_(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_copy(t, ...) wrp_case_copy(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_fill_byte(t, ...) wrp_case_fill_byte(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_fill(t, ...) wrp_case_fill(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_write(t, ...) wrp_case_write(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_call(t, ...) wrp_case_call(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_if_(t, ...) wrp_case_if_(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_while_(t, ...) wrp_case_while_(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_do_while_(t, ...) wrp_case_do_while_(WRP_HERE_(t), __VA_ARGS__)
+#endif
+
 static inline wrp_arg wrp_arg_same_(wrp_arg arg) {
     return arg;
 }

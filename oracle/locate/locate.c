@@ -161,7 +161,7 @@ static const char *report_writer(const search *s, json_t *writer, json_t *locati
         return pool_format(memory, "in the reference it is %s that fails", operation_text(memory, writer));
     const char *block = describe_block(memory, found, found->got.pieces, location);
     const char *when = s->symptom->stage ? "probes found no first operation; in the reference,"
-                                         : "no operation may have run yet; in round 0,";
+                                         : "nothing should have run yet; in round 0,";
     if (!writer) return pool_format(memory, "%s nothing changes %s", when, block);
     return pool_format(memory, "%s %s is the last to change %s", when, operation_text(memory, writer), block);
 }
@@ -169,9 +169,9 @@ static const char *report_writer(const search *s, json_t *writer, json_t *locati
 explanation explain_failure(pool *memory, const trial *setup, const oracle_mode *mode, const mode_run *reference,
                             const mode_run *failed, const trace_comparison *found) {
     explanation result = {.outcome = found->outcome};
-    if (!found->differs_in_a_stage) return result;
+    if (found->outcome.verdict != VERDICT_FAIL || found->outcome.kind == FAIL_HANG) return result;
     result.outcome = check_repeatable(memory, setup, reference, found->outcome);
-    if (result.outcome.kind == FAIL_NOT_REPEATABLE) return result;
+    if (result.outcome.kind == FAIL_NOT_REPEATABLE || !found->differs_in_a_stage) return result;
 
     const traced_stage *wanted = &reference->seen.items[found->stage];
     search s = {memory,
@@ -195,6 +195,10 @@ explanation explain_failure(pool *memory, const trial *setup, const oracle_mode 
                                : report_writer(&s, json_object_get(summary, "writer"), result.location);
     json_object_del(result.location, "is_control");
     if (line) result.outcome.detail = pool_format(memory, "%s\n%s", result.outcome.detail, line);
+    const char *file = json_string_value(json_object_get(result.location, "file"));
+    if (file)
+        result.outcome.detail = pool_format(memory, "%s\nthat operation is at %s:%lld", result.outcome.detail, file,
+                                            json_integer_value(json_object_get(result.location, "line")));
     if (json_is_true(json_object_get(summary, "host_state")) && mode->stage != STAGE_EAGER)
         result.outcome.detail = pool_format(
             memory,

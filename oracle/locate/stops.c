@@ -33,6 +33,9 @@ static json_t *operation_json(const stop_tracer *tracer, const statement *s) {
     json_t *operation = json_pack(
         "{ss ss so* so sb}", "path", path_of(&memory, &m->t->step, s), "operation", operation_name(s), "kernel",
         s->kind == DO_LAUNCH ? json_text(s->launch.kernel) : NULL, "turns", turns, "is_control", is_control(s));
+    if (s->place.file)
+        json_object_update_new(operation,
+                               json_pack("{so si}", "file", json_text(s->place.file), "line", s->place.line));
     if (m->t->steps > 1) json_object_set_new(operation, "step", json_integer(tracer->step));
     pool_free(&memory);
     return operation;

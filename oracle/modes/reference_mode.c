@@ -72,6 +72,16 @@ static wrp_status run_round(reference_mode *mode, unsigned round) {
     return status;
 }
 
+/* By more than any mode may be off. */
+static bool has_changed(pool *memory, model *m, size_t index, const uint8_t *before) {
+    const case_block *block = &m->t->blocks.items[index];
+    const uint8_t *unspecified = model_unspecified(m, index), *now = m->blocks[index];
+    uint8_t *marks = unspecified ? pool_copy(memory, unspecified, block->size) : pool_take(memory, block->size, 1);
+    excuse_within(&block->tolerance, block->type, now, before, block->size, marks);
+    excuse_within(&block->gpu_tolerance, block->type, now, before, block->size, marks);
+    return find_difference(WRP_U8, now, before, marks, block->size).differing;
+}
+
 static wrp_status step(void *state, int round, wrp_error *err) {
     (void)err;
     reference_mode *mode = state;
@@ -81,9 +91,7 @@ static wrp_status step(void *state, int round, wrp_error *err) {
         before[i] = pool_copy(&memory, mode->model.blocks[i], mode->first->blocks.items[i].size);
     wrp_status status = run_round(mode, (unsigned)round);
     for (size_t i = 0; i < mode->first->blocks.count && !mode->changed_memory; i++)
-        mode->changed_memory =
-            describe_difference(&memory, WRP_U8, before[i], mode->model.blocks[i], model_unspecified(&mode->model, i),
-                                mode->first->blocks.items[i].size);
+        mode->changed_memory = has_changed(&memory, &mode->model, i, before[i]);
     pool_free(&memory);
     check_answers(mode, (unsigned)round, status);
     return status;
@@ -129,7 +137,8 @@ void run_reference(const void *input) {
     if (mode.coverage) close_coverage_round(mode.coverage);
     run_rounds(t, &reference, "before the first round", job->trace_path);
     if (!mode.changed_memory && !(t->options & WRP_CASE_IDLE))
-        bad_workload("it changes no memory in any round, so a graph that did nothing would pass");
+        bad_workload(
+            "it changes no memory in any round, or only within a tolerance, so a graph that did nothing would pass");
     if (mode.coverage) write_coverage(mode.coverage, job->folder);
     if (job->name) note_unvisited(&mode.model, &t->step);
 }

@@ -2,8 +2,10 @@
 
 #include "oracle/case/cuda_toolchain.h"
 #include "oracle/case/toolchain.h"
+#include "oracle/support/disk.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
+#include "oracle/support/text.h"
 
 #include <string.h>
 
@@ -79,6 +81,10 @@ wrp_module *load_case_module(const mode_job *job, const wrp_case *t, wrp_device 
     wrp_module *module;
     wrp_error err;
     wrp_module_desc desc = WRP_SIZED(wrp_module_desc, .path = module_path(&memory, job, t, device, source));
+    /* A module's name must be UTF-8, and a file's need not. */
+    json_t *name = json_text(stem_of(&memory, desc.path));
+    desc.name = pool_format(&memory, "%s", json_string_value(name));
+    json_decref(name);
     wrp_status status = wrp_module_load(device, &desc, &module, &err);
     /* A cubin that was made elsewhere suits one kind of GPU. */
     if (status == WRP_MISMATCH && job->on.prebuilt && (t->options & WRP_CASE_CUBIN)) job_skip("%s", err.message);

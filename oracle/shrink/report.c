@@ -1,8 +1,8 @@
 /* What a failed row says of its shrunk workload. */
 #include "oracle/locate/locate.h"
 #include "oracle/results.h"
+#include "oracle/shrink/kept.h"
 #include "oracle/shrink/listing.h"
-#include "oracle/shrink/shrink.h"
 #include "oracle/support/disk.h"
 
 #include <inttypes.h>
@@ -52,7 +52,9 @@ void shrink_row(const trial *setup, json_t *row, const char *failures_folder) {
     pool memory = {0};
     const oracle_mode *mode = find_mode(row_text(row, "mode"));
     mkdir(setup->job.folder, S_IRWXU);
-    shrunk small = shrink(&memory, setup, mode, strcmp(row_text(row, "kind"), failure_names[FAIL_HANG]) == 0);
+    failure_kind kind = FAILURE_KINDS - 1;
+    while (kind && strcmp(row_text(row, "kind"), failure_names[kind]) != 0) kind--;
+    shrunk small = shrink(&memory, setup, mode, kind);
     const char *lines = "it did not fail again, so it is not shrunk";
     if (small.t)
         lines =

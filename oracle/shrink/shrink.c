@@ -18,7 +18,7 @@ typedef struct shrinker {
     recipe *recipe;
     trial setup;
     const oracle_mode *mode;
-    bool wants_hang;
+    failure_kind kind;
     double deadline;
     json_t *verdicts; /* by the text of each workload that was tried */
     uint64_t successes;
@@ -28,14 +28,18 @@ static wrp_case *describe(const shrinker *s) {
     return describe_recipe(s->recipe, s->setup.job.source);
 }
 
+/* One misuse of memory shows as any of these, depending on what lies there. */
+static failure_kind family_of(failure_kind kind) {
+    return kind == FAIL_CRASH || kind == FAIL_STRAY_WRITE || kind == FAIL_DRIVER_BREACH ? FAIL_WRONG_ANSWER : kind;
+}
+
 static bool fails_when_run(pool *memory, const shrinker *s) {
     if (!recipe_write(s->recipe, s->setup.job.recipe)) return false;
     mode_run reference = run_trial(memory, &s->setup, REFERENCE_MODE);
     if (reference.outcome.verdict != VERDICT_PASS) return false;
     mode_run run = run_trial(memory, &s->setup, s->mode);
     outcome found = judge_run(memory, &reference, &run).outcome;
-    return found.verdict == VERDICT_FAIL && (found.kind == FAIL_HANG) == s->wants_hang &&
-           found.kind != FAIL_BAD_WORKLOAD;
+    return found.verdict == VERDICT_FAIL && family_of(found.kind) == family_of(s->kind);
 }
 
 /* Many changes to a recipe build the same workload. */
@@ -122,12 +126,12 @@ static void simplify_kinds(shrinker *s, gene_list *body) {
     }
 }
 
-shrunk shrink(pool *memory, const trial *setup, const oracle_mode *mode, bool is_hang) {
-    shrinker s = {memory,  grow_recipe(memory, setup->job.seed), *setup,        mode,
-                  is_hang, seconds_now() + MOST_SECONDS,         json_object(), 0};
+shrunk shrink(pool *memory, const trial *setup, const oracle_mode *mode, failure_kind kind) {
+    shrinker s = {memory, grow_recipe(memory, setup->job.seed), *setup,        mode,
+                  kind,   seconds_now() + MOST_SECONDS,         json_object(), 0};
     s.setup.job.recipe = pool_format(memory, "%s/recipe", setup->job.folder);
     /* A GPU's context alone can take longer. */
-    if (mode->on != ON_GPU) s.setup.timeout_seconds = s.wants_hang ? HANG_SECONDS : 3 * HANG_SECONDS;
+    if (mode->on != ON_GPU) s.setup.timeout_seconds = kind == FAIL_HANG ? HANG_SECONDS : 3 * HANG_SECONDS;
     wrp_case *whole = describe(&s);
     shrunk result = {.setup = s.setup, .operations_before = count_operations(&whole->step)};
     case_free(whole);
@@ -140,6 +144,8 @@ shrunk shrink(pool *memory, const trial *setup, const oracle_mode *mode, bool is
         simplify_kinds(&s, &s.recipe->root.bodies[0]);
         lower_choices(&s, &s.recipe->root);
     }
+    /* On a busy machine, the short limit proves nothing. */
+    result.setup.timeout_seconds = setup->timeout_seconds;
     result.is_minimal = seconds_now() <= s.deadline;
     if (comes_again && recipe_write(s.recipe, s.setup.job.recipe)) result.t = describe(&s);
     json_decref(s.verdicts);

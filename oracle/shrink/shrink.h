@@ -11,15 +11,10 @@ typedef struct shrunk {
     bool is_minimal; /* no one gene can go and no one choice be lowered; false if time ran out first */
 } shrunk;
 
-/* `setup` runs the workload from its seed. Any failure of the mode will do, but a hang must stay one, and no other
- * become one. */
-shrunk shrink(pool *memory, const trial *setup, const oracle_mode *mode, bool is_hang);
+/* `setup` runs the workload from its seed, and fails in that mode with that kind. */
+shrunk shrink(pool *memory, const trial *setup, const oracle_mode *mode, failure_kind kind);
 
-/* Writes a case for `wrp verify` into a new folder: the workload as C, and where a capture can hold it, that capture
- * with its inputs and the reference's answers. Returns why it cannot, or NULL. */
-const char *keep_failure(pool *memory, const shrunk *small, const oracle_mode *mode, const char *folder);
-
-/* Does both for the generated workload of a failed row, and adds what came of it to the row. */
+/* Shrinks and keeps the generated workload of a failed row, and adds what came of it to the row. */
 void shrink_row(const trial *setup, json_t *row, const char *failures_folder);
 
 #endif

@@ -1,6 +1,7 @@
 #include "oracle/support/disk.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
@@ -62,6 +63,22 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
 
 void remove_folder(const char *path) {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+void remove_folder_after_exit(const char *path) {
+    int ends[2];
+    char nothing;
+    if (pipe2(ends, O_CLOEXEC) != 0) return;
+    if (fork() != 0) {
+        close(ends[0]);
+        return;
+    }
+    /* Out of reach of the terminal's signals, and holding none of the caller's pipes open. */
+    setsid();
+    dup2(ends[0], STDIN_FILENO);
+    closefrom(STDOUT_FILENO);
+    if (TEMP_FAILURE_RETRY(read(STDIN_FILENO, &nothing, 1)) == 0) remove_folder(path);
+    _exit(0);
 }
 
 char *absolute_path(pool *memory, const char *path) {

@@ -17,6 +17,8 @@ char *make_scratch_folder(pool *memory);
 /* With those above it. One that is there will do. */
 bool make_folders(const char *path, mode_t access);
 void remove_folder(const char *path);
+/* Even if this process is interrupted or killed. A process of its own waits for that. */
+void remove_folder_after_exit(const char *path);
 
 /* Without links; NULL if there is no such file. */
 char *absolute_path(pool *memory, const char *path);

@@ -118,6 +118,10 @@ WRP_WORKLOAD(beside_a_tolerance) {
     drifting(t, "exact", 0.125F);
 }
 
+WRP_WORKLOAD(changes_less_than_its_tolerance) {
+    WRP_RUN(t, drift, (2), tolerant(t, wrp_case_range(t, wrp_case_input(t, "y", WRP_F32, 2), 7.75, 8.25)), 0.0F);
+}
+
 WRP_WORKLOAD(answer_beyond_its_tolerance) {
     wrp_view y = tolerant(t, drifting(t, "y", 0));
     WRP_EXPECT(t, 0, y, float, 8, 9);
@@ -148,6 +152,10 @@ WRP_WORKLOAD(crashes) {
 
 WRP_WORKLOAD(hangs) {
     WRP_RUN(t, misbehave, (1), WRP_VALUES(t, wrp_case_input(t, "how", WRP_I32, 1), int32_t, 0, HANG));
+}
+
+WRP_WORKLOAD(has_another_size_each_time) {
+    WRP_RUN(t, add, (1), constant(t, "x", 1 + getpid() % 4093, 0), 1);
 }
 
 WRP_WORKLOAD(takes_its_process_number) {
