@@ -46,12 +46,16 @@ mode_run run_trial(pool *memory, const trial *setup, const oracle_mode *mode) {
         run.outcome = failure(memory, FAIL_OTHER, "cannot create '%s': %s", run.job.folder, strerror(errno));
     else
         run.outcome = run_stages(memory, setup, mode, &run.job);
-    if (run.outcome.verdict == VERDICT_PASS && !trace_read(memory, run.job.trace_path, &run.seen))
+    if (!trace_read(memory, run.job.trace_path, &run.seen)) run.seen = (trace){0};
+    if (run.outcome.verdict == VERDICT_PASS && !run.seen.count)
         run.outcome = failure(memory, FAIL_OTHER, "a trace is missing or cut short");
     return run;
 }
 
 trace_comparison judge_run(pool *memory, const mode_run *reference, const mode_run *run) {
-    if (run->outcome.verdict != VERDICT_PASS) return (trace_comparison){.outcome = run->outcome};
-    return compare_traces(memory, &reference->seen, &run->seen, leeway_on(&run->job.on));
+    trace_comparison found = {.outcome = run->outcome};
+    if (run->seen.count) found = compare_traces(memory, &reference->seen, &run->seen, leeway_on(&run->job.on));
+    return found.outcome.verdict == VERDICT_PASS && run->outcome.verdict != VERDICT_PASS
+               ? (trace_comparison){.outcome = run->outcome}
+               : found;
 }

@@ -40,12 +40,12 @@ typedef struct trial {
 typedef struct mode_run {
     outcome outcome;
     mode_job job;
-    trace seen; /* if it passed */
+    trace seen; /* if it got through its rounds */
 } mode_run;
 
 /* Its folder lasts until the mode is run again. */
 mode_run run_trial(pool *memory, const trial *setup, const oracle_mode *mode);
-/* For a run that did not pass, that is its outcome. */
+/* A difference in its rounds comes before any failure after them. */
 trace_comparison judge_run(pool *memory, const mode_run *reference, const mode_run *run);
 
 #endif

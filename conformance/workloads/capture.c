@@ -63,7 +63,7 @@ WRP_WORKLOAD(in_a_disturbed_process) {
 WRP_WORKLOAD(warmed_up_and_three_steps_in_a_row) {
     wrp_case_options(t, WRP_CASE_WARMED_UP);
     wrp_case_rounds(t, 40, 3);
-    wrp_view count = zeroed(t, wrp_case_state(t, "count", WRP_I32, 1));
+    wrp_view count = wrp_case_rebind(t, zeroed(t, wrp_case_state(t, "count", WRP_I32, 1)));
     WRP_RUN(t, add_integer, (1), count, 1);
     WRP_EXPECT(t, 0, count, int32_t, 4);
     WRP_EXPECT(t, 9, count, int32_t, 31);

@@ -19,13 +19,14 @@ static wrp_view long_totals(builder *b, need wanted) {
 }
 
 static uint32_t choose_lanes(builder *b) {
-    return chance(b, 35) ? 2 + choose(b, 5) : 1;
+    uint32_t few = 1 + rarely(b, 35, 5);
+    return chance(b, 6) && !b->has_huge_sizes ? CHOOSE(b, uint32_t, 9, 16, 36, 65, 81) : few;
 }
 
 void build_scan(builder *b) {
     need wanted = {.type = CHOOSE(b, wrp_type, WRP_I32, WRP_I64, WRP_F32, WRP_F64)};
     wanted.lanes = choose_lanes(b);
-    wanted.count = choose_length(b, 3000);
+    wanted.count = wanted.lanes > 6 ? choose_size(b, 70) : choose_length(b, 3000);
     uint64_t flags = chance(b, 50) ? WRP_SCAN_INCLUSIVE : 0;
     if (wanted.type == WRP_F32 || wanted.type == WRP_F64) wanted.memory = FLOATS;
     bool is_long = wanted.memory == FLOATS && wanted.count > TERMS_IN_ORDER;
@@ -37,7 +38,7 @@ void build_scan(builder *b) {
 void build_reduce(builder *b) {
     need wanted = {.memory = FLOATS, .type = CHOOSE(b, wrp_type, WRP_F32, WRP_F64)};
     wanted.lanes = choose_lanes(b);
-    wanted.count = choose_length(b, 3000);
+    wanted.count = wanted.lanes > 6 ? choose_size(b, 70) : choose_length(b, 3000);
     bool is_inner = chance(b, 40), is_long = wanted.count * (is_inner ? wanted.lanes : 1) > TERMS_IN_ORDER;
     wrp_reduce_desc call =
         WRP_SIZED(wrp_reduce_desc, .a = is_long ? long_floats(b, wanted) : take_stepped(b, wanted, 0));
@@ -117,7 +118,8 @@ void build_segmented_sort(builder *b) {
 
 void build_runlength_encode(builder *b) {
     need wanted = {.type = WRP_I32, .count = choose_length(b, 3000), .rule = NEVER};
-    wrp_view input = chance(b, 40) ? take(b, wanted) : own_input(b, "runs", WRP_I32, wanted.count, 0, 2);
+    double high = CHOOSE(b, double, 2, 1.1, 1.00001); /* for runs that are short, long, or all of it */
+    wrp_view input = chance(b, 40) ? take(b, wanted) : own_input(b, "runs", WRP_I32, wanted.count, 0, high);
     uint32_t in_place = chance(b, 20) ? 1 + choose(b, 2) : 0;
     wrp_view values = in_place == 1 ? input : take(b, wanted), lengths = in_place == 2 ? input : take(b, wanted);
     wanted.count = 1;

@@ -62,8 +62,8 @@ typedef struct builder {
     LIST(shared_block) temporaries; /* the first `temporary_count` can be used here */
     size_t temporary_count;
     LIST(claim) claims; /* of the operation being built */
-    unsigned raw_slots, depth, loop_depth, own_blocks;
-    bool allows_failure, has_meshes, has_huge_sizes, is_paused;
+    unsigned raw_slots, depth, loop_depth, own_blocks, wrapped_percent;
+    bool allows_failure, has_meshes, has_huge_sizes, has_long_names, is_paused;
 } builder;
 
 /* ---- Choices. 0 is the simplest. Make no two in an order that C leaves open, as of one call's arguments ---- */

@@ -7,7 +7,7 @@ chooser choose_as(builder *b, gene *g) {
     b->now = (chooser){r, g, 0};
     if (r->is_growing && g->echoes && g->echoes->choices.count) {
         EACH (choice, g->echoes->choices) *APPEND(r->memory, g->choices) = *choice;
-        g->choices.items[next_random(&g->random_state) % g->choices.count]++;
+        if (next_random(&g->random_state) % 2) g->choices.items[next_random(&g->random_state) % g->choices.count]++;
     }
     return before;
 }
@@ -48,8 +48,8 @@ uint32_t rarely(builder *b, unsigned percent, uint32_t most) {
 }
 
 int64_t choose_length(builder *b, uint32_t most) {
-    int64_t size = choose_size(b, most), doublings = rarely(b, 20, 6);
-    return doublings && b->has_huge_sizes && !b->loop_depth ? size + (INT64_C(1) << (12 + doublings)) : size;
+    int64_t size = choose_size(b, most), doublings = rarely(b, 25, 7);
+    return doublings && b->has_huge_sizes && !b->loop_depth ? size + (INT64_C(1) << (11 + doublings)) : size;
 }
 
 bool chance(builder *b, unsigned percent) {

@@ -31,7 +31,7 @@ struct gene {
     uint64_t reach; /* of a gene that declares shared memory: how many bytes the program uses */
     /* While it grows: */
     uint64_t random_state;
-    const gene *echoes; /* an earlier one, whose choices it takes but for one */
+    const gene *echoes; /* an earlier one, whose choices it takes, perhaps but for one */
 };
 
 typedef struct recipe {

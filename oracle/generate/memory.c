@@ -11,8 +11,12 @@ enum {
     UNMEASURED_SIZE = 1 << 30
 };
 
+static const char *name_prefix(const builder *b) {
+    return b->has_long_names ? "all_names_of_this_workload_start_with_more_than_sixty_four_bytes_that_are_alike_" : "";
+}
+
 const char *own_name(builder *b, const char *stem) {
-    return pool_format(&b->t->memory, "%s_%u", stem, b->own_blocks++);
+    return pool_format(&b->t->memory, "%s%s_%u", name_prefix(b), stem, b->own_blocks++);
 }
 
 static wrp_view sometimes_rebound(builder *b, wrp_view block) {
@@ -102,7 +106,7 @@ static void declare_slot(builder *b, size_t slot, memory_class memory, wrp_type 
                     : memory == FLAGS ? WRP_I32
                                       : CHOOSE(b, wrp_type, WRP_U32, WRP_I32, WRP_U8, WRP_U64);
     uint32_t role = memory == FLAGS ? 2 * chance(b, 10) : choose(b, COUNT_OF(declare)), style = choose(b, 4);
-    const char *name = pool_format(&b->t->memory, "%s%zu",
+    const char *name = pool_format(&b->t->memory, "%s%s%zu", name_prefix(b),
                                    memory == RAW     ? "raw"
                                    : memory == FLAGS ? "flags"
                                                      : "floats",
@@ -163,7 +167,7 @@ wrp_view take(builder *b, need wanted) {
                      .rank = 1,
                      .type = wanted.type,
                      .lanes = lanes};
-    return chance(b, 12) && !block->is_temporary ? wrp_case_wrap(b->t, span) : span;
+    return chance(b, b->wrapped_percent) && !block->is_temporary ? wrp_case_wrap(b->t, span) : span;
 }
 
 static int64_t choose_step(builder *b, int least) {
@@ -181,6 +185,8 @@ static wrp_view stepped(wrp_view view, int axis, int64_t count, int64_t step) {
 
 wrp_view take_stepped(builder *b, need wanted, int least) {
     int64_t count = wanted.count, step = choose_step(b, least);
+    /* Its stride needs more than 16 bits. */
+    if (chance(b, 25) && b->has_huge_sizes && !b->loop_depth && count < 9) step *= 16411;
     wanted.count = spanned(count, step);
     return stepped(take(b, wanted), 0, count, step);
 }

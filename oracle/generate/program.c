@@ -57,13 +57,16 @@ void build_decide(builder *b) {
 void build_if(builder *b) {
     const gene_list *bodies = b->now.gene->bodies;
     bool has_empty_else = chance(b, 30);
-    WRP_IF (b->t, take_flag(b)) build_body(b, &bodies[0]);
+    /* Otherwise no round gets to the end of a chain. */
+    wrp_view flag = chance(b, b->depth > 3 ? 90 : 3) ? own_input(b, "likely", WRP_I32, 1, 0, 12) : take_flag(b);
+    WRP_IF (b->t, flag) build_body(b, &bodies[0]);
     if (bodies[1].count || has_empty_else)
         WRP_ELSE (b->t) build_body(b, &bodies[1]);
 }
 
 static wrp_view declare_counter(builder *b) {
-    wrp_view trips = own_input(b, "trips", WRP_I32, 3, 0, MOST_TRIPS + 1);
+    bool is_long = chance(b, b->now.gene->bodies[0].count < 2 ? 2 : 0) && !b->loop_depth && !b->allows_failure;
+    wrp_view trips = own_input(b, "trips", WRP_I32, 3, is_long ? 250 : 0, is_long ? 270 : MOST_TRIPS + 1);
     wrp_view counter = part_of(trips, choose(b, 2), 1);
     /* Otherwise an inner loop runs out in the outer one's first turn. */
     if (chance(b, b->loop_depth ? 80 : 15)) wrp_case_copy(b->t, counter, part_of(trips, 2, 1));
@@ -116,10 +119,14 @@ static void choose_options(builder *b) {
     b->raw_slots = 1 + choose(b, RAW_SLOTS);
     b->allows_failure = chance(b, 12);
     b->has_meshes = chance(b, 50);
-    b->has_huge_sizes = chance(b, 1);
+    b->has_huge_sizes = chance(b, b->now.gene->bodies[0].count <= 4 ? 10 : 0);
+    b->has_long_names = chance(b, 10);
+    b->wrapped_percent = chance(b, 10) ? 100 : 10;
     unsigned rounds = FEWEST_ROUNDS + rarely(b, 6, 36), steps = 1 + rarely(b, 12, 3);
+    steps += 4 * rarely(b, 1, 5);
     if (chance(b, 15) && !b->allows_failure) wrp_case_options(b->t, WRP_CASE_WARMED_UP);
-    wrp_case_rounds(b->t, b->has_huge_sizes ? FEWEST_ROUNDS : rounds, b->allows_failure ? 1 : steps);
+    wrp_case_rounds(b->t, b->has_huge_sizes ? FEWEST_ROUNDS : rounds,
+                    b->allows_failure || b->has_huge_sizes ? 1 : steps);
 }
 
 static void build(recipe *r, wrp_case *t, bool is_measuring) {

@@ -62,8 +62,8 @@ static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth
 
 static void grow_chain(grower *g, gene *outer, unsigned depth) {
     grow_body(g, &outer->bodies[1], roll(g, 2), DEEPEST);
-    if (depth < DEEPEST_CHAIN) grow_chain(g, new_gene(g, &outer->bodies[roll(g, 2)], GENE_if), depth + 1);
-    grow_body(g, &outer->bodies[0], 1, DEEPEST);
+    if (depth < DEEPEST_CHAIN) grow_chain(g, new_gene(g, &outer->bodies[roll(g, 16) == 0], GENE_if), depth + 1);
+    grow_body(g, &outer->bodies[0], 1 + roll(g, 2), DEEPEST);
 }
 
 static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth) {
@@ -86,7 +86,10 @@ static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth
             grow_chain(g, added, 1);
         else
             for (size_t which = 0; which < (kind == GENE_if ? 2U : 1U); which++)
-                grow_body(g, &added->bodies[which], roll(g, 4), depth + 1);
+                if (depth || roll(g, 1000))
+                    grow_body(g, &added->bodies[which], roll(g, 4), depth + 1);
+                else
+                    grow_body(g, &added->bodies[which], 260, DEEPEST);
     }
     for (; unreleased; unreleased--)
         if (roll(g, 3)) new_gene(g, body, GENE_release);
@@ -98,7 +101,7 @@ recipe *grow_recipe(pool *memory, uint64_t seed) {
     *r = (recipe){.memory = memory, .root.random_state = next_random(&g.random_state), .is_growing = true};
     choose_weights(&g);
     for (size_t slot = 0; slot < SLOT_COUNT; slot++) new_gene(&g, &r->root.bodies[1], GENE_KINDS);
-    grow_body(&g, &r->root.bodies[0], 2 + roll(&g, roll(&g, 10) ? 12 : roll(&g, 20) ? 40 : 300), 0);
+    grow_body(&g, &r->root.bodies[0], 2 + roll(&g, roll(&g, 10) ? 12 : roll(&g, 40) ? 40 : 300), 0);
     /* A gene makes its choices when it is first built. */
     measure_recipe(r);
     r->is_growing = false;

@@ -10,11 +10,12 @@ enum {
 };
 
 static const value_type value_types[] = {
-    {"float", 4, 4, WRP_F32}, {"double", 8, 8, WRP_F64}, {"int32_t", 4, 4, WRP_I32}, {"int64_t", 8, 8, WRP_I64},
-    {"uint8_t", 1, 1, 0},     {"uint16_t", 2, 2, 0},     {"u8x2", 2, 1, 0},          {"u8x3", 3, 1, 0},
-    {"u8x4", 4, 1, 0},        {"u8x8", 8, 1, 0},         {"u16x2", 4, 2, 0},         {"u16x3", 6, 2, 0},
-    {"u16x4", 8, 2, 0},       {"u32x2", 8, 4, 0},        {"u32x3", 12, 4, 0},        {"u32x4", 16, 4, 0},
-    {"u32x9", 36, 4, 0},      {"u64x2", 16, 8, 0},       {"u64x3", 24, 8, 0},        {"u32x4_aligned", 16, 16, 0}};
+    {"float", 4, 4, WRP_F32},  {"double", 8, 8, WRP_F64}, {"int32_t", 4, 4, WRP_I32}, {"int64_t", 8, 8, WRP_I64},
+    {"uint8_t", 1, 1, 0},      {"uint16_t", 2, 2, 0},     {"u8x2", 2, 1, 0},          {"u8x3", 3, 1, 0},
+    {"u8x4", 4, 1, 0},         {"u8x8", 8, 1, 0},         {"u16x2", 4, 2, 0},         {"u16x3", 6, 2, 0},
+    {"u16x4", 8, 2, 0},        {"u32x2", 8, 4, 0},        {"u32x3", 12, 4, 0},        {"u32x4", 16, 4, 0},
+    {"u32x9", 36, 4, 0},       {"u64x2", 16, 8, 0},       {"u64x3", 24, 8, 0},        {"aligned_16", 16, 16, 0},
+    {"aligned_32", 32, 32, 0}, {"aligned_64", 64, 64, 0}};
 
 static parameter grow_parameter(pool *memory, uint64_t *state, unsigned depth, bool may_be_indexed) {
     uint64_t percentile = next_random(state) % 100;

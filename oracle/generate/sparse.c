@@ -45,9 +45,10 @@ static void declare_mask(builder *b, wrp_bsr_from_triplets_desc *call, int64_t t
 
 static void declare_blocks(builder *b, wrp_bsr_from_triplets_desc *call, int64_t triplets) {
     wrp_type type = CHOOSE(b, wrp_type, WRP_I32, WRP_U8, WRP_I16, WRP_I64);
-    uint32_t lanes = 1 + choose(b, 4);
-    call->blocks = wrp_view_retype(own_input(b, "blocks", type, triplets * lanes, -0.2, 1.3), type, lanes);
-    call->nonzero_bits = CHOOSE(b, uint64_t, 0x7f, 0, 1, 0x80);
+    uint32_t lanes = CHOOSE(b, uint32_t, 1, 2, 3, 4, 9, 36);
+    call->blocks =
+        wrp_view_retype(own_input(b, "blocks", type, triplets * lanes, -0.3 / lanes, 1 + 0.4 / lanes), type, lanes);
+    call->nonzero_bits = CHOOSE(b, uint64_t, 0x7f, 0, 1, UINT64_C(1) << (8 * wrp_type_size(type) - 1));
 }
 
 /* Warp refuses some empty operands, depending on where in their regions they lie. */

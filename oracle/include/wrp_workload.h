@@ -139,7 +139,7 @@ WRP_API void wrp_case_expect_unsaveable(wrp_case *t, const char *words);
 #define WRP_CASE_REUSED_MEMORY 4096U  /* before some launches, what was freed gets new owners */
 #define WRP_CASE_LARGER_WORK 8192U    /* before some launches, larger work runs eagerly and in another graph */
 #define WRP_CASE_EITHER_FORMAT 16384U /* its file may be WRPX or not */
-#define WRP_CASE_WARMED_UP 32768U     /* one step runs before the first round, so a graph is saved after a launch */
+#define WRP_CASE_WARMED_UP 32768U     /* one step runs before the first round, and graphs are saved after launches */
 WRP_API void wrp_case_options(wrp_case *t, uint64_t options);
 /* Before some launches of the graph, this file's kernels are loaded too. It is named as for wrp_case_module. */
 WRP_API void wrp_case_load_later(wrp_case *t, const char *source);

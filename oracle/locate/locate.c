@@ -40,7 +40,7 @@ static bool trace_stops(pool *memory, const search *s, trace *stops) {
 /* Probes change a program, and may cure it. */
 static bool shows_symptom(pool *memory, const search *s, const mode_run *probed, wrp_status wanted) {
     const block_difference *before = &s->symptom->block;
-    if (probed->outcome.verdict != VERDICT_PASS || probed->seen.count <= s->symptom->stage) return false;
+    if (probed->seen.count <= s->symptom->stage) return false;
     const traced_stage *stage = &probed->seen.items[s->symptom->stage];
     if (stage->blocks.count != 2 * s->block_count + FIRST_LOG_BLOCK) return false;
     if (!before->text) return stage->code != wanted;

@@ -3,13 +3,15 @@
 #include "oracle/case/contents.h"
 #include "oracle/modes/disturb.h"
 #include "oracle/support/isolate.h"
+#include "oracle/support/text.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
 
 enum {
-    MOST_PADDING = 7
+    MOST_PADDING = 7,
+    MARGIN = 24 /* on each side of a rebound block, in its buffer */
 };
 
 /* The two buffers that a rebound block alternates between. */
@@ -83,6 +85,7 @@ static wrp_status move_pieces(const graph_run *run, size_t block, uint8_t *bytes
 static void move_block(const graph_run *run, size_t index, uint8_t *bytes, direction way) {
     const case_block *block = &run->t->blocks.items[index];
     wrp_buffer *buffer = run->rebound[index].bound;
+    uint64_t offset = buffer ? MARGIN : 0;
     if (!buffer && run->live) buffer = run->live->buffers[block->whole->index];
     wrp_error err;
     wrp_status status = WRP_OK;
@@ -91,8 +94,9 @@ static void move_block(const graph_run *run, size_t index, uint8_t *bytes, direc
     else if (run->live && block->foreign)
         rig_get(run->live, index, bytes);
     else if (buffer)
-        status = way == INTO_GRAPH ? wrp_write(run->stream, wrp_view_of(buffer, WRP_U8), bytes, block->size, &err)
-                                   : wrp_read(run->stream, wrp_view_of(buffer, WRP_U8), bytes, block->size, &err);
+        status = way == INTO_GRAPH
+                     ? wrp_write(run->stream, wrp_view_bytes(buffer, offset, block->size), bytes, block->size, &err)
+                     : wrp_read(run->stream, wrp_view_bytes(buffer, offset, block->size), bytes, block->size, &err);
     else if (block->bound)
         status = way == INTO_GRAPH ? wrp_graph_set(run->graph, block->name, bytes, block->size, &err)
                                    : wrp_graph_get(run->graph, block->name, bytes, block->size, &err);
@@ -130,8 +134,10 @@ static void rebind(graph_run *run, size_t index) {
     poison(spoilt, block->size, run->round);
     put(run, index, spoilt);
     wrp_buffer **next = &pair->buffers[run->round % 2];
-    if (!*next) job_require(wrp_alloc(run->stream, block->size, 0, next, &err), "making a buffer", &err);
-    job_require(wrp_graph_rebind(run->graph, block->name, wrp_view_of(*next, block->type), &err), "rebinding", &err);
+    if (!*next)
+        job_require(wrp_alloc(run->stream, MARGIN + block->size + MARGIN, 0, next, &err), "making a buffer", &err);
+    wrp_view middle = wrp_view_retype(wrp_view_bytes(*next, MARGIN, block->size), block->type, 1);
+    job_require(wrp_graph_rebind(run->graph, block->name, middle, &err), "rebinding", &err);
     pair->bound = *next;
     put(run, index, contents);
 }
@@ -181,17 +187,18 @@ static void check_binding(graph_run *run, const char *stage, const char *name, c
 
 static void check_left_behind(graph_run *run, const char *stage, const case_block *block, const alternates *pair) {
     wrp_buffer *left = pair->buffers[(run->round + 1) % 2];
-    uint8_t *wanted = pool_take(&run->memory, block->size, 1), *got = pool_take(&run->memory, block->size, 1);
+    size_t size = MARGIN + block->size + MARGIN;
+    uint8_t *wanted = pool_take(&run->memory, size, 1), *got = pool_take(&run->memory, size, 1);
     void *pointer;
     wrp_error err;
     job_require(wrp_graph_pointer(run->graph, block->name, &pointer, NULL, &err), "asking for a pointer", &err);
-    if (pointer != wrp_buffer_pointer(pair->bound))
+    if (pointer != (uint8_t *)wrp_buffer_pointer(pair->bound) + MARGIN)
         wrong_answer("%s: '%s' does not point at its new buffer", stage, block->name);
     if (!left) return;
-    poison(wanted, block->size, run->round);
-    job_require(wrp_read(run->stream, wrp_view_of(left, WRP_U8), got, block->size, &err), "reading a buffer", &err);
-    if (memcmp(wanted, got, block->size) != 0)
-        wrong_answer("%s: the buffer that '%s' had before was written", stage, block->name);
+    poison(wanted + MARGIN, block->size, run->round);
+    job_require(wrp_read(run->stream, wrp_view_of(left, WRP_U8), got, size, &err), "reading a buffer", &err);
+    if (memcmp(wanted, got, size) != 0)
+        wrong_answer("%s: the buffer that '%s' had before was written, or its margins were", stage, block->name);
 }
 
 static void inspect(void *state, const char *stage, uint8_t *const *contents) {
@@ -209,6 +216,28 @@ static void inspect(void *state, const char *stage, uint8_t *const *contents) {
     }
 }
 
+/* A file must hold the memory that the graph has now, wherever its bindings have been pointed. */
+static void check_late_save(graph_run *run, const mode_job *job, wrp_device *device) {
+    const char *path = pool_format(&run->memory, "%s/late.wrp", job->folder);
+    wrp_graph *loaded;
+    wrp_error err;
+    job_require(wrp_graph_save(run->graph, path, NULL, &err), "saving after the last round", &err);
+    job_require(wrp_graph_load(device, path, &loaded, &err), "loading what was saved after the last round", &err);
+    for (size_t i = 0; i < wrp_graph_region_count(run->graph); i++) {
+        wrp_region_info region = WRP_SIZED(wrp_region_info, .id = 0);
+        job_require(wrp_graph_region(run->graph, i, &region, &err), "listing regions", &err);
+        if (region.size_only) continue;
+        uint8_t *want = pool_take(&run->memory, region.size, 1), *got = pool_take(&run->memory, region.size, 1);
+        job_require(wrp_graph_read(run->graph, region.id, 0, want, region.size, &err), "reading a region", &err);
+        job_require(wrp_graph_read(loaded, region.id, 0, got, region.size, &err), "reading a region", &err);
+        const char *difference = describe_difference(&run->memory, WRP_U8, want, got, NULL, region.size);
+        if (difference)
+            wrong_answer("a file saved after the last round differs from its graph in region %" PRIu64 ", %s",
+                         region.id, difference);
+    }
+    wrp_graph_release(loaded);
+}
+
 void run_graph_rounds(const mode_job *job, const wrp_case *t, wrp_device *device, wrp_graph *graph, const chart *memory,
                       rig *live) {
     graph_run run = {.t = t, .stream = wrp_device_stream(device), .graph = graph, .chart = memory, .live = live};
@@ -224,6 +253,8 @@ void run_graph_rounds(const mode_job *job, const wrp_case *t, wrp_device *device
                           .pieces = pieces,
                           .inspect = inspect},
                live ? "after the capture" : "after the load", job->trace_path);
+    /* Handles differ after a load, and a mesh may have changed since its tree was built. */
+    if (!live && (t->options & WRP_CASE_WARMED_UP) && !t->objects.count) check_late_save(&run, job, device);
     end_disturbance(&run.others);
     for (size_t i = 0; i < t->blocks.count; i++)
         for (size_t which = 0; which < 2; which++) wrp_buffer_release(run.rebound[i].buffers[which]);

@@ -10,6 +10,10 @@
 #include <string.h>
 
 wrp_device *open_device(const mode_job *job, const wrp_case *t, uint64_t flags) {
+    size_t size = 0;
+    EACH (block, t->blocks) size += block->size;
+    /* Fresh pages take most of a generated workload's time. */
+    if (!job->name) heap_hold_back((256 << 10) + 16 * size);
     wrp_limits limits = WRP_SIZED(wrp_limits, .loop_turns = t->loop_turns);
     wrp_device_options options = WRP_SIZED(wrp_device_options, .flags = flags, .allocator = &guarded_allocator,
                                            .limits = &limits, .cache_dir = job->scratch);

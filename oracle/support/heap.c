@@ -9,8 +9,7 @@
 
 enum {
     GUARD_SIZE = 256,
-    FREED = 0xdd,
-    MOST_BYTES_HELD_BACK = 64 << 20
+    FREED = 0xdd
 };
 
 /* It is followed by a guard, the caller's bytes and a second guard. Its size keeps those bytes aligned. */
@@ -25,7 +24,7 @@ TAILQ_HEAD(header_queue, header);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct header_queue live = TAILQ_HEAD_INITIALIZER(live), held_back = TAILQ_HEAD_INITIALIZER(held_back);
-static size_t bytes_held_back, bytes_live;
+static size_t bytes_held_back, bytes_live, most_held_back = 64 << 20;
 static uint8_t guard = 0xfd, fresh = 0xcd;
 static bool reuses;
 
@@ -36,6 +35,10 @@ void heap_vary(uint8_t variant) {
 
 void heap_reuse_freed(bool from_now_on) {
     reuses = from_now_on;
+}
+
+void heap_hold_back(size_t most_bytes) {
+    most_held_back = most_bytes;
 }
 
 size_t heap_live_bytes(void) {
@@ -104,7 +107,7 @@ static void give_back(void *user, void *bytes, size_t size) {
     block->freed = true;
     memset(bytes, FREED, size);
     pthread_mutex_lock(&lock);
-    while (bytes_held_back > MOST_BYTES_HELD_BACK) {
+    while (bytes_held_back > most_held_back) {
         header *oldest = TAILQ_FIRST(&held_back);
         check_block(oldest, "some time after it was freed"); // NOLINT(clang-analyzer-unix.Malloc): see TAILQ_REMOVE
         TAILQ_REMOVE(&held_back, oldest, link);

@@ -12,6 +12,8 @@ extern const wrp_allocator guarded_allocator;
 void heap_vary(uint8_t variant);
 /* A new block is then the one of its size that was freed last, if there is one. */
 void heap_reuse_freed(bool from_now_on);
+/* Past this, the block that was freed first is checked once more and let go. The default is 64 MiB. */
+void heap_hold_back(size_t most_bytes);
 size_t heap_live_bytes(void);
 
 void *heap_allocate(size_t size);

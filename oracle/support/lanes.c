@@ -62,7 +62,6 @@ static void hand_over(dispatcher *d) {
         d->stopped = !d->work->take(d->work->user, d->taken, answer);
         json_object_deln(d->early, (char *)&d->taken, sizeof d->taken);
     }
-    if (d->stopped) *d->next_task = d->work->task_count;
 }
 
 /* False once the lane has ended. */
@@ -80,7 +79,7 @@ static bool receive(dispatcher *d, int descriptor) {
 }
 
 static void collect(dispatcher *d, struct pollfd *lanes, size_t count) {
-    for (size_t open = count; open && TEMP_FAILURE_RETRY(poll(lanes, count, -1)) > 0;) {
+    for (size_t open = count; open && !d->stopped && TEMP_FAILURE_RETRY(poll(lanes, count, -1)) > 0;) {
         for (struct pollfd *lane = lanes; lane < lanes + count; lane++) {
             if (!lane->revents || receive(d, lane->fd)) continue;
             /* Either no task is left, or one is lost and the rest are in vain. */
@@ -113,7 +112,10 @@ bool run_lanes(const lane_work *work) {
     }
     d.early = json_object();
     collect(&d, lanes, count);
-    while (count) TEMP_FAILURE_RETRY(waitpid(processes[--count], NULL, 0));
+    while (count--) {
+        if (lanes[count].fd >= 0) kill(processes[count], SIGKILL), close(lanes[count].fd);
+        TEMP_FAILURE_RETRY(waitpid(processes[count], NULL, 0));
+    }
     json_decref(d.early);
     munmap((void *)d.next_task, sizeof *d.next_task);
     pool_free(&memory);

@@ -29,9 +29,14 @@ VECTOR(32, 9);
 VECTOR(64, 2);
 VECTOR(64, 3);
 
-typedef struct __attribute__((aligned(16))) {
-    uint32_t v[4];
-} u32x4_aligned;
+#define ALIGNED(size)                               \
+    typedef struct __attribute__((aligned(size))) { \
+        uint8_t v[size];                            \
+    } aligned_##size
+
+ALIGNED(16);
+ALIGNED(32);
+ALIGNED(64);
 
 /* One to one, so that no difference is lost in it. */
 WRP_FUNCTION uint32_t scramble(uint32_t word) {
