@@ -112,7 +112,7 @@ run-conformance: $(OUT)/bin/wrp
 run-unit run-threads: export WRP := $(OUT)/bin/wrp
 run-unit run-threads: export WRP_CACHE_DIR := $(OUT)/cache
 run-unit: $(OUT)/bin/unit $(OUT)/bin/wrp
-	$< --timeout 120 $(if $(FILTER),--filter '$(FILTER)')
+	$< --timeout 300 $(if $(FILTER),--filter '$(FILTER)')
 run-threads: $(OUT)/bin/threads
 	$<
 

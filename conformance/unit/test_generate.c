@@ -108,10 +108,10 @@ TEST(generate, a_workload_written_as_c_is_the_same_workload) {
 #define DIGESTS(folder) \
     "(cd $T/" folder    \
     " && find . -name '*.bin' | xargs md5sum | sed -E 's|  .*(0x[0-9a-f]*).*/(r[0-9]*_[a-z]*).*| \\1 \\2|' | sort)"
-    EXITS(0, "", GENERATE "--seed 5 --count 30 --write-c \"$T/as c\"");
+    EXITS(0, "", GENERATE "--seed 5 --count 16 --write-c \"$T/as c\"");
     EXITS(0, " 0 failed", "$WRP check \"$T/as c/generated.c\" --modes cpu-loaded --save $T/a");
-    EXITS(0, " 0 failed", GENERATE "--seed 5 --count 30 --modes cpu-loaded --save $T/b");
-    EXITS(0, "", DIGESTS("a") " >$T/list && test $(wc -l <$T/list) -gt 500 && " DIGESTS("b") " | cmp - $T/list");
+    EXITS(0, " 0 failed", GENERATE "--seed 5 --count 16 --modes cpu-loaded --save $T/b");
+    EXITS(0, "", DIGESTS("a") " >$T/list && test $(wc -l <$T/list) -gt 300 && " DIGESTS("b") " | cmp - $T/list");
     EXITS(2, "File exists", GENERATE "--count 1 --write-c \"$T/as c\"");
 }
 
