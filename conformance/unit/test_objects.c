@@ -84,7 +84,9 @@ TEST(objects, a_mesh_and_its_slots_are_saved_as_the_specification_says) {
                                          0, 0, REGION(3, 12), 0, 1, 2),
                                    WORDS(0));
     put_file(in_scratch("wanted"), wanted);
-    EXITS(0, "object0: type=mesh vertex_count=3 triangle_count=1 winding=no positions=r2+0 indices=r3+0",
+    EXITS(0,
+          "object0: type=mesh vertex_count=3 triangle_count=1 winding=no leaf_size=1 builder=0 positions=r2+0 "
+          "indices=r3+0",
           "cmp $T/wanted $T/g.wrp && $WRP inspect $T/g");
 }
 
