@@ -46,7 +46,7 @@ UNIT_SOURCES := $(call available,$(wildcard conformance/unit/*.c conformance/cud
 UNIT_SOURCES += oracle/generate/signatures.c oracle/case/contents.c
 WORKLOADS := $(sort $(wildcard conformance/workloads/*.c))
 THREAD_SOURCES := $(addprefix conformance/unit/,harness.c test_threads.c plain/runner.c)
-FORMATTED := $(shell find engine oracle conformance -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+FORMATTED := $(shell find engine oracle conformance fuzz -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 C_SOURCES := $(sort engine/cuda/absent.c $(call available,$(filter %.c,$(FORMATTED))))
 objects = $(1:%.c=$(OUT)/obj/%.o)
 
@@ -68,8 +68,9 @@ conformance: ## set up, build, and run every workload in every mode, the corpus,
 
 test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@ci/setup build test && $(SET_UP_CUDA)
-	@$(SUBMAKE) all rehearse-bundle fault-objects
+	@$(SUBMAKE) all rehearse-bundle fault-objects fuzz-seeds
 	@$(SUBMAKE) CONFIG=asan run-unit
+	@$(SUBMAKE) CONFIG=asan run-fuzz-finds
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150
 	@$(SUBMAKE) CONFIG=tsan run-threads
 
@@ -97,7 +98,7 @@ format: ## rewrite the sources in the project's format
 	$(VENV)/bin/ruff format
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile ci/*.mk | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile ci/*.mk | expand -t 16
 
 clean: ## remove build/
 	rm -rf build
@@ -171,6 +172,6 @@ $(OUT)/bin/unit $(OUT)/bin/threads: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_S
 	@echo "  ld $@"
 	@$(LINK_PROGRAM) $(if $(filter %/unit,$@),-lcriterion) $(JANSSON) -lm -o $@
 
-include ci/cuda.mk ci/faults.mk
+include ci/cuda.mk ci/faults.mk ci/fuzz.mk
 
 -include $(C_SOURCES:%.c=$(OUT)/obj/%.d)

@@ -1,0 +1,1 @@
+"""Runs the fuzzers that make has built. design/fuzzing.md describes its commands."""
