@@ -90,7 +90,8 @@ TEST(array_ops, each_record_is_read_printed_and_written_back_unchanged) {
         wrp_bytes file = file_with(cases[i].record);
         wrp_graph *graph = load_bytes(file);
         OK(wrp_graph_save(graph, in_scratch("again"), NULL, &err));
-        EXITS(0, cases[i].printed, "cmp $T/crafted.wrp $T/again.wrp && $WRP inspect $T/again");
+        put_file(in_scratch("plain"), unsealed(contents(in_scratch("again.wrp"))));
+        EXITS(0, cases[i].printed, "cmp $T/crafted.wrp $T/plain && $WRP inspect $T/again");
         long allocations = heap.allocations;
         OK(wrp_graph_launch(graph, NULL, &err));
         cr_assert_eq(heap.allocations, allocations, "case %zu allocates as it runs", i);

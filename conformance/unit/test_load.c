@@ -50,7 +50,8 @@ TEST(load, a_damaged_container_is_refused) {
     REFUSED(open_bytes(patched(file, 4, WORDS(12))), WRP_UNSUPPORTED, "version 12");
     REFUSED(open_bytes(patched(file, 0, (wrp_bytes){"WRPX\2", 5})), WRP_UNSUPPORTED, "WRPX format version 2");
     REFUSED(open_bytes(patched(file, 12, WORDS(NONE))), WRP_MALFORMED, "section count");
-    REFUSED(open_bytes(patched(file, 16, WORDS(U64(UINT64_MAX)))), WRP_MALFORMED, "table section");
+    REFUSED(open_bytes(patched(file, 16, WORDS(U64(UINT64_MAX)))), WRP_MALFORMED,
+            "says at byte 12 that the section table has");
     REFUSED(open_bytes(patched(file, 24, WORDS(2))), WRP_MALFORMED, "device at byte 24");
     REFUSED(open_bytes(patched(file, 24, WORDS(0))), WRP_MALFORMED, "device cuda with architecture 0");
     REFUSED(open_bytes(patched(file, 96, WORDS(1))), WRP_MALFORMED, "metadata section is listed again");
@@ -71,7 +72,7 @@ TEST(load, damaged_regions_and_metadata_are_refused) {
     REFUSED(open_bytes(wrp_file_of(WORDS(15, 0, 0, 0, 1, 0, 0, NONE, 0), nothing, nothing)), WRP_MALFORMED,
             "name is cut short");
     REFUSED(open_bytes(wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("a\033[2J"), WORDS(3)), nothing, nothing)),
-            WRP_MALFORMED, "a?[2J is in region 3, which does not exist");
+            WRP_MALFORMED, "a\\x1b[2J is in region 3, which does not exist");
     REFUSED(open_bytes(wrp_file_of(JOIN(WORDS(15, 0, 1, 0, 0, 0, 0), str("id"), str("m"), str("../m.o"), WORDS(0)),
                                    nothing, nothing)),
             WRP_MALFORMED, "inside the modules folder");
@@ -168,7 +169,10 @@ TEST(load, a_damaged_launch_is_refused) {
 
 TEST(load, a_mismatch_or_a_missing_part_says_whether_to_recapture) {
     wrp_bytes file = copy_of_launch_simple();
-    REFUSED(load_with_modules(patched(patched(file, 24, WORDS(0, 90)), 164, WORDS(90))), WRP_MISMATCH,
+    REFUSED(
+        load_with_modules(patched(patched(file, 24, WORDS(0, 90)), 164, WORDS(90))), WRP_MISMATCH,
+        "recapture: device mismatch: the graph was captured on cuda (architecture 90): it was compiled for the CPU");
+    REFUSED(load_with_modules(patched(patched(small_file(WORDS(0)), 24, WORDS(0, 90)), 164, WORDS(90))), WRP_MISMATCH,
             "captured on cuda (architecture 90) and cannot run on cpu; recapture");
     size_t symbol = (size_t)((const char *)memmem(file.data, file.size, "_cpu_forward", 12) - (const char *)file.data);
     REFUSED(load_with_modules(patched(file, symbol, (wrp_bytes){"_gpu", 4})), WRP_MALFORMED, "_gpu_forward' of kernel");

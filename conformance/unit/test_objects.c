@@ -83,7 +83,7 @@ TEST(objects, a_mesh_and_its_slots_are_saved_as_the_specification_says) {
                                    WORDS(3, REGION(1, 32), 7, 7, 0, 0, 7, 7, U64(1), REGION(2, 36), 0, 0, 0, 0, 0, 0, 0,
                                          0, 0, REGION(3, 12), 0, 1, 2),
                                    WORDS(0));
-    put_file(in_scratch("wanted"), wanted);
+    put_file(in_scratch("wanted"), sealed(wanted, WORDS(1, 1, ARRAY_TYPE(WRP_U64, 1, 1, 4, 0, 0, 0)), NULL, 0));
     EXITS(0,
           "object0: type=mesh vertex_count=3 triangle_count=1 winding=no leaf_size=1 builder=0 positions=r2+0 "
           "indices=r3+0",
@@ -230,7 +230,8 @@ TEST(objects, a_file_with_a_bad_mesh_or_a_stale_handle_is_refused) {
 
     REFUSED(open_bytes(file_with(sound, 2, 0x58, nothing)), WRP_MALFORMED,
             "region 3, offset 8: handle 0x58 belongs to no object");
-    REFUSED(open_bytes(file_with(sound, 3, 0, nothing)), WRP_MALFORMED, "mesh 0: mesh indices[2] is 3");
+    REFUSED(open_bytes(file_with(sound, 3, 0, nothing)), WRP_MALFORMED,
+            "mesh 0 at byte 188, whose indices start at byte 312: mesh indices[2] is 3");
     REFUSED(open_bytes(file_with(sound, 2, 0, WORDS(1, 10, 40, 3, 8, U64(0), U64(2), U64(0x50)))), WRP_MALFORMED,
             "(memtile)");
     REFUSED(open_bytes(file_with(WORDS(MESH(4, 1, 1, 0x50)), 2, 0, nothing)), WRP_MALFORMED,
@@ -275,11 +276,14 @@ TEST(objects, slots_that_overlap_anything_and_trees_past_the_limit_are_refused) 
             "the limit handles is 1");
 }
 
-/* The first patch of this capture's one launch is its mesh's. Moved to another argument, it leaves the bare address. */
+/* The first patch of this capture's one launch is its mesh's. Moved to the end of the next argument, an array, it
+ * leaves the bare address. */
 TEST(objects, the_address_of_a_mesh_as_a_plain_number_is_a_warning) {
     wrp_bytes file = contents(CORPUS "mesh_queries/graph.wrp");
     size_t record = section_offset(file, 2) + 4, names = word_at(file, record + 64),
            entries = record + 80 + (names & 0xffff) + (names >> 16);
+    size_t arguments = word_at(file, record + 68);
+    file = patched(file, entries + 16 * arguments, WORDS(48));
     put_file(in_scratch("graph.wrp"),
              patched(patched(file, entries + 2, (wrp_bytes){"\0", 1}), entries + 18, (wrp_bytes){"\3", 1}));
     EXITS(1, "argument 0 holds the old address of mesh 0 as a plain number",

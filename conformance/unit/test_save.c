@@ -31,11 +31,12 @@ TEST(save, the_bytes_are_those_of_the_specification) {
     OK(wrp_do_while(stream, flag, write_zero, &flag, &err));
     wrp_buffer_release(temporary);
     wrp_bytes fill = WORDS(10, 36, 1, 4, U64(0), U64(1), 0);
-    expect_bytes(saved(end()), wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1)),
-                                           WORDS(2, REGION(1, 16), 1, 2, 3, 4, SIZE_ONLY_REGION(2, 8)),
-                                           JOIN(WORDS(5, 6, 24, 2, 0, U64(8), MEMSET(2, 0, 0, 8), 4, 40, 2, 1, U64(1),
-                                                      U64(7), U64(5)),
-                                                fill, WORDS(CONTROL(8, 1, 36, 1, 0, 0)), fill)));
+    wrp_bytes warps =
+        wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1)),
+                    WORDS(2, REGION(1, 16), 1, 2, 3, 4, SIZE_ONLY_REGION(2, 8)),
+                    JOIN(WORDS(5, 6, 24, 2, 0, U64(8), MEMSET(2, 0, 0, 8), 4, 40, 2, 1, U64(1), U64(7), U64(5)), fill,
+                         WORDS(CONTROL(8, 1, 36, 1, 0, 0)), fill));
+    expect_bytes(saved(end()), sealed(warps, WORDS(1, 1, ARRAY_TYPE(WRP_I32, 1, 1, 4, 0, 0, 0)), NULL, 0));
     cr_assert_not(file_exists(in_scratch("g_modules")));
 }
 
@@ -52,9 +53,8 @@ TEST(save, a_launch_from_warp_is_written_back_as_warp_wrote_it) {
               word_at(theirs, record + 76) == POOL);
     cr_assert_neq(word_at(theirs, theirs.size - POOL), 0);
     theirs = patched(patched(theirs, theirs.size - POOL, WORDS(U64(0))), theirs.size - POOL + 64, WORDS(U64(0)));
-    size_t their_start = section_offset(theirs, 1), our_start = section_offset(ours, 1);
-    expect_bytes((wrp_bytes){(const char *)ours.data + our_start, ours.size - our_start},
-                 (wrp_bytes){(const char *)theirs.data + their_start, theirs.size - their_start});
+    for (size_t section = 1; section < 3; section++)
+        expect_bytes(section_of(ours, section), section_of(theirs, section));
 }
 
 /* Warp packs adjoints by their own sizes, so only a padded one leaves the next where the kernel looks for it. */
@@ -92,7 +92,7 @@ TEST(save, a_shared_library_makes_it_wrpx) {
     cr_assert_arr_eq(file.data, "WRPX\1\0\0", 8);
     expect_saved_adder(in_scratch("g"), 3);
     wrp_graph *graph;
-    put_file(in_scratch("g.wrp"), patched(file, 0, (wrp_bytes){"WRP1\17", 5}));
+    put_file(in_scratch("g.wrp"), patched(unsealed(file), 0, (wrp_bytes){"WRP1\17", 5}));
     REFUSED(wrp_graph_load(device, in_scratch("g"), &graph, &err), WRP_MALFORMED, "only a WRPX file");
 }
 

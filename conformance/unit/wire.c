@@ -1,5 +1,8 @@
 #include "conformance/unit/wire.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 wrp_bytes join(const wrp_bytes *parts, size_t count) {
     size_t size = 0;
     for (size_t i = 0; i < count; i++) size += parts[i].size;
@@ -55,4 +58,34 @@ wrp_status open_bytes(wrp_bytes file) {
 wrp_graph *load_bytes(wrp_bytes file) {
     put_file(in_scratch("crafted.wrp"), file);
     return load(in_scratch("crafted.wrp"));
+}
+
+wrp_bytes section_of(wrp_bytes file, size_t index) {
+    return (wrp_bytes){(const char *)file.data + section_offset(file, index), word_at(file, 64 + 32 * index + 16)};
+}
+
+wrp_bytes unsealed(wrp_bytes file) {
+    wrp_bytes plain = wrp_file_of(section_of(file, 0), section_of(file, 1), section_of(file, 2));
+    return patched(patched(plain, 0, (wrp_bytes){file.data, 8}), 24, WORDS(word_at(file, 24), word_at(file, 28)));
+}
+
+static wrp_bytes digest_of(wrp_bytes bytes) {
+    XXH128_hash_t hash = XXH3_128bits(bytes.data, bytes.size);
+    return JOIN(WORDS(U64(hash.high64), U64(hash.low64)));
+}
+
+wrp_bytes sealed(wrp_bytes file, wrp_bytes types, const wrp_bytes *modules, uint32_t module_count) {
+    static const char tags[5][5] = {"\1", "\2", "\3", "wTYP", "wSUM"};
+    wrp_bytes sections[5] = {section_of(file, 0),
+                             section_of(file, 1),
+                             section_of(file, 2),
+                             types,
+                             {NULL, 8 + 16 * (7 + (size_t)module_count)}};
+    wrp_bytes header = patched((wrp_bytes){file.data, 64}, 8, WORDS(1, 5)), table = {0};
+    for (size_t i = 0, at = 224; i < 5; at += sections[i++].size)
+        table = JOIN(table, {tags[i], 4}, WORDS(0, U64(at), U64(sections[i].size), U64(sections[i].size)));
+    wrp_bytes sums = JOIN(WORDS(1, module_count), digest_of(header), digest_of(table));
+    for (size_t i = 0; i < 4; i++) sums = JOIN(sums, digest_of(sections[i]));
+    for (size_t i = 0; i < module_count; i++) sums = JOIN(sums, digest_of(modules[i]));
+    return JOIN(header, table, join(sections, 4), sums, digest_of(sums));
 }

@@ -12,6 +12,7 @@
 
 #define REGION(id, size) id, 1, U64(size), 1, 0
 #define SIZE_ONLY_REGION(id, size) id, 1, U64(size), 0, 0
+#define ARRAY_TYPE(type, rank, lanes, a, b, c, d) (type) | (rank) << 8, lanes, U64(a), U64(b), U64(c), U64(d)
 #define MEMSET(region, offset, value, size) 5, 32, region, value, U64(offset), U64(size)
 #define CONTROL(opcode, region, first_size, first_count, second_size, second_count) \
     opcode, 40 + (first_size) + (second_size), region, 0, U64(0), first_size, first_count, second_size, second_count
@@ -25,6 +26,11 @@ wrp_bytes small_file(wrp_bytes operations);
 
 /* A copy with some bytes replaced. */
 wrp_bytes patched(wrp_bytes file, size_t at, wrp_bytes bytes);
+/* A file of ours as Warp would have written it: no flag, types or checksums. */
+wrp_bytes unsealed(wrp_bytes file);
+/* The other way, with this as its types section. */
+wrp_bytes sealed(wrp_bytes file, wrp_bytes types, const wrp_bytes *modules, uint32_t module_count);
+wrp_bytes section_of(wrp_bytes file, size_t index);
 uint32_t word_at(wrp_bytes file, size_t at);
 size_t section_offset(wrp_bytes file, size_t index);
 

@@ -1,5 +1,7 @@
 #include "engine/base/error.h"
 
+#include "engine/base/text.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -30,38 +32,39 @@ const char *wrp_status_name(wrp_status status) {
 }
 
 /* Messages quote names from files, and end up on terminals. */
-static void blank_controls(char *text) {
-    for (unsigned char *at = (unsigned char *)text; *at; at++) {
-        if (*at < 0x20 || *at == 0x7f) *at = '?';
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) at[0] = at[1] = '?';
-    }
+static void format_escaped(wrp_error *out, const char *format, va_list args) {
+    char plain[sizeof out->message];
+    vsnprintf(plain, sizeof plain, format, args);
+    wrp_text_escape(out->message, sizeof out->message, plain);
 }
 
 void wrp_error_set(wrp_error *err, wrp_status status, const char *format, ...) {
     if (!err) return;
     va_list args;
     va_start(args, format);
-    vsnprintf(err->message, sizeof err->message, format, args);
+    format_escaped(err, format, args);
     va_end(args);
-    blank_controls(err->message);
     err->status = status;
 }
 
 void wrp_error_prefix(wrp_error *err, const char *format, ...) {
     if (!err) return;
-    char where[sizeof err->message];
+    wrp_error where;
     va_list args;
     va_start(args, format);
-    vsnprintf(where, sizeof where, format, args);
+    format_escaped(&where, format, args);
     va_end(args);
-    blank_controls(where);
-    size_t where_size = strlen(where), cause_size = strnlen(err->message, sizeof err->message);
-    /* The cause matters most, so it is the outer context that is left out of a full message. */
-    if (where_size + 2 + cause_size >= sizeof err->message) return;
-    memmove(err->message + where_size + 2, err->message, cause_size + 1);
-    memcpy(err->message, where, where_size);
-    err->message[where_size] = ':';
-    err->message[where_size + 1] = ' ';
+    char whole[2 * sizeof err->message + 2];
+    snprintf(whole, sizeof whole, "%s: %.*s", where.message, (int)sizeof err->message - 1, err->message);
+    size_t size = strlen(whole), kept = sizeof err->message / 2 - 2;
+    if (size < sizeof err->message) {
+        memcpy(err->message, whole, size + 1);
+        return;
+    }
+    /* The place is at the front and the cause at the end, so it is the middle that a full message leaves out. */
+    const char *tail = whole + size - kept;
+    while ((*tail & 0xc0) == 0x80) tail++;
+    stpcpy(stpcpy(mempcpy(err->message, whole, wrp_text_valid_size((wrp_bytes){whole, kept})), "..."), tail);
 }
 
 wrp_status wrp_fail_errno(wrp_error *err, const char *action, const char *path) {

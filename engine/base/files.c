@@ -53,12 +53,16 @@ void wrp_source_close(wrp_source *source) {
     *source = (wrp_source){0};
 }
 
+wrp_status wrp_source_read_all(const wrp_source *source, wrp_arena *arena, wrp_bytes *out, wrp_error *err) {
+    void *data = wrp_arena_take(arena, source->size + 1, 1);
+    *out = (wrp_bytes){data, source->size};
+    return data ? wrp_source_read(source, 0, data, source->size, err) : WRP_FAIL_NO_MEMORY(err, source->path);
+}
+
 wrp_status wrp_read_file(const char *path, wrp_arena *arena, wrp_bytes *out, wrp_error *err) {
     wrp_source source;
     WRP_TRY(wrp_source_open(&source, path, err));
-    void *data = wrp_arena_take(arena, source.size + 1, 1);
-    *out = (wrp_bytes){data, source.size};
-    wrp_status status = data ? wrp_source_read(&source, 0, data, source.size, err) : WRP_FAIL_NO_MEMORY(err, path);
+    wrp_status status = wrp_source_read_all(&source, arena, out, err);
     wrp_source_close(&source);
     return status;
 }
@@ -72,6 +76,7 @@ static wrp_path folder_of(const char *path) {
 
 wrp_status wrp_sink_open(wrp_sink *sink, const char *path, wrp_error *err) {
     sink->path = path;
+    wrp_digester_init(&sink->written);
     /* Not mkstemp, whose mode ignores the umask. The name never ends in ".o", since Warp loads all such files. */
     for (unsigned attempt = 0;; attempt++) {
         WRP_TRY(wrp_path_format(&sink->temporary, err, "%s/.wrp-%d-%u.tmp", folder_of(path).text, getpid(), attempt));
@@ -85,6 +90,7 @@ wrp_status wrp_sink_open(wrp_sink *sink, const char *path, wrp_error *err) {
 }
 
 wrp_status wrp_sink_write(wrp_sink *sink, const void *data, size_t size, wrp_error *err) {
+    wrp_digester_add(&sink->written, (wrp_bytes){data, size});
     if (size && fwrite(data, 1, size, sink->stream) != size) return wrp_fail_errno(err, "write", sink->path);
     return WRP_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef WRP_BASE_FILES_H
 #define WRP_BASE_FILES_H
 
+#include "engine/base/digest.h"
 #include "engine/base/memory.h"
 
 #include <limits.h>
@@ -29,10 +30,12 @@ WRP_MUST_USE wrp_status wrp_source_read(const wrp_source *source, uint64_t offse
 void wrp_source_close(wrp_source *source);
 
 /* The contents are followed by a zero byte. */
+WRP_MUST_USE wrp_status wrp_source_read_all(const wrp_source *source, wrp_arena *arena, wrp_bytes *out, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_read_file(const char *path, wrp_arena *arena, wrp_bytes *out, wrp_error *err);
 
 /* Gathers a file under a temporary name, and gives it its real one only once all of it is on the disk. */
 typedef struct wrp_sink {
+    wrp_digester written; /* its user may start it again */
     const char *path;
     wrp_path temporary;
     FILE *stream;

@@ -11,7 +11,8 @@ struct wrp_map_entry {
 
 /* The entry of this key, or the free one where it belongs. */
 static struct wrp_map_entry *probe(const wrp_map *map, uint64_t scope, wrp_bytes key) {
-    for (size_t at = wrp_digest_of(key, scope).low;; at++) {
+    /* A file must not be able to choose keys that collide, and it cannot know where this code was loaded. */
+    for (size_t at = wrp_digest_of(key, scope ^ (uintptr_t)probe).low;; at++) {
         struct wrp_map_entry *entry = &map->entries[at & (map->capacity - 1)];
         if (!entry->used) return entry;
         if (entry->scope == scope && entry->key.size == key.size &&

@@ -1,6 +1,7 @@
 #include "engine/base/options.h"
 
 #include "engine/base/checked.h"
+#include "engine/base/text.h"
 
 #include <string.h>
 
@@ -24,6 +25,16 @@ wrp_status wrp_sized_read(void *ours, size_t our_size, const void *theirs, const
     return WRP_OK;
 }
 
+wrp_status wrp_sized_write(void *theirs, const void *ours, size_t our_size, const char *type, wrp_error *err) {
+    size_t their_size;
+    memcpy(&their_size, theirs, sizeof their_size);
+    if (their_size <= sizeof their_size)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "set struct_size to sizeof(%s)", type);
+    memcpy((char *)theirs + sizeof their_size, (const char *)ours + sizeof their_size,
+           WRP_MIN(our_size, their_size) - sizeof their_size);
+    return WRP_OK;
+}
+
 wrp_status wrp_flags_check(uint64_t flags, uint64_t known, const char *what, wrp_error *err) {
     if (!(flags & ~known)) return WRP_OK;
     return WRP_FAIL(err, WRP_UNSUPPORTED, "unknown %s flags 0x%" PRIx64, what, flags & ~known);
@@ -37,6 +48,7 @@ wrp_status wrp_limits_choose(const wrp_limits *given, wrp_limits *out, wrp_error
     if (!out->operations) out->operations = UINT64_C(1) << 24;
     if (!out->region_bytes) out->region_bytes = UINT64_C(256) << 30;
     if (!out->handles) out->handles = UINT64_C(1) << 24;
+    if (!out->module_bytes) out->module_bytes = UINT64_C(4) << 30;
     if (!out->name_bytes) out->name_bytes = LONGEST_NAME;
     if (out->nesting > DEEPEST_NESTING || out->name_bytes > LONGEST_NAME)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the format allows at most %d for nesting and %d for name_bytes",
@@ -47,28 +59,11 @@ wrp_status wrp_limits_choose(const wrp_limits *given, wrp_limits *out, wrp_error
     return WRP_OK;
 }
 
-/* The size of the character at the front, or 0 if it is not one. The C library decodes only in the host's locale. */
-static size_t utf8_character_size(const uint8_t *text, size_t size) {
-    static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80) return text[0] != 0;
-    size_t length = text[0] >= 0xf8 ? 0 : text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : text[0] >= 0xc0 ? 2 : 0;
-    if (!length || length > size) return 0;
-    uint32_t code = text[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    return code < lowest[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
-}
-
 wrp_status wrp_name_check(wrp_bytes name, const wrp_limits *limits, const char *what, wrp_status status,
                           wrp_error *err) {
     if (name.size > limits->name_bytes)
         return WRP_FAIL(err, WRP_OVER_LIMIT, "%s has %zu bytes; the limit name_bytes is %" PRIu64, what, name.size,
                         limits->name_bytes);
-    for (size_t at = 0, step; at < name.size; at += step) {
-        step = utf8_character_size((const uint8_t *)name.data + at, name.size - at);
-        if (!step) return WRP_FAIL(err, status, "%s is not UTF-8 text at its byte %zu", what, at);
-    }
-    return WRP_OK;
+    size_t valid = wrp_text_valid_size(name);
+    return valid == name.size ? WRP_OK : WRP_FAIL(err, status, "%s is not UTF-8 text at its byte %zu", what, valid);
 }

@@ -10,6 +10,11 @@ WRP_MUST_USE wrp_status wrp_sized_read(void *ours, size_t our_size, const void *
                                        wrp_error *err);
 #define WRP_SIZED_READ(type, ours, theirs, err) wrp_sized_read(ours, sizeof(type), theirs, #type, err)
 
+/* The other way: fills as many members as their struct_size has room for. */
+WRP_MUST_USE wrp_status wrp_sized_write(void *theirs, const void *ours, size_t our_size, const char *type,
+                                        wrp_error *err);
+#define WRP_SIZED_WRITE(type, theirs, ours, err) wrp_sized_write(theirs, ours, sizeof(type), #type, err)
+
 WRP_MUST_USE wrp_status wrp_flags_check(uint64_t flags, uint64_t known, const char *what, wrp_error *err);
 
 /* With every default filled in. */

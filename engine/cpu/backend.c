@@ -83,6 +83,7 @@ const wrp_backend wrp_cpu_backend = {
     .synchronize = synchronize,
     .load_module = wrp_cpu_load_module,
     .unload_module = wrp_cpu_unload_module,
+    .link_module = wrp_cpu_link_ahead,
     .build_object = build_object,
     .run = run,
     .prepare = prepare,

@@ -34,6 +34,7 @@ struct wrp_exec {
     wrp_cpu_call *calls;
     wrp_cpu_pointer **pointers_into; /* a list for each region */
     void **own_libraries;            /* for each module; NULL where the module's own copy is used */
+    void *(*entries)[2];             /* for each kernel: backward and forward, once they are found */
     void *scratch;                   /* as large as any operation asks for, and aligned to 16 */
     wrp_mesh_reach reach;
     uint64_t *checked_in_launch; /* for each object */

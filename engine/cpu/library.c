@@ -74,8 +74,26 @@ wrp_status wrp_cpu_load_module(wrp_module *module, wrp_error *err) {
     if (!loaded) return WRP_FAIL_NO_MEMORY(err, "a module");
     loaded->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     module->loaded = loaded;
-    WRP_TRY(wrp_cpu_link(module, &loaded->linked, err));
+    /* What was linked elsewhere may need a newer C library than this machine has. */
+    wrp_error ahead = {.status = WRP_OK};
+    loaded->linked.library = module->linked_ahead;
+    if (module->linked_ahead.size && wrp_cpu_open_copy(module, &loaded->library, &ahead) == WRP_OK) return WRP_OK;
+    wrp_status status = wrp_cpu_link(module, &loaded->linked, err);
+    if (status != WRP_OK && ahead.status != WRP_OK)
+        wrp_error_prefix(err, "its linked copy failed: %.500s; and", ahead.message);
+    WRP_TRY(status);
     return wrp_cpu_open_copy(module, &loaded->library, err);
+}
+
+/* dlsym also searches the libraries that this one needs, such as the C library. */
+void *wrp_cpu_find_entry(void *library, const char *symbol) {
+    void *entry = dlsym(library, symbol);
+    struct link_map *own, *found;
+    Dl_info place;
+    if (!entry || dlinfo(library, RTLD_DI_LINKMAP, &own) != 0 ||
+        !dladdr1(entry, &place, (void **)&found, RTLD_DL_LINKMAP))
+        return NULL;
+    return found == own ? entry : NULL;
 }
 
 void wrp_cpu_unload_module(wrp_module *module) {

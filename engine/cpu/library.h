@@ -17,4 +17,7 @@ void wrp_cpu_unload_module(wrp_module *module);
 /* A handle for dlsym and dlclose. If the module has state, nothing else in the process shares it. */
 WRP_MUST_USE wrp_status wrp_cpu_open_copy(const wrp_module *module, void **library, wrp_error *err);
 
+/* NULL unless that very copy defines it. */
+void *wrp_cpu_find_entry(void *library, const char *symbol);
+
 #endif

@@ -72,7 +72,9 @@ static wrp_status run_linker(wrp_module *module, wrp_path *files, bool *linked, 
     posix_spawn_file_actions_destroy(&actions);
     errno = failure;
     if (failure)
-        return WRP_FAIL(err, WRP_UNAVAILABLE, "cannot run '%s' to link it: %m; install a C compiler, or set WRP_CC",
+        return WRP_FAIL(err, WRP_UNAVAILABLE,
+                        "cannot run '%s' to link it: %m; install a C compiler, set WRP_CC, or run 'wrp link' on the "
+                        "capture where there is one",
                         compiler);
     /* A host that reaps children itself leaves us no status. The linker then speaks through its output file. */
     int status = 0;
@@ -170,4 +172,10 @@ wrp_status wrp_cpu_link(wrp_module *module, wrp_linked *out, wrp_error *err) {
     if (!module->elf.shared_library) WRP_TRY(link_object(module, &out->library, err));
     out->cached_path = path && store_entry(path, key, out->library) ? path : NULL;
     return WRP_OK;
+}
+
+wrp_status wrp_cpu_link_ahead(wrp_module *module, wrp_bytes *library, wrp_error *err) {
+    WRP_TRY(wrp_elf_read(&module->elf, module->code, &module->arena.allocator, err));
+    WRP_TRY(wrp_elf_check_machine(&module->elf, err));
+    return link_object(module, library, err);
 }

@@ -11,5 +11,7 @@ typedef struct wrp_linked {
 } wrp_linked;
 
 WRP_MUST_USE wrp_status wrp_cpu_link(wrp_module *module, wrp_linked *out, wrp_error *err);
+/* With no cache, for a module that has only its code so far. */
+WRP_MUST_USE wrp_status wrp_cpu_link_ahead(wrp_module *module, wrp_bytes *library, wrp_error *err);
 
 #endif

@@ -59,16 +59,21 @@ static void *pack_block(wrp_exec *exec, const wrp_launch_op *launch, const wrp_a
     return block;
 }
 
-static wrp_status prepare_call(wrp_exec *exec, const wrp_launch_op *launch, wrp_cpu_call *call, wrp_error *err) {
+static wrp_status find_entry(wrp_exec *exec, const wrp_launch_op *launch, void **entry, wrp_error *err) {
     const wrp_kernel_entry *kernel = &exec->plan->program.kernels.items[launch->kernel];
     const wrp_module *module = exec->plan->modules.items[kernel->module];
     const char *symbol = launch->forward ? kernel->forward_symbol : kernel->backward_symbol;
     void *own = exec->own_libraries[kernel->module];
-    void *entry = dlsym(own ? own : ((const wrp_cpu_module *)module->loaded)->library, symbol);
-    if (!entry)
-        return WRP_FAIL(err, WRP_MALFORMED, "module '%s' does not export the symbol '%s'; recapture", module->name,
-                        symbol);
-    memcpy(&call->forward, &entry, sizeof entry);
+    *entry = wrp_cpu_find_entry(own ? own : ((const wrp_cpu_module *)module->loaded)->library, symbol);
+    if (*entry) return WRP_OK;
+    return WRP_FAIL(err, WRP_MALFORMED, "module '%.300s' does not export the symbol '%.300s'; recapture", module->name,
+                    symbol);
+}
+
+static wrp_status prepare_call(wrp_exec *exec, const wrp_launch_op *launch, wrp_cpu_call *call, wrp_error *err) {
+    void **entry = &exec->entries[launch->kernel][launch->forward];
+    if (!*entry) WRP_TRY(find_entry(exec, launch, entry, err));
+    memcpy(&call->forward, entry, sizeof *entry);
     call->bounds = pack_bounds(exec, launch);
     call->args = pack_block(exec, launch, launch->arguments);
     if (!launch->forward) call->adjoints = pack_block(exec, launch, launch->arguments + launch->param_count);
@@ -93,15 +98,19 @@ static wrp_status fill_table(wrp_exec *exec, wrp_error *err) {
     exec->calls = wrp_arena_take(&exec->arena, plan->program.ops.count, sizeof *exec->calls);
     exec->pointers_into = wrp_arena_take(&exec->arena, plan->placements.count, sizeof(wrp_cpu_pointer *));
     exec->own_libraries = wrp_arena_take(&exec->arena, plan->modules.count, sizeof *exec->own_libraries);
-    if (!exec->calls || !exec->pointers_into || !exec->own_libraries) return WRP_FAIL_NO_MEMORY(err, "the side table");
+    exec->entries = wrp_arena_take(&exec->arena, plan->program.kernels.count, sizeof *exec->entries);
+    if (!exec->calls || !exec->pointers_into || !exec->own_libraries || !exec->entries)
+        return WRP_FAIL_NO_MEMORY(err, "the side table");
     for (size_t i = 0; !exec->eager && !plan->loaded && i < plan->modules.count; i++)
         if (plan->modules.items[i]->elf.has_state)
             WRP_TRY_AT(wrp_cpu_open_copy(plan->modules.items[i], &exec->own_libraries[i], err), err, "module '%s'",
                        plan->modules.items[i]->name);
     for (size_t i = 0; i < plan->program.ops.count; i++) {
         const wrp_op *op = &plan->program.ops.items[i];
-        if (op->opcode == WRP_OP_LAUNCH && ((const wrp_launch_op *)op->fields)->thread_count)
-            WRP_TRY(prepare_call(exec, op->fields, &exec->calls[i], err));
+        if (op->opcode != WRP_OP_LAUNCH || !((const wrp_launch_op *)op->fields)->thread_count) continue;
+        wrp_status status = prepare_call(exec, op->fields, &exec->calls[i], err);
+        if (status != WRP_OK && plan->loaded) wrp_op_locate_error(&plan->program, op, err);
+        WRP_TRY(status);
     }
     WRP_TRY(provide_scratch(exec, err));
     return wrp_cpu_watch_meshes(exec, err);

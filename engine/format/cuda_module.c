@@ -201,20 +201,6 @@ static bool has_attribute_a(wrp_bytes attributes) {
     return false;
 }
 
-/* The driver is given no length, and follows these wherever they point. */
-static wrp_status check_segments(const Elf64_Ehdr *header, wrp_bytes bytes, wrp_error *err) {
-    if (header->e_phnum && (header->e_phentsize != sizeof(Elf64_Phdr) ||
-                            !wrp_fits(header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr), bytes.size)))
-        return WRP_FAIL(err, WRP_MALFORMED, "its program headers are cut short");
-    for (size_t i = 0; i < header->e_phnum; i++) {
-        Elf64_Phdr segment;
-        memcpy(&segment, (const uint8_t *)bytes.data + header->e_phoff + i * sizeof segment, sizeof segment);
-        if (!wrp_fits(segment.p_offset, segment.p_filesz, bytes.size))
-            return WRP_FAIL(err, WRP_MALFORMED, "its segment %zu is cut short", i);
-    }
-    return WRP_OK;
-}
-
 static wrp_status read_cubin_symbols(wrp_cuda_code *code, const wrp_elf_image *file, Elf64_Shdr table, size_t budget,
                                      const wrp_allocator *allocator, wrp_error *err) {
     wrp_bytes names = wrp_elf_strings(file, table.sh_link);
@@ -246,7 +232,6 @@ static wrp_status read_cubin(wrp_cuda_code *code, wrp_bytes bytes, const wrp_all
     if (header.e_type != ET_EXEC)
         return WRP_FAIL(err, WRP_UNSUPPORTED, "it is a cubin that is not linked; compile it without -rdc");
     WRP_TRY(wrp_elf_read_image(&file, &header, bytes, err));
-    WRP_TRY(check_segments(&header, bytes, err));
 
     wrp_bytes names = wrp_elf_strings(&file, header.e_shstrndx == SHN_XINDEX ? wrp_elf_section_at(&file, 0).sh_link
                                                                              : header.e_shstrndx);

@@ -1,5 +1,5 @@
 /* Presents a file as a tree of items. design/commands.md lists the keys. */
-#include "engine/base/digest.h"
+#include "engine/format/linked.h"
 #include "engine/format/objects.h"
 
 typedef struct outline {
@@ -147,6 +147,14 @@ static void describe_ops(const outline *out, const char *key, const wrp_op *firs
     end(out);
 }
 
+static void describe_array_type(const outline *out, const wrp_array_type *array) {
+    text(out, "type", wrp_type_name(array->type));
+    number(out, "lanes", array->lanes);
+    open_list(out, "shape");
+    for (uint32_t axis = 0; axis < array->rank; axis++) number(out, NULL, array->shape[axis]);
+    end(out);
+}
+
 static void describe_memory(const outline *out) {
     open_list(out, "regions");
     WRP_EACH (region, out->program->regions) {
@@ -163,6 +171,7 @@ static void describe_memory(const outline *out) {
         text(out, "name", binding->name);
         if (wrp_ref_present(binding->start)) number(out, "region", wrp_program_region_id(out->program, binding->start));
         number(out, "size", binding->size);
+        if (binding->array.type) describe_array_type(out, &binding->array);
         end(out);
     }
     end(out);
@@ -203,7 +212,8 @@ static void describe_code(const outline *out) {
         text(out, "file", module->file_name);
         number(out, "arch", module->arch);
         number(out, "size", module->code.size);
-        text(out, "digest", wrp_digest_hex(wrp_digest_of(module->code, 0)).digits);
+        text(out, "digest", wrp_digest_hex(module->digest).digits);
+        if (module->linked.size) text(out, "linked", wrp_linked_name_for(module->digest).text);
         end(out);
     }
     end(out);
@@ -227,6 +237,7 @@ void wrp_file_describe(const wrp_file *file, void (*visit)(void *user, const wrp
     text(out, "device", wrp_target_name(file->program.target));
     number(out, "arch", file->program.arch);
     number(out, "size", file->source.size);
+    flag(out, "checksums", file->checksums.of_parts);
     describe_memory(out);
     describe_objects(out);
     describe_code(out);

@@ -14,6 +14,10 @@ enum {
 #error "the kernel convention is defined for x86-64 and AArch64 only"
 #endif
 
+enum {
+    MOST_NAME_SHARING = 16
+};
+
 Elf64_Shdr wrp_elf_section_at(const wrp_elf_image *file, uint64_t index) {
     Elf64_Shdr section = {0};
     if (index < file->section_count)
@@ -43,6 +47,20 @@ static bool takes_file_space(Elf64_Shdr section) {
     return section.sh_type != SHT_NULL && section.sh_type != SHT_NOBITS;
 }
 
+/* The driver and the dynamic loader follow these wherever they point. */
+static wrp_status check_segments(const Elf64_Ehdr *header, wrp_bytes bytes, wrp_error *err) {
+    if (header->e_phnum && (header->e_phentsize != sizeof(Elf64_Phdr) ||
+                            !wrp_fits(header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr), bytes.size)))
+        return WRP_FAIL(err, WRP_MALFORMED, "its program headers are cut short");
+    for (size_t i = 0; i < header->e_phnum; i++) {
+        Elf64_Phdr segment;
+        memcpy(&segment, (const uint8_t *)bytes.data + header->e_phoff + i * sizeof segment, sizeof segment);
+        if (!wrp_fits(segment.p_offset, segment.p_filesz, bytes.size))
+            return WRP_FAIL(err, WRP_MALFORMED, "its segment %zu is cut short", i);
+    }
+    return WRP_OK;
+}
+
 wrp_status wrp_elf_read_image(wrp_elf_image *file, const Elf64_Ehdr *header, wrp_bytes object, wrp_error *err) {
     *file = (wrp_elf_image){object.data, header->e_shoff, 1};
     if (header->e_shentsize != sizeof(Elf64_Shdr) || !wrp_fits(header->e_shoff, sizeof(Elf64_Shdr), object.size))
@@ -56,7 +74,7 @@ wrp_status wrp_elf_read_image(wrp_elf_image *file, const Elf64_Ehdr *header, wrp
         if (takes_file_space(section) && !wrp_fits(section.sh_offset, section.sh_size, object.size))
             return WRP_FAIL(err, WRP_MALFORMED, "its section %" PRIu64 " is cut short", i);
     }
-    return WRP_OK;
+    return check_segments(header, object, err);
 }
 
 wrp_bytes wrp_elf_contents(const wrp_elf_image *file, Elf64_Shdr section) {
@@ -76,7 +94,14 @@ static wrp_bytes data_of(const wrp_elf_image *file, Elf64_Sym symbol) {
     return (wrp_bytes){file->bytes + section.sh_offset + within, symbol.st_size};
 }
 
-static wrp_status read_symbols(wrp_elf *elf, const wrp_elf_image *file, Elf64_Shdr table,
+static bool is_code(const wrp_elf_image *file, Elf64_Sym symbol) {
+    if (symbol.st_shndx == SHN_XINDEX) return true; /* its section is named in another table */
+    Elf64_Shdr section = wrp_elf_section_at(file, symbol.st_shndx);
+    return (section.sh_flags & SHF_EXECINSTR) && takes_file_space(section) &&
+           symbol.st_value - section.sh_addr < section.sh_size;
+}
+
+static wrp_status read_symbols(wrp_elf *elf, const wrp_elf_image *file, Elf64_Shdr table, uint64_t name_budget,
                                const wrp_allocator *allocator, wrp_error *err) {
     wrp_bytes names = wrp_elf_strings(file, table.sh_link);
     if (table.sh_entsize != sizeof(Elf64_Sym) || !names.size)
@@ -89,9 +114,12 @@ static wrp_status read_symbols(wrp_elf *elf, const wrp_elf_image *file, Elf64_Sh
         if (symbol.st_name >= names.size) return WRP_FAIL(err, WRP_MALFORMED, "a symbol's name is damaged");
         if (symbol.st_shndx == SHN_COMMON) elf->has_state = true;
         wrp_bytes name = wrp_text_bytes((const char *)names.data + symbol.st_name);
+        /* Many symbols that share one long name would take quadratic time. */
+        if (name.size > name_budget)
+            return WRP_FAIL(err, WRP_MALFORMED, "its symbols' names are far longer than the file");
+        name_budget -= name.size;
         if (wrp_map_find(&elf->symbol_by_name, 0, name) != WRP_MAP_ABSENT) continue;
-        bool is_data =
-            symbol.st_shndx != SHN_XINDEX && !(wrp_elf_section_at(file, symbol.st_shndx).sh_flags & SHF_EXECINSTR);
+        bool is_data = !is_code(file, symbol);
         wrp_elf_symbol found = {entry_at, is_data, is_data ? data_of(file, symbol) : (wrp_bytes){0}};
         if (!WRP_LIST_PUSH(allocator, elf->symbols, found) ||
             !wrp_map_add(&elf->symbol_by_name, allocator, 0, name, (uint32_t)elf->symbols.count - 1))
@@ -124,13 +152,16 @@ wrp_status wrp_elf_read(wrp_elf *elf, wrp_bytes object, const wrp_allocator *all
     wrp_elf_image file;
     WRP_TRY(wrp_elf_read_image(&file, &header, object, err));
     Elf64_Shdr table = {0};
-    for (uint64_t i = 0; i < file.section_count; i++) {
+    for (uint64_t i = 0, total = 0; i < file.section_count; i++) {
         Elf64_Shdr section = wrp_elf_section_at(&file, i);
+        /* Otherwise a small file could make us, and the linker, go over its bytes without end. */
+        if ((total += wrp_elf_contents(&file, section).size) > object.size)
+            return WRP_FAIL(err, WRP_MALFORMED, "its sections overlap");
         if ((section.sh_flags & SHF_ALLOC) && (section.sh_flags & SHF_WRITE) && section.sh_size) elf->has_state = true;
         if (!elf->beyond_warp) elf->beyond_warp = what_warp_lacks(elf, &file, section);
         if (section.sh_type == (elf->shared_library ? SHT_DYNSYM : SHT_SYMTAB)) table = section;
     }
-    return table.sh_size ? read_symbols(elf, &file, table, allocator, err) : WRP_OK;
+    return table.sh_size ? read_symbols(elf, &file, table, MOST_NAME_SHARING * object.size, allocator, err) : WRP_OK;
 }
 
 void wrp_elf_deinit(wrp_elf *elf, const wrp_allocator *allocator) {

@@ -38,7 +38,7 @@ WRP_MUST_USE wrp_status wrp_elf_check_machine(const wrp_elf *elf, wrp_error *err
 bool wrp_is_elf(wrp_bytes object);
 bool wrp_is_mach_o(wrp_bytes object);
 
-/* Its section table, and all that the table points at, lie within the bytes. */
+/* Its tables of sections and segments, and all that they point at, lie within the bytes. */
 typedef struct wrp_elf_image {
     const uint8_t *bytes;
     uint64_t sections_at, section_count;

@@ -1,6 +1,8 @@
 #include "engine/format/file.h"
 
 #include "engine/base/options.h"
+#include "engine/format/binding_types.h"
+#include "engine/format/checksums.h"
 #include "engine/format/metadata.h"
 #include "engine/format/modules.h"
 #include "engine/format/objects.h"
@@ -73,28 +75,39 @@ wrp_status wrp_capture_paths_from(wrp_capture_paths *paths, const char *path, wr
     return wrp_path_format(&paths->modules, err, "%.*s_modules", (int)length, path);
 }
 
-static wrp_status read_section(wrp_file *file, wrp_section section,
+static wrp_status read_section(wrp_file *file, const wrp_section *section,
                                wrp_status (*decode)(wrp_file *, wrp_reader *, wrp_error *), wrp_error *err) {
-    uint8_t *bytes = wrp_block_create(&file->arena.allocator, section.size, 1);
-    if (!bytes) return WRP_FAIL_NO_MEMORY(err, "a section");
-    wrp_reader reader = {.data = bytes, .size = section.size, .origin = section.offset};
-    wrp_status status = wrp_source_read(&file->source, section.offset, bytes, section.size, err);
+    if (!section || !section->size) return WRP_OK;
+    uint8_t *bytes = wrp_block_create(&file->arena.allocator, section->size, 1);
+    if (!bytes) return WRP_FAIL_NO_MEMORY(err, wrp_section_name(section->kind));
+    wrp_reader reader = {.data = bytes, .size = section->size, .origin = section->offset};
+    wrp_status status = wrp_source_read(&file->source, section->offset, bytes, section->size, err);
     if (status == WRP_OK) status = decode(file, &reader, err);
-    wrp_block_destroy(&file->arena.allocator, bytes, section.size);
+    wrp_block_destroy(&file->arena.allocator, bytes, section->size);
     return status;
 }
 
-static wrp_status read_capture(wrp_file *file, const wrp_file_desc *desc, const char *folder, wrp_error *err) {
-    wrp_section sections[WRP_SECTION_KINDS];
-    WRP_TRY(wrp_container_read(file, sections, err));
-    WRP_TRY(wrp_regions_read(file, sections[WRP_SECTION_MEMORY], err));
-    WRP_TRY(read_section(file, sections[WRP_SECTION_METADATA], wrp_metadata_read, err));
-    WRP_TRY(read_section(file, sections[WRP_SECTION_OPERATIONS], wrp_stream_read, err));
-    WRP_TRY(wrp_objects_check_contents(file, err));
-    return wrp_modules_read(file, folder, desc->modules, desc->module_count, err);
+static wrp_status read_program(wrp_file *file, const wrp_container *container, wrp_error *err) {
+    if (container->of[WRP_SECTION_MEMORY]) WRP_TRY(wrp_regions_read(file, *container->of[WRP_SECTION_MEMORY], err));
+    WRP_TRY(read_section(file, container->of[WRP_SECTION_METADATA], wrp_metadata_read, err));
+    WRP_TRY(read_section(file, container->of[WRP_SECTION_TYPES], wrp_binding_types_read, err));
+    return read_section(file, container->of[WRP_SECTION_OPERATIONS], wrp_stream_read, err);
 }
 
-static wrp_status read_path(wrp_file *file, const wrp_file_desc *desc, wrp_error *err) {
+static wrp_status read_capture(wrp_file *file, const wrp_module_files *modules, wrp_error *err) {
+    wrp_container container;
+    WRP_TRY(wrp_container_read(file, &container, err));
+    WRP_TRY(wrp_checksums_read(file, &container, err));
+    wrp_status status = read_program(file, &container, err);
+    /* Damage to the region table can show as any other fault, and is then the better explanation. */
+    if (status == WRP_OK || status == WRP_MALFORMED) WRP_TRY(wrp_checksums_check_memory(file, &container, err));
+    WRP_TRY(status);
+    WRP_TRY(wrp_checksums_check_module_count(file, &container, err));
+    WRP_TRY(wrp_objects_check_contents(file, err));
+    return wrp_modules_read(file, modules, err);
+}
+
+static wrp_status read_path(wrp_file *file, const wrp_file_desc *desc, wrp_module_files modules, wrp_error *err) {
     wrp_capture_paths paths;
     WRP_TRY(wrp_capture_paths_from(&paths, desc->path, err));
     /* NAME means NAME.wrp, as it does when saving. Only where that is missing is it the name of the file itself. */
@@ -103,11 +116,11 @@ static wrp_status read_path(wrp_file *file, const wrp_file_desc *desc, wrp_error
     const char *path = wrp_arena_format(&file->arena, "%s", as_given ? desc->path : paths.file.text);
     if (!path) return WRP_FAIL_NO_MEMORY(err, "a path");
     WRP_TRY(wrp_source_open(&file->source, path, err));
-    return read_capture(file, desc, paths.modules.text, err);
+    modules.folder = paths.modules.text;
+    return read_capture(file, &modules, err);
 }
 
-wrp_status wrp_file_open(const wrp_file_desc *given, wrp_file **out, wrp_error *err) {
-    WRP_REQUIRE(out, err);
+static wrp_status open_file(const wrp_file_desc *given, bool ignores_linked, wrp_file **out, wrp_error *err) {
     *out = NULL;
     wrp_file_desc desc;
     wrp_allocator allocator;
@@ -124,7 +137,8 @@ wrp_status wrp_file_open(const wrp_file_desc *given, wrp_file **out, wrp_error *
     file->arena.allocator = allocator;
     file->source = (wrp_source){.memory = desc.bytes.data, .size = desc.bytes.size};
     wrp_program_init(&file->program, &allocator, &limits);
-    wrp_status status = desc.path ? read_path(file, &desc, err) : read_capture(file, &desc, NULL, err);
+    wrp_module_files modules = {NULL, desc.modules, desc.module_count, ignores_linked};
+    wrp_status status = desc.path ? read_path(file, &desc, modules, err) : read_capture(file, &modules, err);
     for (size_t i = 0; status == WRP_OK && desc.on_warning && i < file->warnings.count; i++)
         desc.on_warning(desc.user, file->warnings.items[i]);
     if (status == WRP_OK)
@@ -132,6 +146,15 @@ wrp_status wrp_file_open(const wrp_file_desc *given, wrp_file **out, wrp_error *
     else
         wrp_file_release(file);
     return status;
+}
+
+wrp_status wrp_file_open(const wrp_file_desc *desc, wrp_file **out, wrp_error *err) {
+    WRP_REQUIRE(out, err);
+    return open_file(desc, false, out, err);
+}
+
+wrp_status wrp_file_open_unlinked(const wrp_file_desc *desc, wrp_file **out, wrp_error *err) {
+    return open_file(desc, true, out, err);
 }
 
 wrp_file *wrp_file_retain(wrp_file *file) {

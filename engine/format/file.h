@@ -12,16 +12,27 @@ typedef struct wrp_format {
     uint32_t version;
 } wrp_format;
 
+/* All zero for a file without them. */
+typedef struct wrp_checksums {
+    const wrp_digest *of_parts, *of_modules;
+    size_t module_count;
+} wrp_checksums;
+
 struct wrp_file {
     wrp_refcount references;
     wrp_arena arena; /* what the program does not need: the path, the modules' code, the warnings */
     wrp_source source;
     wrp_format format;
+    wrp_checksums checksums;
     wrp_program program;
     wrp_map object_by_handle;
     uint64_t bytes_to_load; /* of regions and trees */
+    uint64_t module_bytes;
     WRP_LIST(const char *) warnings;
 };
+
+/* As wrp_file_open, without looking at what was linked ahead of time. */
+WRP_MUST_USE wrp_status wrp_file_open_unlinked(const wrp_file_desc *desc, wrp_file **out, wrp_error *err);
 
 WRP_PRINTF(3) WRP_MUST_USE wrp_status wrp_file_warn(wrp_file *file, wrp_error *err, const char *format, ...);
 

@@ -2,6 +2,8 @@
 #include "engine/format/objects.h"
 #include "engine/format/stream.h"
 
+#include <stdlib.h>
+
 enum {
     COUNTS_AT = 64,
     ARGUMENT_ENTRY_SIZE = 16,
@@ -33,6 +35,10 @@ static wrp_status read_patch(const wrp_file *file, wrp_reader *in, wrp_patch *pa
     return wrp_file_region(file, region_id, "a pointer", &patch->target.region, err);
 }
 
+static int by_place(const void *left, const void *right) {
+    return WRP_COMPARE(((const wrp_patch *)left)->at, ((const wrp_patch *)right)->at);
+}
+
 static wrp_status read_argument(wrp_file *file, tail_parts *parts, wrp_argument *argument, wrp_error *err) {
     wrp_read_u16(&parts->entries);
     argument->patch_count = wrp_read_u16(&parts->entries);
@@ -54,6 +60,7 @@ static wrp_status read_argument(wrp_file *file, tail_parts *parts, wrp_argument 
     if (!argument->value || !argument->patches) return WRP_FAIL_NO_MEMORY(err, "an argument");
     for (uint32_t i = 0; i < argument->patch_count; i++)
         WRP_TRY(read_patch(file, &parts->patches, &argument->patches[i], err));
+    qsort(argument->patches, argument->patch_count, sizeof *argument->patches, by_place);
     return WRP_OK;
 }
 

@@ -1,7 +1,7 @@
 #include "engine/format/metadata.h"
 
 #include "engine/base/options.h"
-#include "engine/format/modules.h"
+#include "engine/format/module_files.h"
 #include "engine/format/objects.h"
 
 static wrp_status read_text(wrp_file *file, wrp_reader *in, const char *what, const char **out, wrp_error *err) {
@@ -13,7 +13,7 @@ static wrp_status read_text(wrp_file *file, wrp_reader *in, const char *what, co
 }
 
 static wrp_status read_module(wrp_file *file, wrp_reader *in, wrp_error *err) {
-    wrp_module_entry module = {0};
+    wrp_module_entry module = {.position = wrp_reader_position(in)};
     WRP_TRY(read_text(file, in, "the id", &module.id, err));
     WRP_TRY(read_text(file, in, "the name", &module.name, err));
     WRP_TRY(read_text(file, in, "the file name", &module.file_name, err));
@@ -23,7 +23,7 @@ static wrp_status read_module(wrp_file *file, wrp_reader *in, wrp_error *err) {
 }
 
 static wrp_status read_kernel(wrp_file *file, wrp_reader *in, wrp_error *err) {
-    wrp_kernel_entry kernel = {0};
+    wrp_kernel_entry kernel = {.position = wrp_reader_position(in)};
     const char *module_id;
     WRP_TRY(read_text(file, in, "the key", &kernel.key, err));
     WRP_TRY(read_text(file, in, "the module id", &module_id, err));
@@ -35,8 +35,8 @@ static wrp_status read_kernel(wrp_file *file, wrp_reader *in, wrp_error *err) {
     WRP_TRY(wrp_reader_check(in, "the entry", err));
     kernel.module = wrp_program_find_module(&file->program, wrp_text_bytes(module_id));
     if (kernel.module == WRP_MAP_ABSENT)
-        return WRP_FAIL(err, WRP_MALFORMED, "kernel '%s' is in module '%s', which is not listed; recapture", kernel.key,
-                        module_id);
+        return WRP_FAIL(err, WRP_MALFORMED, "kernel '%.200s' is in module '%.200s', which is not listed; recapture",
+                        kernel.key, module_id);
     return wrp_program_add_kernel(&file->program, kernel, err);
 }
 
@@ -63,7 +63,6 @@ static const struct {
 };
 
 wrp_status wrp_metadata_read(wrp_file *file, wrp_reader *section, wrp_error *err) {
-    if (!section->size) return WRP_OK;
     wrp_read_u32(section); /* the version again, which no release of Warp reads */
     uint32_t arch = wrp_read_u32(section), counts[WRP_COUNT_OF(lists)];
     for (size_t list = 0; list < WRP_COUNT_OF(lists); list++) counts[list] = wrp_read_u32(section);

@@ -2,20 +2,13 @@
 #ifndef WRP_FORMAT_MODULES_H
 #define WRP_FORMAT_MODULES_H
 
-#include "engine/format/file.h"
+#include "engine/format/module_files.h"
 
-/* Finds each listed module in `folder`, or if that is NULL among `given`, and checks that it defines its kernels. */
-WRP_MUST_USE wrp_status wrp_modules_read(wrp_file *file, const char *folder, const wrp_named_bytes *given,
-                                         size_t given_count, wrp_error *err);
+/* Finds each listed module, and checks that it is the one that was saved, is of the right kind, and defines its
+ * kernels as they are launched. */
+WRP_MUST_USE wrp_status wrp_modules_read(wrp_file *file, const wrp_module_files *files, wrp_error *err);
 
-typedef struct wrp_module_file_name {
-    char text[112];
-} wrp_module_file_name;
-
-/* It holds a digest of the code. Warp needs that, as it tells loaded modules apart by file name alone, and it means
- * that a save never changes a file which the previous capture uses. */
-wrp_module_file_name wrp_module_saved_name(const wrp_module_entry *module);
-
-WRP_MUST_USE wrp_status wrp_modules_write(const wrp_program *program, const char *folder, wrp_error *err);
+/* Puts "at byte 188, module 'NAME': " in front of the message. */
+void wrp_module_locate_error(const wrp_module_entry *module, wrp_error *err);
 
 #endif

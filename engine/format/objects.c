@@ -1,5 +1,7 @@
 #include "engine/format/objects.h"
 
+#include "engine/ops/handle_traffic.h"
+
 enum {
     SURFACE_AREA_BUILDER = 0
 };
@@ -8,11 +10,6 @@ enum {
 enum {
     TREE_BYTES = 100,
     WINDING_BYTES = 288
-};
-
-/* No address is below this, and every number that we give an object is, in all but the largest files. */
-enum {
-    LOWEST_ADDRESS = 1 << 24
 };
 
 static wrp_status read_mesh_array(const wrp_file *file, wrp_reader *in, wrp_object_entry *mesh, size_t which,
@@ -28,7 +25,8 @@ static wrp_status read_mesh_array(const wrp_file *file, wrp_reader *in, wrp_obje
 
 wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
     wrp_program *program = &file->program;
-    wrp_object_entry mesh = {.shape = {.type = WRP_OBJECT_MESH, .vertex_count = wrp_read_u32(in)}};
+    wrp_object_entry mesh = {.shape = {.type = WRP_OBJECT_MESH}, .position = wrp_reader_position(in)};
+    mesh.shape.vertex_count = wrp_read_u32(in);
     mesh.shape.item_count = wrp_read_u32(in);
     mesh.shape.winding = wrp_read_u8(in);
     mesh.builder = wrp_read_u8(in);
@@ -56,8 +54,9 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
 
 wrp_status wrp_slot_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
     wrp_program *program = &file->program;
+    wrp_handle_slot slot = {.position = wrp_reader_position(in)};
     uint32_t id = wrp_read_u32(in), region = wrp_program_find_region(program, id);
-    wrp_handle_slot slot = {.first = {(int32_t)region, wrp_read_u64(in)}};
+    slot.first = (wrp_ref){(int32_t)region, wrp_read_u64(in)};
     slot.step = wrp_read_u64(in);
     if (region == WRP_MAP_ABSENT || !wrp_fits(slot.first.offset, sizeof(uint64_t), program->regions.items[region].size))
         return wrp_file_warn(file, err, "a handle slot lies outside region %" PRIu32 ", and is ignored", id);
@@ -93,69 +92,6 @@ wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, uint32_t *obje
                     handle);
 }
 
-static wrp_status check_indices(wrp_file *file, const wrp_object_entry *mesh, wrp_error *err) {
-    uint32_t piece[4096];
-    uint64_t total = 3 * (uint64_t)mesh->shape.item_count;
-    for (uint64_t first = 0; first < total; first += WRP_COUNT_OF(piece)) {
-        uint64_t count = WRP_MIN(total - first, WRP_COUNT_OF(piece));
-        wrp_ref start = {mesh->arrays[WRP_INDICES].region, first * sizeof *piece};
-        WRP_TRY(wrp_file_contents(file, start, piece, count * sizeof *piece, err));
-        WRP_TRY(wrp_mesh_check_indices(&mesh->shape, piece, first, count, WRP_MALFORMED, err));
-    }
-    return WRP_OK;
-}
-
-/* Warp saves an array that was allocated during the capture with whatever the heap held. That is no stale handle if the
- * graph overwrites it first, and loads as 0. */
-static wrp_status check_stored_handle(wrp_file *file, wrp_ref place, wrp_error *err) {
-    uint64_t handle;
-    uint32_t object;
-    WRP_TRY(wrp_file_contents(file, place, &handle, sizeof handle, err));
-    if (!handle || wrp_file_object(file, handle, &object, NULL) == WRP_OK ||
-        wrp_handle_is_overwritten_first(&file->program, place))
-        return WRP_OK;
-    return wrp_file_object(file, handle, &object, err);
-}
-
-static bool is_patched(const wrp_argument *argument, uint32_t at) {
-    for (uint32_t i = 0; i < argument->patch_count; i++)
-        if (argument->patches[i].at == at) return true;
-    return false;
-}
-
-/* It may be a number that only looks like one, so it is neither refused nor translated. */
-static wrp_status warn_of_plain_handles(wrp_file *file, const wrp_op *op, wrp_error *err) {
-    const wrp_launch_op *launch = op->fields;
-    for (uint32_t i = 0; i < launch->param_count; i++) {
-        const wrp_argument *argument = &launch->arguments[i];
-        for (uint32_t at = 0, object; wrp_fits(at, WRP_HANDLE_SIZE, argument->size); at += WRP_HANDLE_SIZE) {
-            uint64_t word;
-            memcpy(&word, argument->value + at, sizeof word);
-            if (word >= LOWEST_ADDRESS && wrp_file_object(file, word, &object, NULL) == WRP_OK &&
-                !is_patched(argument, at))
-                WRP_TRY(wrp_file_warn(file, err,
-                                      "op %td (launch) at byte %" PRIu64 ": argument %" PRIu32
-                                      " holds the old address of mesh %" PRIu32
-                                      " as a plain number; declare it as a handle, and recapture",
-                                      op - file->program.ops.items, op->position, i, object));
-        }
-    }
-    return WRP_OK;
-}
-
-wrp_status wrp_objects_check_contents(wrp_file *file, wrp_error *err) {
-    wrp_program *program = &file->program;
-    WRP_TRY(wrp_handles_index(program, WRP_MALFORMED, err));
-    WRP_EACH (mesh, program->objects)
-        WRP_TRY_AT(check_indices(file, mesh, err), err, "mesh %td", mesh - program->objects.items);
-    WRP_EACH (place, program->handles)
-        WRP_TRY_AT(check_stored_handle(file, *place, err), err, "region %" PRIu32 ", offset %" PRIu64,
-                   wrp_program_region_id(program, *place), place->offset);
-    WRP_EACH (op, program->ops)
-        if (program->objects.count && op->opcode == WRP_OP_LAUNCH) WRP_TRY(warn_of_plain_handles(file, op, err));
-    return wrp_handles_check_writes(program, (wrp_contents){wrp_file_contents, file}, WRP_MALFORMED, err);
-}
-
 wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_contents contents, wrp_error *err) {
     WRP_EACH (op, program->ops) {
         if (!wrp_op_desc_of(op->opcode)->live_only) continue;
@@ -173,5 +109,6 @@ wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_contents c
                                 "a %s's %s start at offset %" PRIu64 " of their region, and a file needs them at 0",
                                 kind->name, kind->array_names[which], object->arrays[which].offset);
     }
+    WRP_TRY(wrp_handles_check_traffic(program, err));
     return wrp_handles_check_writes(program, contents, WRP_UNSUPPORTED, err);
 }

@@ -12,7 +12,8 @@ static wrp_status take(const wrp_file *file, wrp_section *rest, void *data, uint
                         "%" PRIu64 " bytes at byte %" PRIu64 " run past the end of the memory section", size,
                         rest->offset);
     if (data) WRP_TRY(wrp_source_read(&file->source, rest->offset, data, size, err));
-    *rest = (wrp_section){rest->offset + size, rest->size - size};
+    rest->offset += size;
+    rest->size -= size;
     return WRP_OK;
 }
 
@@ -38,6 +39,8 @@ wrp_status wrp_regions_read(wrp_file *file, wrp_section section, wrp_error *err)
     if (!section.size) return WRP_OK;
     uint32_t count;
     WRP_TRY(take(file, &section, &count, COUNT_SIZE, err));
+    wrp_reader left = {.size = section.size, .origin = section.offset};
+    WRP_TRY(wrp_reader_expect(&left, count, ENTRY_SIZE, "regions", err));
     for (uint32_t i = 0; i < count; i++) {
         uint64_t at = section.offset;
         WRP_TRY_AT(read_region(file, &section, err), err, "region entry %" PRIu32 " at byte %" PRIu64, i, at);

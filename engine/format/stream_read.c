@@ -106,6 +106,8 @@ static wrp_status read_header(wrp_reader *in, uint32_t *opcode, wrp_reader *reco
 
 static wrp_status read_records(wrp_file *file, wrp_reader *in, uint32_t count, uint64_t depth, wrp_error *err) {
     WRP_TRY(wrp_reader_expect(in, count, RECORD_HEADER_SIZE, "records", err));
+    WRP_TRY_AT(wrp_program_check_room(&file->program, count, err), err, "%" PRIu32 " records at byte %" PRIu64, count,
+               wrp_reader_position(in));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t opcode;
         wrp_reader record;
@@ -124,7 +126,6 @@ static wrp_status read_records(wrp_file *file, wrp_reader *in, uint32_t count, u
 }
 
 wrp_status wrp_stream_read(wrp_file *file, wrp_reader *section, wrp_error *err) {
-    if (!section->size) return WRP_OK;
     uint32_t count = wrp_read_u32(section);
     WRP_TRY(wrp_reader_check(section, "the operations section", err));
     WRP_TRY(read_records(file, section, count, 0, err));

@@ -61,6 +61,8 @@ typedef struct wrp_backend {
     /* Sets and clears module->loaded. unload_module also follows a load that failed. */
     wrp_status (*load_module)(wrp_module *module, wrp_error *err);
     void (*unload_module)(wrp_module *module);
+    /* NULL where there is no such step. It loads nothing, and the library is in the module's arena. */
+    wrp_status (*link_module)(wrp_module *module, wrp_bytes *library, wrp_error *err);
 
     /* Sets object->built, from arrays that it reads through the stream. */
     wrp_status (*build_object)(wrp_object *object, wrp_stream *stream, wrp_error *err);

@@ -225,6 +225,8 @@ static wrp_status add_binding(wrp_plan *plan, const char *name, const wrp_view *
     WRP_TRY(wrp_name_check(wrp_text_bytes(name), &plan->program.limits, "a binding's name", WRP_INVALID_ARGUMENT, err));
     WRP_TRY_AT(wrp_plan_refer_span(plan, view, "its view", false, &binding.start, &binding.size, err), err,
                "binding '%.300s'", name);
+    if (view->rank) binding.array = (wrp_array_type){view->type, view->lanes, (uint32_t)view->rank, {0}};
+    for (int axis = 0; axis < view->rank; axis++) binding.array.shape[axis] = (uint64_t)view->shape[axis];
     binding.name = wrp_arena_copy(&plan->program.arena, name, strlen(name));
     return binding.name ? wrp_program_add_binding(&plan->program, binding, err) : WRP_FAIL_NO_MEMORY(err, "a name");
 }

@@ -121,3 +121,12 @@ uint32_t wrp_device_arch(const wrp_device *device) {
 bool wrp_device_supports_capture(const wrp_device *device) {
     return device->supports_capture;
 }
+
+wrp_status wrp_device_file_desc(const wrp_device *device, const wrp_file_desc *given, wrp_file_desc *desc,
+                                wrp_error *err) {
+    WRP_TRY(WRP_SIZED_READ(wrp_file_desc, desc, given, err));
+    desc->struct_size = sizeof *desc;
+    if (!desc->allocator) desc->allocator = wrp_device_allocator(device);
+    if (!desc->limits) desc->limits = &device->limits;
+    return WRP_OK;
+}

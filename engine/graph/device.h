@@ -44,6 +44,10 @@ static inline const wrp_allocator *wrp_device_allocator(const wrp_device *device
     return &device->arena.allocator;
 }
 
+/* A caller's description, with the device's allocator and limits where it gives none. */
+WRP_MUST_USE wrp_status wrp_device_file_desc(const wrp_device *device, const wrp_file_desc *given, wrp_file_desc *desc,
+                                             wrp_error *err);
+
 /* Call it before freeing what issued work may still use. */
 static inline void wrp_device_quiesce(wrp_device *device) {
     if (device->backend->driver) device->backend->driver->quiesce(device);

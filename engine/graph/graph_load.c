@@ -1,4 +1,4 @@
-#include "engine/base/options.h"
+#include "engine/format/modules.h"
 #include "engine/format/objects.h"
 #include "engine/format/regions.h"
 #include "engine/graph/graph.h"
@@ -14,7 +14,7 @@ static wrp_status check_device(const wrp_program *program, const wrp_device *dev
         return WRP_FAIL(err, WRP_UNSUPPORTED, "the device was opened without capture support, so it replays no graph");
     if (program->target == device->backend->target) return WRP_OK;
     return WRP_FAIL(err, WRP_MISMATCH,
-                    "device mismatch: the graph was captured on %s (architecture %" PRIu32
+                    "device mismatch: byte 24 says that the graph was captured on %s (architecture %" PRIu32
                     ") and cannot run on %s; recapture on that device",
                     wrp_target_name(program->target), program->arch, device->backend->name);
 }
@@ -25,7 +25,8 @@ static wrp_status check_architectures(const wrp_plan *plan, wrp_error *err) {
         wrp_cuda_code code;
         wrp_status status = wrp_module_read_for_cuda(plan->device, entry->code, &code, err);
         wrp_cuda_code_deinit(&code, wrp_plan_allocator(plan));
-        WRP_TRY_AT(status, err, "module '%.300s'", entry->file_name);
+        if (status != WRP_OK) wrp_module_locate_error(entry, err);
+        WRP_TRY(status);
     }
     return WRP_OK;
 }
@@ -36,9 +37,12 @@ static wrp_status load_modules(wrp_plan *plan, wrp_error *err) {
     WRP_EACH (entry, plan->program.modules) {
         wrp_module_desc desc = WRP_SIZED(wrp_module_desc, .code = entry->code, .name = entry->file_name);
         wrp_module *module;
-        WRP_TRY(wrp_module_load(plan->device, &desc, &module, err));
+        wrp_status status = wrp_module_create(plan->device, &desc, entry->linked, &module, err);
+        if (status != WRP_OK) wrp_module_locate_error(entry, err);
+        WRP_TRY(status);
         plan->modules.items[plan->modules.count++] = module;
         entry->code = module->code;
+        entry->linked = module->linked_ahead;
     }
     return WRP_OK;
 }
@@ -51,7 +55,7 @@ static wrp_status load_region(wrp_plan *plan, const wrp_source *source, size_t i
     wrp_status status = wrp_plan_place(plan, buffer, err);
     wrp_buffer_release(buffer);
     WRP_TRY(status);
-    /* A file does not give types. Wider scalars are left to the type of the view that it is rebound to. */
+    /* A file gives no types but its bindings'. Wider scalars are left to the type of the view that it is rebound to. */
     uint64_t size_bits = region->size | USUAL_SCALAR;
     plan->placements.items[index].alignment = size_bits & -size_bits;
     plan->placements.items[index].sealed = true;
@@ -106,8 +110,12 @@ static wrp_status instantiate(wrp_plan *plan, wrp_file *file, wrp_graph **out, w
     WRP_TRY(load_regions(plan, &file->source, err));
     WRP_EACH (entry, plan->program.objects) WRP_TRY(load_object(plan, entry, err));
     WRP_EACH (place, plan->program.handles) WRP_TRY(translate_handle(plan, file, *place, err));
-    WRP_EACH (binding, plan->program.bindings)
-        if (wrp_ref_present(binding->start)) plan->placements.items[binding->start.region].sealed = false;
+    WRP_EACH (binding, plan->program.bindings) {
+        if (!wrp_ref_present(binding->start)) continue;
+        wrp_placement *placement = &plan->placements.items[binding->start.region];
+        placement->sealed = false;
+        placement->alignment = WRP_MAX(placement->alignment, wrp_type_size(binding->array.type));
+    }
     return wrp_graph_create(plan, NULL, out, err);
 }
 
@@ -116,11 +124,7 @@ wrp_status wrp_graph_load_from(wrp_device *device, const wrp_file_desc *given, w
     *out = NULL;
     WRP_REQUIRE(device, err);
     wrp_file_desc desc;
-    WRP_TRY(WRP_SIZED_READ(wrp_file_desc, &desc, given, err));
-    desc.struct_size = sizeof desc;
-    if (!desc.allocator) desc.allocator = wrp_device_allocator(device);
-    if (!desc.limits) desc.limits = &device->limits;
-
+    WRP_TRY(wrp_device_file_desc(device, given, &desc, err));
     wrp_file *file;
     WRP_TRY(wrp_file_open(&desc, &file, err));
     wrp_plan plan;

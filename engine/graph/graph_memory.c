@@ -1,4 +1,5 @@
 /* A graph's memory, reached by binding or by region. */
+#include "engine/base/options.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
 #include "engine/graph/view.h"
@@ -25,6 +26,16 @@ static wrp_status find_binding(const wrp_graph *graph, const char *name, const w
             used += (size_t)snprintf(known + used, sizeof known - used, "%s'%s'", used ? ", " : "", binding->name);
     return WRP_FAIL(err, WRP_NOT_FOUND, "there is no binding '%.300s'; the graph has %s%s", name, used ? known : "none",
                     used >= sizeof known ? "..." : "");
+}
+
+wrp_status wrp_graph_binding(const wrp_graph *graph, const char *name, wrp_binding_info *info, wrp_error *err) {
+    const wrp_binding *binding;
+    WRP_REQUIRE(info, err);
+    WRP_TRY(find_binding(graph, name, &binding, err));
+    const wrp_array_type *array = &binding->array;
+    wrp_binding_info ours = {.size = binding->size, .type = array->type, .lanes = array->lanes, .rank = array->rank};
+    memcpy(ours.shape, array->shape, sizeof ours.shape);
+    return WRP_SIZED_WRITE(wrp_binding_info, info, &ours, err);
 }
 
 static wrp_status find_sized_binding(const wrp_graph *graph, const char *name, uint64_t size, const wrp_binding **out,
@@ -123,6 +134,10 @@ wrp_status wrp_graph_rebind(wrp_graph *graph, const char *name, wrp_view view, w
     WRP_TRY_AT(wrp_view_check_aligned(&view, err), err, "the new view");
     WRP_TRY(find_sized_binding(graph, name, size, &binding, err));
     if (!size) return WRP_OK;
+    wrp_type type = binding->array.type;
+    if (type && type != view.type && type != WRP_U8 && view.type != WRP_U8)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "binding '%.300s' holds %s, and the new view %s", name,
+                        wrp_type_name(type), wrp_type_name(view.type));
     wrp_buffer *buffer = wrp_buffer_retain(view.buffer);
     pthread_mutex_lock(&graph->lock);
     wrp_status status = move_region(graph, (size_t)binding->start.region, buffer->memory + view.offset, &buffer, err);
@@ -140,15 +155,12 @@ size_t wrp_graph_region_count(const wrp_graph *graph) {
 wrp_status wrp_graph_region(const wrp_graph *graph, size_t index, wrp_region_info *info, wrp_error *err) {
     WRP_REQUIRE(graph, err);
     WRP_REQUIRE(info, err);
-    if (info->struct_size <= sizeof info->struct_size)
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "set struct_size to sizeof(wrp_region_info)");
     if (index >= wrp_graph_region_count(graph))
         return WRP_FAIL(err, WRP_NOT_FOUND, "the graph has %zu regions, so none at index %zu",
                         wrp_graph_region_count(graph), index);
     const wrp_region *region = &graph->plan.program.regions.items[index];
     wrp_region_info ours = {info->struct_size, region->id, region->size, region->size_only};
-    memcpy(info, &ours, WRP_MIN(info->struct_size, sizeof ours));
-    return WRP_OK;
+    return WRP_SIZED_WRITE(wrp_region_info, info, &ours, err);
 }
 
 wrp_status wrp_graph_locate(wrp_graph *graph, const wrp_buffer *buffer, uint64_t *region_id, uint64_t *offset,

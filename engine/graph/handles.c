@@ -68,9 +68,9 @@ static bool add_slots(wrp_plan *plan, size_t region, wrp_handle_run run) {
     bool runs_to_the_end = run.count > 1 && !buffer->wrapped &&
                            !wrp_fits(run.address + run.count * run.step, WRP_HANDLE_SIZE, buffer->size);
     for (uint64_t i = 0; i < (runs_to_the_end ? 1 : run.count); i++)
-        if (!WRP_LIST_PUSH(
-                wrp_plan_allocator(plan), plan->program.slots,
-                (wrp_handle_slot){{(int32_t)region, run.address + i * run.step}, runs_to_the_end ? run.step : 0}))
+        if (!WRP_LIST_PUSH(wrp_plan_allocator(plan), plan->program.slots,
+                           (wrp_handle_slot){.first = {(int32_t)region, run.address + i * run.step},
+                                             .step = runs_to_the_end ? run.step : 0}))
             return false;
     return true;
 }

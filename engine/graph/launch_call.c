@@ -1,14 +1,12 @@
 /* wrp_launch: finds the kernel, packs its arguments and checks them against what the kernel declares. */
 #include "engine/base/options.h"
+#include "engine/format/signature.h"
 #include "engine/graph/arguments.h"
 #include "engine/graph/issue.h"
 #include "engine/graph/module.h"
 #include "wrp_kernel.h"
 
-#include <stdio.h>
-
 enum {
-    LONGEST_KERNEL_NAME = 1000,
     MOST_PARAMETERS = UINT16_MAX / 2
 };
 
@@ -108,46 +106,22 @@ static wrp_status pack_arguments(wrp_plan *plan, wrp_launch_op *op, const wrp_la
     return WRP_OK;
 }
 
-/* wrp_kernel.h leaves each kernel's rank, sizes and alignments in the module. */
-static wrp_status check_signature(const wrp_module *module, const char *name, const wrp_launch_op *op, wrp_error *err) {
-    char symbol_name[LONGEST_KERNEL_NAME + 32];
-    snprintf(symbol_name, sizeof symbol_name, "%s_wrp_signature", name);
-    const wrp_elf_symbol *symbol = wrp_elf_find(&module->elf, symbol_name);
-    uint32_t rank, parameter[2];
-    if (!symbol || symbol->data.size < sizeof rank) return WRP_OK;
-    const uint8_t *words = symbol->data.data;
-    size_t count = (symbol->data.size - sizeof rank) / sizeof parameter;
-    memcpy(&rank, words, sizeof rank);
-    if (rank != op->rank)
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it has rank %" PRIu32 ", not %" PRIu64, rank, op->rank);
-    if (count != op->param_count)
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it takes %zu arguments, not %" PRIu32, count, op->param_count);
-    for (size_t i = 0; i < count; i++) {
-        memcpy(parameter, words + sizeof rank + i * sizeof parameter, sizeof parameter);
-        const wrp_argument *given = &op->arguments[i];
-        if (parameter[0] != given->size || parameter[1] != given->alignment)
-            return WRP_FAIL(err, WRP_INVALID_ARGUMENT,
-                            "argument %zu has %" PRIu32 " bytes aligned to %" PRIu32 ", and the kernel takes %" PRIu32
-                            " aligned to %" PRIu32,
-                            i, given->size, given->alignment, parameter[0], parameter[1]);
-    }
-    return WRP_OK;
-}
-
 static wrp_status add_launch(wrp_plan *plan, const wrp_launch_desc *desc, wrp_error *err) {
     wrp_launch_op op = {.forward = !(desc->flags & WRP_LAUNCH_BACKWARD), .cluster_size = 1};
     if (desc->module->device != plan->device)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its module belongs to another device");
-    if (strlen(desc->kernel) > LONGEST_KERNEL_NAME)
-        return WRP_FAIL(err, WRP_OVER_LIMIT, "its name has over %d bytes", LONGEST_KERNEL_NAME);
+    if (strlen(desc->kernel) > WRP_LONGEST_KERNEL_NAME)
+        return WRP_FAIL(err, WRP_OVER_LIMIT, "its name has over %d bytes", WRP_LONGEST_KERNEL_NAME);
     WRP_TRY(use_kernel(plan, desc->module, desc->kernel, &op.kernel, err));
     if (!op.forward && !*plan->program.kernels.items[op.kernel].backward_symbol)
         return WRP_FAIL(err, WRP_NOT_FOUND, "it has no backward entry point");
     WRP_TRY(set_bounds(&op, desc, err));
     WRP_TRY(pack_arguments(plan, &op, desc, err));
     const wrp_driver_calls *driver = plan->device->backend->driver;
-    if (driver) WRP_TRY(set_cuda_shape(&op, &plan->program.kernels.items[op.kernel], desc, err));
-    WRP_TRY(driver ? driver->check_launch(plan, &op, err) : check_signature(desc->module, desc->kernel, &op, err));
+    wrp_kernel_entry *kernel = &plan->program.kernels.items[op.kernel];
+    if (driver) WRP_TRY(set_cuda_shape(&op, kernel, desc, err));
+    WRP_TRY(driver ? driver->check_launch(plan, &op, err)
+                   : wrp_signature_check(&desc->module->elf, kernel, &op, WRP_INVALID_ARGUMENT, err));
     return op.thread_count ? wrp_plan_add(plan, WRP_OP_LAUNCH, &op, err) : WRP_OK;
 }
 

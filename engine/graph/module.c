@@ -19,7 +19,7 @@ static wrp_bytes name_for(const wrp_module_desc *desc) {
     return (wrp_bytes){file, strcspn(file, ".")};
 }
 
-static wrp_status load(wrp_module *module, const wrp_module_desc *desc, wrp_error *err) {
+static wrp_status load(wrp_module *module, const wrp_module_desc *desc, wrp_bytes linked, wrp_error *err) {
     wrp_device *device = module->device;
     wrp_bytes name = name_for(desc);
     WRP_TRY(wrp_name_check(name, &device->limits, "its name", WRP_INVALID_ARGUMENT, err));
@@ -28,9 +28,25 @@ static wrp_status load(wrp_module *module, const wrp_module_desc *desc, wrp_erro
     else
         module->code = (wrp_bytes){wrp_arena_copy(&module->arena, desc->code.data, desc->code.size), desc->code.size};
     module->name = wrp_arena_copy(&module->arena, name.data, name.size);
-    if (!module->name || !module->code.data) return WRP_FAIL_NO_MEMORY(err, "a module");
+    module->linked_ahead = (wrp_bytes){wrp_arena_copy(&module->arena, linked.data, linked.size), linked.size};
+    if (!module->name || !module->code.data || !module->linked_ahead.data) return WRP_FAIL_NO_MEMORY(err, "a module");
     module->id = wrp_digest_hex(wrp_digest_of(module->code, 0));
     return device->backend->load_module(module, err);
+}
+
+wrp_status wrp_module_create(wrp_device *device, const wrp_module_desc *desc, wrp_bytes linked_ahead, wrp_module **out,
+                             wrp_error *err) {
+    wrp_module *module = wrp_block_create_zero(wrp_device_allocator(device), sizeof *module);
+    if (!module) return WRP_FAIL_NO_MEMORY(err, "a module");
+    module->references = 1;
+    module->device = wrp_device_retain(device);
+    module->arena.allocator = *wrp_device_allocator(device);
+    wrp_status status = load(module, desc, linked_ahead, err);
+    if (status == WRP_OK)
+        *out = module;
+    else
+        wrp_module_release(module);
+    return status;
 }
 
 wrp_status wrp_module_load(wrp_device *device, const wrp_module_desc *given, wrp_module **out, wrp_error *err) {
@@ -40,20 +56,9 @@ wrp_status wrp_module_load(wrp_device *device, const wrp_module_desc *given, wrp
     wrp_module_desc desc;
     WRP_TRY(WRP_SIZED_READ(wrp_module_desc, &desc, given, err));
     if (!desc.path == !desc.code.data) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "give a module's path or its code");
-
-    wrp_module *module = wrp_block_create_zero(wrp_device_allocator(device), sizeof *module);
-    if (!module) return WRP_FAIL_NO_MEMORY(err, "a module");
-    module->references = 1;
-    module->device = wrp_device_retain(device);
-    module->arena.allocator = *wrp_device_allocator(device);
-    wrp_status status = load(module, &desc, err);
-    if (status == WRP_OK) {
-        *out = module;
-        return WRP_OK;
-    }
-    wrp_error_prefix(err, "module '%.300s'", desc.path ? desc.path : (const char *)name_for(&desc).data);
-    wrp_module_release(module);
-    return status;
+    WRP_TRY_AT(wrp_module_create(device, &desc, (wrp_bytes){0}, out, err), err, "module '%.300s'",
+               desc.path ? desc.path : (const char *)name_for(&desc).data);
+    return WRP_OK;
 }
 
 wrp_module *wrp_module_retain(wrp_module *module) {

@@ -11,12 +11,17 @@ struct wrp_module {
     wrp_device *device;
     wrp_arena arena;
     const char *name;
-    wrp_bytes code; /* as it was given, and as it is saved */
+    wrp_bytes code;         /* as it was given, and as it is saved */
+    wrp_bytes linked_ahead; /* a shared library made from it, or empty */
     wrp_digest_text id;
     wrp_elf elf;        /* on the CPU */
     wrp_cuda_code cuda; /* on CUDA */
     void *loaded;       /* the backend's */
 };
+
+/* As wrp_module_load, from a description that has been checked. It leaves naming the module to the caller. */
+WRP_MUST_USE wrp_status wrp_module_create(wrp_device *device, const wrp_module_desc *desc, wrp_bytes linked_ahead,
+                                          wrp_module **out, wrp_error *err);
 
 bool wrp_module_has_kernel(const wrp_module *module, const char *symbol);
 /* Reads code as data, and fails unless the device can load it. Deinitialise `code` either way. */

@@ -66,7 +66,7 @@ typedef enum wrp_status {
 
 typedef struct wrp_error {
     wrp_status status;
-    char message[1020]; /* one line, with no control characters */
+    char message[1020]; /* one line of UTF-8, with control characters escaped */
 } wrp_error;
 
 /* "ok", "malformed" and so on. */
@@ -88,7 +88,8 @@ typedef struct wrp_limits {
     uint64_t operations;   /* in one graph, bodies included; default 2^24 */
     uint64_t region_bytes; /* all regions of one file, with the trees of its meshes; default 256 GiB */
     uint64_t name_bytes;   /* one name or symbol; default, and at most, 65535 */
-    uint64_t handles;      /* stored in the memory of one graph; default 2^24 */
+    uint64_t handles;      /* stored in one graph, and apart from that, copied or filled by it; default 2^24 */
+    uint64_t module_bytes; /* all modules of one file; default 4 GiB */
 } wrp_limits;
 
 /* Open the device without capture support. See wrp_capture. */
@@ -558,7 +559,8 @@ WRP_API WRP_MUST_USE wrp_status wrp_capture_resume(wrp_stream *stream, wrp_error
 WRP_API wrp_capture_state wrp_capture_query(wrp_stream *stream);
 
 /* Names memory of the graph being captured, whether or not an operation uses it. A binding covers a whole region: a
- * whole buffer, or for wrapped memory all the spans that overlap it. The end refuses one that covers less. */
+ * whole buffer, or for wrapped memory all the spans that overlap it. The end refuses one that covers less. It keeps the
+ * view's type and shape, in a file too. */
 WRP_API WRP_MUST_USE wrp_status wrp_capture_bind(wrp_stream *stream, const char *name, wrp_view view, wrp_error *err);
 
 /* Begin, `body`, end. On a device without capture support, where wrp_capture_begin is refused, the body's work runs at
@@ -601,6 +603,18 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_issue(wrp_graph *graph, wrp_stream *st
 WRP_API size_t wrp_graph_binding_count(const wrp_graph *graph);
 WRP_API const char *wrp_graph_binding_name(const wrp_graph *graph, size_t index);
 
+typedef struct wrp_binding_info {
+    size_t struct_size;
+    uint64_t size;
+    wrp_type type; /* WRP_NO_TYPE, with the rest 0, if the graph is from a file that does not say, as Warp's do not */
+    uint32_t lanes;
+    int64_t rank;
+    int64_t shape[WRP_MAX_RANK];
+} wrp_binding_info;
+
+WRP_API WRP_MUST_USE wrp_status wrp_graph_binding(const wrp_graph *graph, const char *name, wrp_binding_info *info,
+                                                  wrp_error *err);
+
 /* `size` is exactly the binding's. Both wait for earlier launches, and for work on the default stream and on the one
  * that captured the graph. Where memory is declared to hold handles, only 0 or the handle of one of the graph's objects
  * may be set. */
@@ -612,8 +626,8 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name
 WRP_API WRP_MUST_USE wrp_status wrp_graph_pointer(wrp_graph *graph, const char *name, void **pointer, uint64_t *size,
                                                   wrp_error *err);
 /* For later launches, points the binding, and every use of its region, at a contiguous view of the same size, aligned
- * for the scalars that the graph keeps there. Nothing is copied and nothing is rebuilt. CUDA calls that the caller made
- * in the capture keep their addresses.
+ * for the scalars that the graph keeps there. Its type is the binding's, unless one of the two is WRP_U8. Nothing is
+ * copied and nothing is rebuilt. CUDA calls that the caller made in the capture keep their addresses.
  *
  * The graph retains that buffer until it is replaced and the launches that use it have finished, and its first memory
  * for good. While two regions share memory, the graph runs but cannot be saved. Memory that an object was made from
@@ -677,7 +691,8 @@ typedef struct wrp_file_desc {
     void *user;
 } wrp_file_desc;
 
-/* Validates a capture and its modules, as data: it needs no device, allocates no region and loads no code. */
+/* Validates a capture and its modules, as data: it needs no device, allocates no region and loads no code. Any bytes
+ * are safe to give it. A refusal has the cause and the byte offset. */
 WRP_API WRP_MUST_USE wrp_status wrp_file_open(const wrp_file_desc *desc, wrp_file **out, wrp_error *err);
 WRP_API wrp_file *wrp_file_retain(wrp_file *file);
 WRP_API void wrp_file_release(wrp_file *file);
@@ -719,6 +734,10 @@ WRP_API wrp_bytes wrp_file_module_code(const wrp_file *file, size_t index);
 WRP_API WRP_MUST_USE wrp_status wrp_graph_load_from(wrp_device *device, const wrp_file_desc *desc, wrp_graph **out,
                                                     wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_graph_load(wrp_device *device, const char *path, wrp_graph **out, wrp_error *err);
+
+/* Validates the capture at the description's path, links its objects with the CPU device's compiler, and keeps the
+ * results in its modules folder, so that loading needs no compiler and no cache. It runs none of their code. */
+WRP_API WRP_MUST_USE wrp_status wrp_file_link(wrp_device *device, const wrp_file_desc *desc, wrp_error *err);
 
 #ifdef __cplusplus
 }

@@ -80,7 +80,7 @@ void wrp_op_locate_error(const wrp_program *program, const wrp_op *op, wrp_error
     if (op->position) snprintf(place, sizeof place, " at byte %" PRIu64, op->position);
     ptrdiff_t index = op - program->ops.items;
     if (op->opcode == WRP_OP_LAUNCH)
-        wrp_error_prefix(err, "op %td (launch of '%.200s')%s", index,
+        wrp_error_prefix(err, "op %td (launch of '%.100s')%s", index,
                          program->kernels.items[((const wrp_launch_op *)op->fields)->kernel].key, place);
     else
         wrp_error_prefix(err, "op %td (%s)%s", index, wrp_op_desc_of(op->opcode)->name, place);

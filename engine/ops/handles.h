@@ -1,4 +1,4 @@
-/* Where in a program's memory handles are stored, and what its operations do there. */
+/* Where in a program's memory handles are stored. */
 #ifndef WRP_OPS_HANDLES_H
 #define WRP_OPS_HANDLES_H
 
@@ -21,13 +21,5 @@ typedef struct wrp_handle_places {
 /* Those with a byte in the span. */
 wrp_handle_places wrp_handles_within(const wrp_program *program, wrp_ref start, uint64_t size);
 bool wrp_holds_handle(const wrp_program *program, wrp_ref place);
-
-/* No relocation reaches the bytes of a fill, or of a copy from memory that is not marked. This fails, with `status`, at
- * the first that would put anything but zeros where a handle belongs. */
-WRP_MUST_USE wrp_status wrp_handles_check_writes(const wrp_program *program, wrp_contents contents, wrp_status status,
-                                                 wrp_error *err);
-
-/* Whether every launch is certain to overwrite the handle before anything reads it. */
-bool wrp_handle_is_overwritten_first(const wrp_program *program, wrp_ref place);
 
 #endif

@@ -1,5 +1,5 @@
 /* Calls a kernel, forward or backward. */
-#include "engine/ops/descriptor.h"
+#include "engine/ops/array_arguments.h"
 
 typedef wrp_launch_op op_fields;
 
@@ -43,7 +43,7 @@ static wrp_status check_bounds(const op_fields *op, wrp_error *err) {
     return WRP_OK;
 }
 
-static wrp_status check_argument(const wrp_program *program, const wrp_argument *argument, wrp_error *err) {
+static wrp_status check_argument(const wrp_argument *argument, wrp_footprint *footprint, wrp_error *err) {
     if (!wrp_is_power_of_two(argument->alignment) || argument->alignment > LARGEST_ALIGNMENT)
         return WRP_FAIL(err, WRP_MALFORMED, "the alignment is %" PRIu32 ", not a power of two up to %d",
                         argument->alignment, LARGEST_ALIGNMENT);
@@ -52,9 +52,13 @@ static wrp_status check_argument(const wrp_program *program, const wrp_argument 
         if (!wrp_fits(patch->at, sizeof(uint64_t), argument->size))
             return WRP_FAIL(err, WRP_MALFORMED, "a relocation at %" PRIu32 " runs past its %" PRIu32 " bytes",
                             patch->at, argument->size);
-        if (patch->kind == WRP_PATCH_ADDRESS) WRP_TRY(wrp_span_check(program, "a pointer", patch->target, 0, err));
+        if (i && patch->at < patch[-1].at + sizeof(uint64_t))
+            return WRP_FAIL(err, WRP_MALFORMED, "the relocations at %" PRIu32 " and %" PRIu32 " overlap", patch[-1].at,
+                            patch->at);
+        if (patch->kind == WRP_PATCH_ADDRESS)
+            WRP_TRY(wrp_span_check(footprint->program, "a pointer", patch->target, 0, err));
     }
-    return WRP_OK;
+    return wrp_argument_check_arrays(argument, footprint, err);
 }
 
 static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error *err) {
@@ -62,11 +66,11 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
     WRP_TRY(check_bounds(op, err));
     const wrp_kernel_entry *kernel = &footprint->program->kernels.items[op->kernel];
     if (!op->forward && !*kernel->backward_symbol)
-        return WRP_FAIL(err, WRP_MALFORMED, "kernel '%s' has no backward entry point", kernel->key);
+        return WRP_FAIL(err, WRP_MALFORMED, "kernel '%.200s' has no backward entry point", kernel->key);
     for (uint32_t i = 0; i < wrp_launch_argument_count(op); i++) {
         bool adjoint = i >= op->param_count;
         uint32_t number = adjoint ? i - op->param_count : i;
-        WRP_TRY_AT(check_argument(footprint->program, &op->arguments[i], err), err, "%s %" PRIu32,
+        WRP_TRY_AT(check_argument(&op->arguments[i], footprint, err), err, "%s %" PRIu32,
                    adjoint ? "adjoint" : "argument", number);
         /* An adjoint takes the place that its argument has in the argument block. */
         if (op->arguments[i].size > op->arguments[number].size)

@@ -77,7 +77,7 @@ typedef struct wrp_patch {
 typedef struct wrp_argument {
     uint8_t *value;
     uint32_t size, alignment;
-    wrp_patch *patches;
+    wrp_patch *patches; /* in the order of their places */
     uint32_t patch_count;
 } wrp_argument;
 

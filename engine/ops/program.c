@@ -64,7 +64,7 @@ wrp_status wrp_program_add_module(wrp_program *program, wrp_module_entry module,
     const wrp_allocator *allocator = &program->arena.allocator;
     wrp_bytes id = wrp_text_bytes(module.id);
     if (wrp_program_find_module(program, id) != WRP_MAP_ABSENT)
-        return WRP_FAIL(err, WRP_MALFORMED, "module id '%s' is listed twice", module.id);
+        return WRP_FAIL(err, WRP_MALFORMED, "module id '%.200s' is listed twice", module.id);
     if (!WRP_LIST_RESERVE(allocator, program->modules, 1) ||
         !wrp_map_add(&program->module_by_id, allocator, 0, id, (uint32_t)program->modules.count))
         return WRP_FAIL_NO_MEMORY(err, "the module table");
@@ -76,7 +76,7 @@ wrp_status wrp_program_add_kernel(wrp_program *program, wrp_kernel_entry kernel,
     const wrp_allocator *allocator = &program->arena.allocator;
     wrp_bytes key = wrp_text_bytes(kernel.key);
     if (wrp_program_find_kernel(program, kernel.module, key) != WRP_MAP_ABSENT)
-        return WRP_FAIL(err, WRP_MALFORMED, "kernel '%s' is listed twice for one module", kernel.key);
+        return WRP_FAIL(err, WRP_MALFORMED, "kernel '%.200s' is listed twice for one module", kernel.key);
     if (!WRP_LIST_RESERVE(allocator, program->kernels, 1) ||
         !wrp_map_add(&program->kernel_by_key, allocator, kernel.module, key, (uint32_t)program->kernels.count))
         return WRP_FAIL_NO_MEMORY(err, "the kernel table");
@@ -91,10 +91,14 @@ wrp_status wrp_program_add_binding(wrp_program *program, wrp_binding binding, wr
     return WRP_OK;
 }
 
+wrp_status wrp_program_check_room(const wrp_program *program, uint64_t op_count, wrp_error *err) {
+    if (wrp_fits(program->ops.count, op_count, program->limits.operations)) return WRP_OK;
+    return WRP_FAIL(err, WRP_OVER_LIMIT, "too many operations; the limit operations is %" PRIu64,
+                    program->limits.operations);
+}
+
 wrp_status wrp_program_add_op(wrp_program *program, wrp_op op, wrp_error *err) {
-    if (program->ops.count >= program->limits.operations)
-        return WRP_FAIL(err, WRP_OVER_LIMIT, "too many operations; the limit operations is %" PRIu64,
-                        program->limits.operations);
+    WRP_TRY(wrp_program_check_room(program, 1, err));
     if (!WRP_LIST_PUSH(&program->arena.allocator, program->ops, op))
         return WRP_FAIL_NO_MEMORY(err, "the operation stream");
     return WRP_OK;

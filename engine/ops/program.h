@@ -2,6 +2,7 @@
 #ifndef WRP_OPS_PROGRAM_H
 #define WRP_OPS_PROGRAM_H
 
+#include "engine/base/digest.h"
 #include "engine/base/map.h"
 #include "engine/ops/ops.h"
 
@@ -23,19 +24,32 @@ typedef struct wrp_module_entry {
     uint32_t arch;
     wrp_bytes code; /* borrowed */
     bool shared_library, beyond_warp;
+    /* If it was read from a file: */
+    uint64_t position;
+    wrp_digest digest; /* of the code */
+    wrp_bytes linked;  /* the shared library that was linked from it ahead of time, or empty; borrowed */
 } wrp_module_entry;
 
 typedef struct wrp_kernel_entry {
     uint32_t module;
     const char *key, *forward_symbol, *backward_symbol; /* the last is "" if there is none */
     uint32_t forward_shared_size, backward_shared_size, block_size;
+    uint64_t position; /* in the file that it was read from */
 } wrp_kernel_entry;
+
+/* All zero where it is not known. */
+typedef struct wrp_array_type {
+    wrp_type type;
+    uint32_t lanes, rank;
+    uint64_t shape[WRP_MAX_RANK];
+} wrp_array_type;
 
 typedef struct wrp_binding {
     const char *name;
     wrp_ref start; /* absent for an empty array */
     uint64_t size;
     size_t order;
+    wrp_array_type array;
 } wrp_binding;
 
 typedef enum wrp_object_type {
@@ -70,13 +84,15 @@ typedef struct wrp_object_shape {
 typedef struct wrp_object_entry {
     wrp_object_shape shape;
     wrp_ref arrays[WRP_OBJECT_ARRAYS];
-    uint8_t builder; /* that a file asks for; only Warp heeds it */
+    uint8_t builder;   /* that a file asks for; only Warp heeds it */
+    uint64_t position; /* in the file that it was read from */
 } wrp_object_entry;
 
 /* The 8 bytes at `first`, and at every `step` after it that fits in the region, hold a handle or 0. */
 typedef struct wrp_handle_slot {
     wrp_ref first;
-    uint64_t step; /* 0 for the first alone */
+    uint64_t step;     /* 0 for the first alone */
+    uint64_t position; /* in the file that it was read from, or 0 */
 } wrp_handle_slot;
 
 /* The stream is flat: the operations of an if's or while's bodies follow it, nested ones included. */
@@ -128,6 +144,9 @@ WRP_MUST_USE wrp_status wrp_program_add_module(wrp_program *program, wrp_module_
 WRP_MUST_USE wrp_status wrp_program_add_kernel(wrp_program *program, wrp_kernel_entry kernel, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_program_add_binding(wrp_program *program, wrp_binding binding, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_program_add_op(wrp_program *program, wrp_op op, wrp_error *err);
+
+/* Fails if that many more operations would pass the limit. */
+WRP_MUST_USE wrp_status wrp_program_check_room(const wrp_program *program, uint64_t op_count, wrp_error *err);
 
 /* Indices, or WRP_MAP_ABSENT. */
 uint32_t wrp_program_find_region(const wrp_program *program, uint64_t id);

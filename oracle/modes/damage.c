@@ -13,11 +13,15 @@
 typedef enum section_kind {
     METADATA,
     MEMORY,
-    OPERATIONS
+    OPERATIONS,
+    TYPES,
+    CHECKSUMS
 } section_kind;
 
 enum {
     VERSION_AT = 4,
+    FLAGS_AT = 8,
+    SECTION_COUNT_AT = 12,
     DEVICE_AT = 24,
     TABLE_AT = 64,
     TABLE_ENTRY_SIZE = 32,
@@ -117,6 +121,33 @@ static void try_value(const specimen *file, const char *field, size_t at, size_t
 
 static void try_step(const specimen *file, const char *field, size_t at, size_t size, int step) {
     try_value(file, field, at, size, get(file, at, size) + (uint64_t)step);
+}
+
+static void flip_bit(const specimen *file, uint8_t *bytes, size_t at, const char *part) {
+    uint8_t bit = (uint8_t)(1U << file->size % 8);
+    bytes[at] ^= bit;
+    expect_refused(file, pool_format(file->memory, "bit %zu of byte %zu of %s is flipped", file->size % 8, at, part));
+    bytes[at] ^= bit;
+}
+
+/* A section's last byte is often one that nothing but its checksum can vouch for. */
+static void flip_bits(const specimen *file) {
+    try_value(file, "the flags", FLAGS_AT, 4, 0);
+    try_value(file, "the count of sections", SECTION_COUNT_AT, 4, TYPES);
+    flip_bit(file, file->bytes, TABLE_AT - 1, "the file");
+    flip_bit(file, file->bytes, section_start(file, METADATA) - 1, "the file");
+    for (section_kind kind = METADATA; kind <= CHECKSUMS; kind++)
+        flip_bit(file, file->bytes, section_start(file, kind) + section_size(file, kind) - 1, "the file");
+    EACH (module, file->modules)
+        flip_bit(file, (uint8_t *)module->contents.data, module->contents.size / 2, module->name);
+}
+
+/* As Warp would have written it, so that the checks behind the checksums must do the refusing. */
+static void unseal(specimen *file) {
+    file->size = section_start(file, TYPES);
+    set(file, FLAGS_AT, 4, 0);
+    set(file, SECTION_COUNT_AT, 4, TYPES);
+    expect_valid(file, "opening the saved file without its checksums");
 }
 
 static void damage_header(const specimen *file) {
@@ -239,6 +270,9 @@ void expect_damage_refused(wrp_device *device, const char *path) {
     specimen file = {&memory, device, (uint8_t *)saved.data, saved.size, {0}};
     read_modules(&file, pool_format(&memory, "%.*s_modules", (int)(strlen(path) - strlen(".wrp")), path));
     expect_valid(&file, "opening the saved file");
+    flip_bits(&file);
+    try_cut(&file, file.size - 1);
+    unseal(&file);
     damage_header(&file);
     cut_short(&file);
     damage_regions(&file);

@@ -1,0 +1,111 @@
+/* Checks what a file's regions and arguments say of its objects, in time that grows with the file or is within a limit.
+ */
+#include "engine/format/objects.h"
+#include "engine/ops/handle_traffic.h"
+
+#include <stdlib.h>
+
+/* No address is below this, and every number that we give an object is, in all but the largest files. */
+enum {
+    LOWEST_ADDRESS = 1 << 24
+};
+
+/* How much of a region's front has been read as indices. Many meshes may share it, and it is read once. */
+typedef struct index_scan {
+    int32_t region;
+    uint64_t count;
+    uint32_t largest;
+    uint64_t largest_at;
+} index_scan;
+
+static wrp_status scan_indices(wrp_file *file, index_scan *scan, uint64_t total, wrp_error *err) {
+    uint32_t piece[4096];
+    if (file->program.regions.items[scan->region].size_only) return WRP_OK;
+    for (uint64_t count; scan->count < total; scan->count += count) {
+        count = WRP_MIN(total - scan->count, WRP_COUNT_OF(piece));
+        wrp_ref start = {scan->region, scan->count * sizeof *piece};
+        WRP_TRY(wrp_file_contents(file, start, piece, count * sizeof *piece, err));
+        for (uint64_t i = 0; i < count; i++)
+            if (piece[i] > scan->largest) scan->largest = piece[i], scan->largest_at = scan->count + i;
+    }
+    return WRP_OK;
+}
+
+static int by_indices(const void *left, const void *right) {
+    const wrp_object_entry *a = *(const wrp_object_entry *const *)left, *b = *(const wrp_object_entry *const *)right;
+    int regions = WRP_COMPARE(a->arrays[WRP_INDICES].region, b->arrays[WRP_INDICES].region);
+    return regions ? regions : WRP_COMPARE(a->shape.item_count, b->shape.item_count);
+}
+
+static wrp_status check_meshes(wrp_file *file, wrp_error *err) {
+    const wrp_program *program = &file->program;
+    const wrp_object_entry **meshes = wrp_arena_take(&file->arena, program->objects.count, sizeof(void *));
+    if (!meshes) return WRP_FAIL_NO_MEMORY(err, "the meshes");
+    size_t count = 0;
+    WRP_EACH (mesh, program->objects)
+        if (mesh->shape.item_count) meshes[count++] = mesh;
+    qsort(meshes, count, sizeof(void *), by_indices);
+    index_scan scan = {.region = WRP_NO_REGION};
+    for (size_t i = 0; i < count; i++) {
+        const wrp_object_entry *mesh = meshes[i];
+        if (scan.region != mesh->arrays[WRP_INDICES].region)
+            scan = (index_scan){.region = mesh->arrays[WRP_INDICES].region};
+        WRP_TRY(scan_indices(file, &scan, 3 * (uint64_t)mesh->shape.item_count, err));
+        WRP_TRY_AT(wrp_mesh_check_indices(&mesh->shape, &scan.largest, scan.largest_at, 1, WRP_MALFORMED, err), err,
+                   "mesh %td at byte %" PRIu64 ", whose indices start at byte %" PRIu64, mesh - program->objects.items,
+                   mesh->position, program->regions.items[scan.region].contents_at);
+    }
+    return WRP_OK;
+}
+
+/* Warp saves an array that was allocated during the capture with whatever the heap held. That is no stale handle if the
+ * graph overwrites it first, and loads as 0. */
+static wrp_status check_stored_handles(wrp_file *file, wrp_error *err) {
+    const wrp_program *program = &file->program;
+    const wrp_handle_fate *fates = wrp_handles_find_fates(program, &file->arena);
+    if (!fates) return WRP_FAIL_NO_MEMORY(err, "the stored handles");
+    WRP_EACH (place, program->handles) {
+        const wrp_region *region = &program->regions.items[place->region];
+        uint64_t handle;
+        uint32_t object;
+        WRP_TRY(wrp_file_contents(file, *place, &handle, sizeof handle, err));
+        if (!handle || fates[place - program->handles.items].is_overwritten_first) continue;
+        WRP_TRY_AT(wrp_file_object(file, handle, &object, err), err,
+                   "at byte %" PRIu64 ", in region %" PRIu32 ", offset %" PRIu64, region->contents_at + place->offset,
+                   region->id, place->offset);
+    }
+    return WRP_OK;
+}
+
+/* It may be a number that only looks like one, so it is neither refused nor translated. */
+static wrp_status warn_of_plain_handles(wrp_file *file, const wrp_op *op, wrp_error *err) {
+    const wrp_launch_op *launch = op->fields;
+    for (uint32_t i = 0; i < launch->param_count; i++) {
+        const wrp_argument *argument = &launch->arguments[i];
+        const wrp_patch *patch = argument->patches, *end = patch + argument->patch_count;
+        for (uint32_t at = 0, object; wrp_fits(at, WRP_HANDLE_SIZE, argument->size); at += WRP_HANDLE_SIZE) {
+            while (patch < end && patch->at < at) patch++;
+            if (patch < end && patch->at == at) continue;
+            uint64_t word;
+            memcpy(&word, argument->value + at, sizeof word);
+            if (word >= LOWEST_ADDRESS && wrp_file_object(file, word, &object, NULL) == WRP_OK)
+                WRP_TRY(wrp_file_warn(file, err,
+                                      "op %td (launch) at byte %" PRIu64 ": argument %" PRIu32
+                                      " holds the old address of mesh %" PRIu32
+                                      " as a plain number; declare it as a handle, and recapture",
+                                      op - file->program.ops.items, op->position, i, object));
+        }
+    }
+    return WRP_OK;
+}
+
+wrp_status wrp_objects_check_contents(wrp_file *file, wrp_error *err) {
+    wrp_program *program = &file->program;
+    WRP_TRY(wrp_handles_index(program, WRP_MALFORMED, err));
+    WRP_TRY(wrp_handles_check_traffic(program, err));
+    WRP_TRY(check_meshes(file, err));
+    WRP_TRY(check_stored_handles(file, err));
+    WRP_EACH (op, program->ops)
+        if (program->objects.count && op->opcode == WRP_OP_LAUNCH) WRP_TRY(warn_of_plain_handles(file, op, err));
+    return wrp_handles_check_writes(program, (wrp_contents){wrp_file_contents, file}, WRP_MALFORMED, err);
+}

@@ -1,0 +1,98 @@
+#include "engine/ops/handle_traffic.h"
+
+/* What a copy or fill writes: a pattern, or else what is at `src`. */
+typedef struct transfer {
+    wrp_ref dst, src;
+    uint64_t size;
+    wrp_bytes pattern;
+} transfer;
+
+/* Its size is 0 for any other operation. */
+static transfer transfer_of(const wrp_op *op) {
+    const wrp_write_op *write = op->fields;
+    const wrp_memset_op *set = op->fields;
+    const wrp_memtile_op *tile = op->fields;
+    const wrp_memcpy_op *copy = op->fields;
+    if (op->opcode == WRP_OP_WRITE) return (transfer){write->dst, WRP_NO_REF, write->size, write->data};
+    if (op->opcode == WRP_OP_MEMSET) return (transfer){set->dst, WRP_NO_REF, set->size, {&set->value, 1}};
+    if (op->opcode == WRP_OP_MEMTILE)
+        return (transfer){tile->dst, WRP_NO_REF, tile->repeats * tile->pattern_size, tile->pattern};
+    if (op->opcode == WRP_OP_MEMCPY) return (transfer){copy->dst, copy->src, copy->size, {0}};
+    return (transfer){0};
+}
+
+wrp_status wrp_handles_check_traffic(const wrp_program *program, wrp_error *err) {
+    uint64_t total = 0, limit = program->limits.handles;
+    WRP_EACH (op, program->ops) {
+        transfer moved = transfer_of(op);
+        total += WRP_MAX(wrp_handles_within(program, moved.dst, moved.size).count,
+                         wrp_handles_within(program, moved.src, moved.size).count);
+        if (total <= limit) continue;
+        wrp_error_set(err, WRP_OVER_LIMIT, "too many handles are copied or filled; the limit handles is %" PRIu64,
+                      limit);
+        wrp_op_locate_error(program, op, err);
+        return WRP_OVER_LIMIT;
+    }
+    return WRP_OK;
+}
+
+static wrp_status check_written_handle(const wrp_program *program, wrp_contents contents, const transfer *moved,
+                                       wrp_ref place, wrp_status status, wrp_error *err) {
+    uint64_t first = WRP_MAX(place.offset, moved->dst.offset), along = first - moved->dst.offset, written = 0;
+    size_t size = WRP_MIN(place.offset + WRP_HANDLE_SIZE, moved->dst.offset + moved->size) - first;
+    if (moved->pattern.size) {
+        for (size_t i = 0; i < size; i++)
+            written |= ((const uint8_t *)moved->pattern.data)[(along + i) % moved->pattern.size];
+    } else {
+        wrp_ref source = {moved->src.region, moved->src.offset + along};
+        if (size == WRP_HANDLE_SIZE && wrp_holds_handle(program, source)) return WRP_OK;
+        WRP_TRY(contents.read(contents.user, source, &written, size, err));
+    }
+    if (!written) return WRP_OK;
+    return WRP_FAIL(err, status,
+                    "it writes a plain number over the handle at offset %" PRIu64
+                    ", which a load cannot translate; store handles before the capture, with a kernel, or by a copy "
+                    "from other handles",
+                    place.offset);
+}
+
+wrp_status wrp_handles_check_writes(const wrp_program *program, wrp_contents contents, wrp_status status,
+                                    wrp_error *err) {
+    WRP_EACH (op, program->ops) {
+        transfer moved = transfer_of(op);
+        wrp_handle_places places = wrp_handles_within(program, moved.dst, moved.size);
+        WRP_EACH (place, places) {
+            wrp_status found = check_written_handle(program, contents, &moved, *place, status, err);
+            if (found != WRP_OK) wrp_op_locate_error(program, op, err);
+            WRP_TRY(found);
+        }
+    }
+    return WRP_OK;
+}
+
+static void note_region(void *region_was_used, wrp_ref *ref) {
+    ((bool *)region_was_used)[ref->region] = true;
+}
+
+const wrp_handle_fate *wrp_handles_find_fates(const wrp_program *program, wrp_arena *arena) {
+    wrp_handle_fate *fates = wrp_arena_take(arena, program->handles.count, sizeof *fates);
+    bool *region_was_used = wrp_arena_take(arena, program->regions.count, sizeof *region_was_used);
+    if (!fates || !region_was_used) return NULL;
+    const wrp_op *next_at_top = program->ops.items;
+    WRP_EACH (op, program->ops) {
+        transfer moved = transfer_of(op);
+        if (!moved.size && op->opcode != WRP_OP_ALLOC) wrp_op_each_ref(op, note_region, region_was_used);
+        wrp_handle_places read = wrp_handles_within(program, moved.src, moved.size);
+        WRP_EACH (place, read) fates[place - program->handles.items].may_be_read = true;
+        if (op != next_at_top) continue;
+        next_at_top = wrp_op_next(op);
+        wrp_handle_places written = wrp_handles_within(program, moved.dst, moved.size);
+        WRP_EACH (place, written) {
+            wrp_handle_fate *fate = &fates[place - program->handles.items];
+            fate->is_overwritten_first |= !fate->may_be_read && !region_was_used[place->region] &&
+                                          moved.dst.offset <= place->offset &&
+                                          wrp_fits(place->offset - moved.dst.offset, WRP_HANDLE_SIZE, moved.size);
+        }
+    }
+    return fates;
+}
