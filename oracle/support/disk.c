@@ -41,6 +41,14 @@ bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
+bool starts_with(wrp_bytes contents, const char *prefix) {
+    return contents.size >= strlen(prefix) && memcmp(contents.data, prefix, strlen(prefix)) == 0;
+}
+
+bool is_lfs_pointer(wrp_bytes contents) {
+    return starts_with(contents, "version https://git-lfs.github.com/spec/");
+}
+
 char *make_scratch_folder(pool *memory) {
     const char *parent = getenv("TMPDIR");
     return mkdtemp(pool_format(memory, "%s/wrp-XXXXXX", parent && *parent == '/' ? parent : "/tmp"));

@@ -12,6 +12,11 @@ WRP_MUST_USE bool read_file(pool *memory, const char *path, wrp_bytes *contents)
 WRP_MUST_USE bool write_file(const char *path, const wrp_bytes *parts, size_t part_count);
 bool file_exists(const char *path);
 
+bool starts_with(wrp_bytes contents, const char *prefix);
+/* What a clone holds in place of a large file, until it is fetched. */
+bool is_lfs_pointer(wrp_bytes contents);
+#define LFS_POINTER_ADVICE "it is a Git LFS pointer, not the file itself; run 'git lfs pull'"
+
 /* NULL on failure. */
 char *make_scratch_folder(pool *memory);
 /* With those above it. One that is there will do. */
