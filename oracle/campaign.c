@@ -96,7 +96,7 @@ static json_t *run_task(void *user, uint64_t task) {
     if (r->plan->reuse_processes) setup.reused = &r->workers;
     if (task < r->workloads.count && !setup.job.name)
         rows = unusable_rows(setup.row, r->workloads.items[task].failure,
-                             pool_format(&memory, "wrp check %s", shell_word(&memory, setup.job.source)));
+                             pool_format(&memory, "wrp check %s", shell_path(&memory, setup.job.source)));
     else if (!is_selected(r->plan, row_name(&memory, &setup.job)))
         rows = json_array();
     else

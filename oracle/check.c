@@ -17,7 +17,7 @@ const char *row_name(pool *memory, const mode_job *job) {
 static const char *command_for(pool *memory, const trial *setup, const oracle_mode *mode, outcome found) {
     const mode_job *job = &setup->job;
     const char *what = !job->name ? pool_format(memory, "--seed 0x%" PRIx64 " --count 1", job->seed)
-                                  : pool_format(memory, "%s --only %s", shell_word(memory, job->source),
+                                  : pool_format(memory, "%s --only %s", shell_path(memory, job->source),
                                                 shell_word(memory, row_name(memory, job)));
     if (job->name && job->seed) what = pool_format(memory, "%s --seed %" PRIu64, what, job->seed);
     const char *timeout = found.kind == FAIL_HANG ? pool_format(memory, " --timeout %u", setup->timeout_seconds) : "";

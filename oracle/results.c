@@ -3,7 +3,6 @@
 #include "oracle/support/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -27,13 +26,6 @@ const char *row_text(const json_t *row, const char *key) {
 
 bool row_is(const json_t *row, verdict kind) {
     return strcmp(row_text(row, "status"), verdict_names[kind]) == 0;
-}
-
-static void write_indented(FILE *file, const json_t *value, const char *indent) {
-    char *text = json_dumps(value, JSON_INDENT(1) | JSON_ENCODE_ANY), *rest = text;
-    for (const char *line; (line = strsep(&rest, "\n"));)
-        fprintf(file, "%s%s%s", line, rest ? "\n" : "", rest ? indent : "");
-    free(text);
 }
 
 bool results_open_json(results *all, const char *path) {
@@ -117,7 +109,7 @@ void results_add(results *all, json_t *rows, bool is_generated) {
     bool is_shown = !is_generated && json_array_size(rows);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
-        if (all->json) fputs(row_count(all) ? ",\n  " : "\n  ", all->json), write_indented(all->json, row, "  ");
+        if (all->json) fputs(row_count(all) ? ",\n  " : "\n  ", all->json), write_json(all->json, row, 2);
         all->counts[row_is(row, VERDICT_PASS)   ? VERDICT_PASS
                     : row_is(row, VERDICT_SKIP) ? VERDICT_SKIP
                                                 : VERDICT_FAIL]++;
@@ -173,8 +165,7 @@ static bool finish_json(const results *all) {
     json_object_update(rest, all->more);
     fputs("\n ]", all->json);
     const char *key;
-    json_object_foreach (rest, key, value)
-        fprintf(all->json, ",\n \"%s\": ", key), write_indented(all->json, value, " ");
+    json_object_foreach (rest, key, value) fprintf(all->json, ",\n \"%s\": ", key), write_json(all->json, value, 1);
     json_decref(rest);
     fputs("\n}\n", all->json);
     bool failed = ferror(all->json);
@@ -187,13 +178,4 @@ bool results_close(results *all) {
     for (size_t i = 0; i < COUNT_OF(held); i++) json_decref(held[i]);
     pool_free(&all->memory);
     return written;
-}
-
-const char *shell_word(pool *memory, const char *text) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@";
-    if (*text && !text[strspn(text, plain)]) return text;
-    char *quoted = pool_take(memory, strlen(text) + 1, 4), *end = stpcpy(quoted, "'");
-    for (; *text; text++) end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
-    *end = '\'';
-    return quoted;
 }

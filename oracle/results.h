@@ -3,6 +3,7 @@
 #ifndef ORACLE_RESULTS_H
 #define ORACLE_RESULTS_H
 
+#include "oracle/support/escape.h"
 #include "oracle/support/isolate.h"
 
 #include <jansson.h>
@@ -43,8 +44,5 @@ void results_add(results *all, json_t *rows, bool is_generated);
 void results_print_summary(results *all);
 /* False if the JSON could not be written. */
 WRP_MUST_USE bool results_close(results *all);
-
-/* As one word of a shell command. */
-const char *shell_word(pool *memory, const char *text);
 
 #endif

@@ -1,106 +1,67 @@
 #include "oracle/verify.h"
 
+#include "oracle/case_json.h"
+#include "oracle/fit.h"
+#include "oracle/limits.h"
 #include "oracle/modes/platform.h"
 #include "oracle/shrink/kept.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/heap.h"
-#include "oracle/support/npy.h"
 #include "oracle/support/text.h"
 
-#include <errno.h>
 #include <fts.h>
 #include <string.h>
 
 typedef struct verify_job {
     const char *folder, *graph_folder;
-    uint64_t loop_turns;
+    wrp_limits limits;
     platform on;
     bool is_valid;
 } verify_job;
 
-typedef struct round_plan {
-    json_t *set, *expect;
-    json_int_t launches;
-} round_plan;
-
-json_t *load_case(pool *memory, const char *folder, const char **why) {
-    wrp_bytes text;
-    json_error_t error;
-    if (!read_file(memory, pool_format(memory, "%s/case.json", folder), &text)) {
-        *why = pool_format(memory, "cannot read case.json: %s", strerror(errno));
-        return NULL;
-    }
-    /* Editors on Windows put a byte order mark in front. */
-    size_t mark = strncmp(text.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_t *root = json_loadb((const char *)text.data + mark, text.size - mark, JSON_REJECT_DUPLICATES, &error);
-    if (!root) *why = pool_format(memory, "case.json, line %d: %s; it must be JSON in UTF-8", error.line, error.text);
-    return root;
+static void require(wrp_status status, const char *what, wrp_error *err) {
+    if (status != WRP_OK) with_limit_advice(err);
+    job_require(status, what, err);
 }
 
-static json_t *read_rounds(pool *memory, const char *folder) {
-    const char *why;
-    json_t *root = load_case(memory, folder, &why), *rounds = json_object_get(root, "rounds");
-    if (!root) job_fail("%s", why);
-    if (!json_is_array(rounds)) job_fail("case.json has no list named \"rounds\"");
-    return rounds;
-}
-
-/* An unknown key is refused, since a misspelt "expect" would check nothing and pass. */
-static round_plan read_round(json_t *rounds, size_t index) {
-    round_plan plan = {.launches = 1};
-    json_error_t error;
-    if (json_unpack_ex(json_array_get(rounds, index), &error, JSON_STRICT, "{s?o s?I s?o}", "set", &plan.set,
-                       "launches", &plan.launches, "expect", &plan.expect) != 0)
-        job_fail("case.json, round %zu: %s; a round has \"set\", \"launches\" and \"expect\"", index, error.text);
-    if (plan.launches < 0 || (plan.set && !json_is_object(plan.set)) || (plan.expect && !json_is_object(plan.expect)))
-        job_fail("case.json, round %zu: \"set\" and \"expect\" map names to files, and \"launches\" is a count", index);
-    return plan;
-}
-
-static void check_rounds(json_t *rounds) {
-    bool launched = false, checked = false;
-    for (size_t i = 0; i < json_array_size(rounds); i++) {
-        round_plan plan = read_round(rounds, i);
-        launched |= plan.launches > 0;
-        checked |= launched && json_object_size(plan.expect);
-    }
-    if (!checked) job_fail("case.json expects nothing after a launch, so it cannot pass");
-}
-
-static npy_array read_array(pool *memory, const char *folder, const char *binding, const json_t *file_name) {
-    const char *name = json_string_value(file_name);
-    if (!name) job_fail("case.json gives no file name for '%s'", binding);
-    wrp_bytes contents;
-    npy_array array;
-    if (!read_file(memory, pool_format(memory, "%s/%s", folder, name), &contents))
-        job_fail("cannot read '%s': %s", name, strerror(errno));
-    const char *refusal = array_decode(memory, name, contents, &array);
-    if (refusal) job_fail("'%s' is refused: %s", name, refusal);
+static npy_array array_for(pool *memory, const wrp_graph *graph, const char *binding, const char *folder,
+                           const char *name, const char *stage) {
+    npy_array array = read_case_array(memory, folder, name);
+    wrp_binding_info info = {.struct_size = sizeof info};
+    wrp_error err;
+    const char *shown = printable(memory, name);
+    require(wrp_graph_binding(graph, binding, &info, &err), pool_format(memory, "%s: using '%s'", stage, shown), &err);
+    const char *refusal = why_unfit(memory, &array, binding, &info);
+    if (refusal) job_fail("%s: '%s' is refused: %s", stage, shown, refusal);
+    /* Raw bytes that differ are then reported as the values that they are. */
+    if (info.type != WRP_NO_TYPE && array.type == WRP_U8) array.type = info.type;
     return array;
 }
 
 static void run_round(wrp_device *device, wrp_graph *graph, const char *folder, round_plan plan, size_t index) {
     pool memory = {0};
     const char *stage = pool_format(&memory, "round %zu", index), *binding;
+    const char *launch = pool_format(&memory, "%s: the launch", stage);
     json_t *file_name;
     wrp_error err;
+    job_phase("in %s", stage);
     json_object_foreach (plan.set, binding, file_name) {
-        npy_array input = read_array(&memory, folder, binding, file_name);
-        job_require(wrp_graph_set(graph, binding, input.data.data, input.data.size, &err),
-                    pool_format(&memory, "%s: setting from '%s'", stage, json_string_value(file_name)), &err);
-    }
-    for (json_int_t i = 0; i < plan.launches; i++)
-        job_require(wrp_graph_launch(graph, NULL, &err), pool_format(&memory, "%s: the launch", stage), &err);
-    job_require(wrp_stream_synchronize(wrp_device_stream(device), &err), pool_format(&memory, "%s: the launch", stage),
+        npy_array input = array_for(&memory, graph, binding, folder, json_string_value(file_name), stage);
+        require(wrp_graph_set(graph, binding, input.data.data, input.data.size, &err),
+                pool_format(&memory, "%s: setting from '%s'", stage, printable(&memory, json_string_value(file_name))),
                 &err);
+    }
+    for (json_int_t i = 0; i < plan.launches; i++) require(wrp_graph_launch(graph, NULL, &err), launch, &err);
+    require(wrp_stream_synchronize(wrp_device_stream(device), &err), launch, &err);
     heap_check(stage);
     json_object_foreach (plan.expect, binding, file_name) {
-        npy_array want = read_array(&memory, folder, binding, file_name);
+        npy_array want = array_for(&memory, graph, binding, folder, json_string_value(file_name), stage);
         uint8_t *got = pool_take(&memory, want.data.size, 1);
-        job_require(wrp_graph_get(graph, binding, got, want.data.size, &err),
-                    pool_format(&memory, "%s: comparing with '%s'", stage, json_string_value(file_name)), &err);
+        const char *shown = printable(&memory, binding);
+        require(wrp_graph_get(graph, binding, got, want.data.size, &err),
+                pool_format(&memory, "%s: getting '%s'", stage, shown), &err);
         const char *difference = describe_difference(&memory, want.type, want.data.data, got, NULL, want.data.size);
-        if (difference) wrong_answer("%s: '%s', %s", stage, binding, difference);
+        if (difference) wrong_answer("%s: '%s', %s", stage, shown, difference);
     }
     pool_free(&memory);
 }
@@ -115,13 +76,16 @@ static verify_job job_for(const verify_settings *settings, const char *folder) {
     pool memory = {0};
     wrp_file *file;
     bool is_cuda = false;
-    wrp_file_desc desc = WRP_SIZED(wrp_file_desc, .path = pool_format(&memory, "%s/graph.wrp", folder));
+    wrp_limits limits = settings->limits;
+    limits.struct_size = sizeof limits;
+    wrp_file_desc desc =
+        WRP_SIZED(wrp_file_desc, .path = pool_format(&memory, "%s/graph.wrp", folder), .limits = &limits);
     bool is_valid = wrp_file_open(&desc, &file, NULL) == WRP_OK;
     if (is_valid) wrp_file_describe(file, note_device, &is_cuda);
     wrp_file_release(file);
     pool_free(&memory);
     platform_kind kind = !is_cuda ? ON_CPU : settings->on_model ? ON_MODEL : ON_GPU;
-    return (verify_job){folder, folder, settings->loop_turns, {.kind = kind}, is_valid};
+    return (verify_job){folder, folder, limits, {.kind = kind}, is_valid};
 }
 
 static const char *const mode_names[] = {
@@ -139,22 +103,21 @@ static void note_warning(void *user, const char *warning) {
 static void run_case(const void *input) {
     const verify_job *job = input;
     pool memory = {0};
-    json_t *rounds = read_rounds(&memory, job->folder);
-    check_rounds(rounds);
-    wrp_limits limits = WRP_SIZED(wrp_limits, .loop_turns = job->loop_turns);
+    round_list rounds = read_rounds(&memory, job->folder);
     wrp_device *device = platform_open(
-        &job->on, NULL, WRP_SIZED(wrp_device_options, .allocator = &guarded_allocator, .limits = &limits));
+        &job->on, NULL, WRP_SIZED(wrp_device_options, .allocator = &guarded_allocator, .limits = &job->limits));
     wrp_graph *graph;
     wrp_error err;
     const char *path = pool_format(&memory, "%s/graph.wrp", job->graph_folder);
+    job_phase("while loading");
     wrp_status status =
         wrp_graph_load_from(device, &WRP_SIZED(wrp_file_desc, .path = path, .on_warning = note_warning), &graph, &err);
     if (status == WRP_UNAVAILABLE) job_end(VERDICT_CANNOT_RUN, "%s", err.message);
     /* A sound capture can mismatch its kind of device only in its processor. */
     if (status == WRP_MISMATCH && job->is_valid) job_skip("%s", err.message);
-    job_require(status, "loading", &err);
-    for (size_t i = 0; i < json_array_size(rounds); i++)
-        run_round(device, graph, job->folder, read_round(rounds, i), i);
+    require(status, "loading", &err);
+    for (size_t i = 0; i < rounds.count; i++) run_round(device, graph, job->folder, rounds.items[i], i);
+    job_phase("after the last round");
     wrp_graph_release(graph);
     wrp_device_release(device);
     platform_check_empty(&job->on);
@@ -172,8 +135,8 @@ outcome replay_case(pool *memory, const verify_settings *settings, const char *f
 json_t *capture_line(const verify_settings *settings, const char *folder, const char *row, outcome replayed) {
     pool memory = {0};
     platform_kind on = job_for(settings, folder).on.kind;
-    const char *command =
-        pool_format(&memory, "wrp verify %s%s", on == ON_MODEL ? "--model " : "", shell_word(&memory, folder));
+    const char *command = pool_format(&memory, "wrp verify %s%s%s", on == ON_MODEL ? "--model " : "",
+                                      limits_as_options(&memory, settings->limits), shell_path(&memory, folder));
     json_t *line = json_pack("[o]", result_row(row, mode_names[on], replayed, command));
     pool_free(&memory);
     return line;

@@ -5,7 +5,7 @@
 #include "oracle/results.h"
 
 typedef struct verify_settings {
-    uint64_t loop_turns;
+    wrp_limits limits; /* its struct_size is not needed */
     unsigned timeout_seconds;
     bool on_model;        /* for a CUDA capture, in place of a GPU */
     bool gpu_is_optional; /* so that having none is a plain skip */
@@ -17,8 +17,7 @@ const char *verify_mode(const verify_settings *settings, const char *folder);
  * has no linker or no GPU. */
 json_t *verify_case(const verify_settings *settings, const char *folder, const char *row);
 
-/* What that is made of. The first reads case.json, or gives NULL and why. */
-json_t *load_case(pool *memory, const char *folder, const char **why);
+/* What that is made of. */
 outcome replay_case(pool *memory, const verify_settings *settings, const char *folder, const char *graph_folder);
 json_t *capture_line(const verify_settings *settings, const char *folder, const char *row, outcome replayed);
 

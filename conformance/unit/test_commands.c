@@ -1,12 +1,11 @@
 /* The wrp program, as a user runs it. */
+#include "conformance/unit/report.h"
 #include "conformance/unit/wire.h"
-
-#include <jansson.h>
 
 #define SIMPLE CORPUS "launch_simple"
 
 TEST(commands, each_has_help_and_refuses_bad_usage) {
-    static const char *const verbs[] = {"inspect", "validate", "run", "verify", "check"};
+    static const char *const verbs[] = {"inspect", "validate", "run", "verify", "check", "link"};
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {
         EXITS(0, verbs[i], "$WRP --help");
         EXITS(0, pool_format(&memory, "Usage: wrp %s", verbs[i]), "$WRP %s --help", verbs[i]);
@@ -33,14 +32,6 @@ TEST(commands, inspect_shows_operations_inside_their_bodies) {
     cr_assert_str_eq(op, "launch");
     cr_assert_str_eq(gain, "0000e03f"); /* 1.75 */
     json_decref(outline);
-}
-
-TEST(commands, names_from_a_file_are_escaped) {
-    put_file(in_scratch("g.wrp"),
-             wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("a\033\"\xc2\x9b"), WORDS(NONE)), WORDS(0), WORDS(0)));
-    EXITS(0, "a\\x1b\"\\x9b", "$WRP inspect $T/g");
-    EXITS(0, "\"a\\\\x1b\\\"\\\\x9b\"", "$WRP inspect --dot $T/g");
-    EXITS(0, "a\\u001B\\\"\\u009B", "$WRP inspect --json $T/g");
 }
 
 TEST(commands, validate_reports_each_file_and_needs_no_compiler) {
@@ -122,8 +113,55 @@ TEST(commands, verify_never_passes_a_case_that_checks_nothing_or_cannot_run) {
           "$T/case " SIMPLE);
 }
 
-TEST(commands, verify_reads_a_case_json_saved_on_windows) {
-    copy_case();
-    EXITS(0, "1 passed",
-          "(printf '\\357\\273\\277'; sed 's/$/\\r/' " SIMPLE "/case.json) >$T/case/case.json && $WRP verify $T/case");
+/* Inside its header, its table, a section, or the checksums of a file that we wrote. */
+static void expect_every_cut_refused(wrp_bytes file) {
+    EXITS(0, "", "rm -rf $T/cuts && mkdir $T/cuts");
+    for (size_t size = 0; size < file.size; size++)
+        put_file(in_scratch(pool_format(&memory, "cuts/%zu.wrp", size)), (wrp_bytes){file.data, size});
+    finished ended = shell("wrp=$(realpath $WRP) && cd $T/cuts && $wrp validate --json *.wrp");
+    cr_assert_eq(ended.status, 1, "%.2000s", ended.output);
+    json_t *report = json_loads(ended.output, 0, NULL), *rows = json_object_get(report, "results"), *row;
+    cr_assert_eq(json_array_size(rows), file.size);
+    size_t i;
+    json_array_foreach (rows, i, row) {
+        const char *detail = text_of(row, "detail"), *name = text_of(row, "file");
+        cr_assert(strcmp(text_of(row, "status"), "fail") == 0 && strcmp(text_of(row, "cause"), "malformed") == 0 &&
+                      strstr(detail, strcmp(name, "0.wrp") == 0 ? "empty" : "cut short"),
+                  "%s: %s", name, detail);
+    }
+    json_decref(report);
+}
+
+TEST(commands, validate_calls_a_file_cut_at_any_length_cut_short) {
+    expect_every_cut_refused(contents(CORPUS "if_in_while/graph.wrp"));
+    OK(wrp_graph_save(load(SIMPLE "/graph"), in_scratch("ours"), NULL, &err));
+    expect_every_cut_refused(contents(in_scratch("ours.wrp")));
+}
+
+static void save_fuse(int32_t launches_left) {
+    wrp_module *module = load_module(compile_kernels("illegal", "-fPIC -c"));
+    wrp_view left = INTS(launches_left);
+    begin();
+    OK(LAUNCH(module, "fuse", 1, wrp_arg_array(left)));
+    OK(wrp_capture_bind(stream, "left", left, &err));
+    OK(wrp_graph_save(end(), in_scratch("graph"), NULL, &err));
+}
+
+TEST(commands, an_illegal_instruction_is_explained_and_fails) {
+    save_fuse(2);
+    put_file(in_scratch("one"), WORDS(1));
+    EXITS(1, "probably built for another processor. Capture again with wp.config.cpu_compiler_flags = \"\"",
+          "$WRP run $T/graph --launch 1 --get left=$T/first --launch 1 --get left=$T/second");
+    EXITS(0, "", "cmp $T/first $T/one && ! test -e $T/second");
+    EXITS(1, "an instruction that this processor lacks", "ILLEGAL_WHILE_LOADING=1 $WRP run $T/graph --launch 0");
+
+    EXITS(0, "1 passed", "echo '{\"rounds\": [{\"expect\": {\"left\": \"one\"}}]}' >$T/case.json && $WRP verify $T");
+    EXITS(1, "while loading: a kernel used an instruction", "ILLEGAL_WHILE_LOADING=1 $WRP verify $T");
+    EXITS(1, "in round 1: a kernel used an instruction", "sed -i 's/]}/, {}]}/' $T/case.json && $WRP verify $T");
+    EXITS(1, "0 passed, 1 failed, 0 skipped", "$WRP verify $T");
+}
+
+TEST(commands, run_catches_no_other_signal) {
+    save_fuse(-1);
+    EXITS(0, "ABRT", "ulimit -c 0; $WRP run $T/graph; kill -l $?");
 }

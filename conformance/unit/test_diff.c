@@ -189,9 +189,11 @@ static wrp_bytes launch_file(const char *id, const char *file_name, const char *
                             WORDS(U64(0x5000), 7, 0, 9, 0)));
 }
 
+/* Like Warp's, its kernels declare no parameters for a launch to contradict. */
 static void put_modules(void) {
-    EXITS(0, "", "mkdir $T/a_modules && cd $T && ln -s a_modules b_modules && cp '%s' a_modules/m.o",
-          compile_kernels("basic", "-fPIC -c"));
+    EXITS(0, "",
+          "mkdir $T/a_modules && cd $T && ln -s a_modules b_modules && printf 'void %%s(void) {}\\n' "
+          "add_cpu_forward gather_cpu_forward add_from_cpu_backward | cc -fPIC -c -x c - -o a_modules/m.o");
 }
 
 TEST(diff, compares_a_module_by_its_code_and_a_kernel_by_its_symbols) {
@@ -202,6 +204,7 @@ TEST(diff, compares_a_module_by_its_code_and_a_kernel_by_its_symbols) {
     differ(file, launch_file("m", "m.o", "gather_cpu_forward"),
            "kernel 'k':\n  forward: add_cpu_forward -> gather_cpu_forward\n1 difference\n");
     differ(file, launch_file("m", "m.bin", "add_cpu_forward"),
+           "note: B has a warning: module 'm.bin' has a name that does not end in .o, which Warp does not support\n"
            "module 'm':\n  file_extension: .o -> .bin\n1 difference\n");
     wrp_bytes code = contents(in_scratch("a_modules/m.o"));
     differ(file, launch_file("m", "longer.o", "add_cpu_forward"),

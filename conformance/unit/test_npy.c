@@ -1,16 +1,6 @@
-#include "conformance/unit/wire.h"
+#include "conformance/unit/npy_files.h"
 
 #include "oracle/support/npy.h"
-
-static wrp_bytes npy(int version, const char *header, wrp_bytes data) {
-    uint32_t size = (uint32_t)strlen(header);
-    return JOIN({"\x93NUMPY", 6}, {(uint8_t[]){(uint8_t)version, 0}, 2}, {&size, version == 1 ? 2 : 4}, {header, size},
-                data);
-}
-
-static wrp_bytes array_of(const char *descr, const char *shape, wrp_bytes data) {
-    return npy(3, pool_format(&memory, "{'descr': %s, 'fortran_order': False, 'shape': %s, }\n", descr, shape), data);
-}
 
 static void expect_data(wrp_bytes file, wrp_bytes wanted) {
     npy_array array;

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,38 @@ int complain(int exit_status, const char *format, ...) {
     print_complaint(format, args);
     va_end(args);
     return exit_status;
+}
+
+void print_warning(void *path, const char *warning) {
+    complain(EXIT_HELD, "%s: warning: %s", (const char *)path, warning);
+}
+
+void print_json(const json_t *report) {
+    write_json(stdout, report, 0);
+    putchar('\n');
+}
+
+/* Made beforehand, since a signal handler may not format. */
+static char last_words[2048];
+
+static void say_last_words(int signal_number) {
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, last_words, strlen(last_words));
+    _exit(EXIT_CHECK_FAILED);
+}
+
+void explain_illegal_instructions(const char *path) {
+    pool memory = {0};
+    fflush(stdout);
+    snprintf(last_words, sizeof last_words, "wrp: %.1024s: illegal instruction: " ILLEGAL_INSTRUCTION_ADVICE "\n",
+             printable(&memory, path));
+    pool_free(&memory);
+    sigaction(SIGILL, &(struct sigaction){.sa_handler = say_last_words}, NULL);
+    /* A mask is inherited, and a fault that is blocked kills. */
+    sigset_t illegal;
+    sigemptyset(&illegal);
+    sigaddset(&illegal, SIGILL);
+    sigprocmask(SIG_UNBLOCK, &illegal, NULL);
 }
 
 void usage_error(const verb *current, const char *format, ...) {
@@ -49,7 +82,9 @@ int next_option(const verb *current, int argc, char **argv, const struct option 
         fputs(current->help, stdout);
         exit(EXIT_HELD);
     }
-    if (option == '?') usage_error(current, "unknown option '%s'", argv[at]);
+    if (option == '?')
+        usage_error(current, "unknown option '%s'%s", argv[at],
+                    argv[at][1] == '-' ? "" : "; put -- before a path that starts with '-'");
     if (option == ':') usage_error(current, "'%s' needs a value", argv[at]);
     return option;
 }

@@ -21,7 +21,7 @@ typedef struct verb {
     int (*run)(pool *memory, int argc, char **argv);
 } verb;
 
-extern const verb inspect_verb, validate_verb, run_verb, verify_verb, check_verb, diff_verb;
+extern const verb inspect_verb, validate_verb, run_verb, verify_verb, check_verb, diff_verb, link_verb;
 
 /* The next option's `val`, with its argument in optarg; OPERAND for a word that is no option; -1 at the end. It handles
  * --help and mistakes itself, by exiting. */
@@ -37,6 +37,11 @@ uint64_t count_argument(const verb *current, const char *option, const char *tex
 /* Prints "wrp: ..." on standard error and returns `exit_status`. */
 PRINTF_LIKE(2) int complain(int exit_status, const char *format, ...);
 int exit_status_of(wrp_status status);
+/* For wrp_file_desc's on_warning, with the path as its `user`. */
+void print_warning(void *path, const char *warning);
+void print_json(const json_t *report);
+/* From now on one ends the program with EXIT_CHECK_FAILED, and with words about this capture's modules. */
+void explain_illegal_instructions(const char *path);
 
 /* Runs it, prints the summary, writes the JSON if a path is given, closes the results, and returns the exit status. */
 int report_campaign(const campaign *plan, results *all, const char *json_path, bool must_run_all);

@@ -1,4 +1,4 @@
-#include "oracle/cli/cli.h"
+#include "oracle/cli/limit_options.h"
 #include "oracle/diff/compare.h"
 #include "oracle/support/text.h"
 
@@ -56,22 +56,25 @@ static void print_comparison(pool *memory, const char *const paths[2], const com
 }
 
 /* Returns the exit status. The failure goes into `errors`, or if that is NULL, is printed. */
-static int report_error(json_t *errors, const char *path, const wrp_error *err) {
+static int report_error(json_t *errors, const char *path, wrp_error *err) {
     int status = exit_status_of(err->status);
+    with_limit_advice(err);
     if (!errors) return complain(status, "%s%s%s", path ? path : "", path ? ": " : "", err->message);
     json_array_append_new(errors, json_pack("{so? ss so}", "file", path ? json_text(path) : NULL, "cause",
                                             wrp_status_name(err->status), "detail", json_text(err->message)));
     return status;
 }
 
-static int diff_paths(pool *memory, const char *const paths[2], size_t limit, bool json) {
+static int diff_paths(pool *memory, const char *const paths[2], const wrp_limits *limits, size_t limit, bool json) {
     comparison found = {.differences = json_array(), .notes = json_array()};
     json_t *errors = json ? json_array() : NULL;
     wrp_file *files[2];
     wrp_error err;
     int status = EXIT_HELD;
     for (int side = 0; side < 2; side++) {
-        if (wrp_file_open(&WRP_SIZED(wrp_file_desc, .path = paths[side]), &files[side], &err) == WRP_OK) continue;
+        if (wrp_file_open(&WRP_SIZED(wrp_file_desc, .path = paths[side], .limits = limits), &files[side], &err) ==
+            WRP_OK)
+            continue;
         int failure = report_error(errors, paths[side], &err);
         if (failure > status) status = failure;
     }
@@ -83,7 +86,7 @@ static int diff_paths(pool *memory, const char *const paths[2], size_t limit, bo
                                        "same", !status, "differences", found.differences, "more_differences",
                                        (json_int_t)(found.difference_count - json_array_size(found.differences)),
                                        "notes", found.notes, "errors", errors);
-    if (report && json_dumpf(report, stdout, JSON_INDENT(1) | JSON_ENSURE_ASCII) == 0) putchar('\n');
+    if (json) print_json(report);
     json_decref(report);
     json_decref(found.differences);
     json_decref(found.notes);
@@ -101,18 +104,19 @@ static int diff(pool *memory, int argc, char **argv) {
     LIST(const char *) paths = {0};
     size_t limit = DEFAULT_LIMIT;
     bool json = false;
-    for (int option; (option = next_option(&diff_verb, argc, argv, options)) != -1;) {
+    wrp_limits limits = {.struct_size = sizeof limits};
+    for (int option; (option = next_option_or_limit(&diff_verb, argc, argv, options, &limits)) != -1;) {
         if (option == OPERAND) *APPEND(memory, paths) = optarg;
         if (option == LIMIT) limit = count_argument(&diff_verb, "--limit", optarg, 0, UINT32_MAX);
         json |= option == JSON;
     }
     if (paths.count != 2) usage_error(&diff_verb, "diff takes two files");
-    return diff_paths(memory, paths.items, limit, json);
+    return diff_paths(memory, paths.items, &limits, limit, json);
 }
 
 const verb diff_verb = {
     "diff", "compare two captures by meaning",
-    "Usage: wrp diff A B [--json] [--limit N]\n\n"
+    "Usage: wrp diff A B [--json] [--limit N] [LIMIT...]\n\n"
     "Compares operations, arguments, regions, bindings, objects and modules, but not ids, addresses or layout. None\n"
     "of the captures' code is run. It exits 0 if they mean the same, and 1 if they differ or one is refused.\n\n"
     "  --json     print the result as JSON\n"

@@ -1,7 +1,8 @@
-#include "oracle/cli/cli.h"
+#include "oracle/cli/limit_options.h"
 #include "oracle/cli/outline.h"
 
 static int inspect(pool *memory, int argc, char **argv) {
+    (void)memory;
     enum {
         TEXT = 't',
         JSON = 'j',
@@ -10,7 +11,8 @@ static int inspect(pool *memory, int argc, char **argv) {
     static const struct option options[] = {{"json", no_argument, NULL, JSON}, {"dot", no_argument, NULL, DOT}, {0}};
     const char *path = NULL;
     int form = TEXT;
-    for (int option; (option = next_option(&inspect_verb, argc, argv, options)) != -1;) {
+    wrp_limits limits = {.struct_size = sizeof limits};
+    for (int option; (option = next_option_or_limit(&inspect_verb, argc, argv, options, &limits)) != -1;) {
         if (option == OPERAND && path) usage_error(&inspect_verb, "inspect takes one file");
         if (option != OPERAND && form != TEXT && form != option)
             usage_error(&inspect_verb, "give --json or --dot, not both");
@@ -23,20 +25,18 @@ static int inspect(pool *memory, int argc, char **argv) {
 
     wrp_file *file;
     wrp_error err;
-    wrp_status status = wrp_file_open(&WRP_SIZED(wrp_file_desc, .path = path), &file, &err);
-    if (status != WRP_OK) return complain(exit_status_of(status), "%s: %s", path, err.message);
-    json_t *outline = outline_of(file);
+    wrp_status status = wrp_file_open(&WRP_SIZED(wrp_file_desc, .path = path, .limits = &limits), &file, &err);
+    if (status != WRP_OK) return complain(exit_status_of(status), "%s: %s", path, with_limit_advice(&err));
+    if (form == TEXT) print_outline_text(file);
+    if (form == DOT) print_outline_dot(file);
+    if (form == JSON) print_outline_json(file);
     wrp_file_release(file);
-    if (form == TEXT) print_outline_text(memory, outline);
-    if (form == DOT) print_outline_dot(memory, outline);
-    if (form == JSON && json_dumpf(outline, stdout, JSON_INDENT(1) | JSON_ENSURE_ASCII) == 0) putchar('\n');
-    json_decref(outline);
     return EXIT_HELD;
 }
 
 const verb inspect_verb = {
     "inspect", "show what a capture holds",
-    "Usage: wrp inspect FILE [--json | --dot]\n\n"
+    "Usage: wrp inspect FILE [--json | --dot] [LIMIT...]\n\n"
     "Shows a capture's header, regions, bindings, modules and operations. None of its code is run.\n\n"
     "  --json  everything, as JSON\n"
     "  --dot   operations and regions, for Graphviz\n",

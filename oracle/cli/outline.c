@@ -1,177 +1,128 @@
 #include "oracle/cli/outline.h"
 
-#include "oracle/support/text.h"
-
 #include <string.h>
 
-enum {
-    MOST_HEX_DIGITS = 32
-};
+/* An open record or list of the description. Those that are closed are used again. */
+typedef struct level {
+    struct level *outer, *inner;
+    json_t *built;     /* inside an entry that is not yet handed over */
+    outline_list list; /* with a key if it is a list of entries */
+    char key[32];
+} level;
 
-typedef struct tree {
+typedef struct walker {
     pool memory;
-    json_t *root;
-    LIST(json_t *) open;
-} tree;
+    outline_reader reader;
+    level *innermost;
+} walker;
 
 static json_t *hex_of(wrp_bytes bytes) {
     pool memory = {0};
     char *digits = pool_take(&memory, bytes.size + 1, 2);
-    for (size_t i = 0; i < bytes.size; i++) snprintf(digits + 2 * i, 3, "%02x", ((const uint8_t *)bytes.data)[i]);
-    json_t *text = json_string(digits);
+    for (size_t i = 0; i < 2 * bytes.size; i++)
+        digits[i] = "0123456789abcdef"[((const uint8_t *)bytes.data)[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    json_t *text = json_string_nocheck(digits);
     pool_free(&memory);
     return text;
 }
 
-static void add_item(void *user, const wrp_item *item) {
-    tree *built = user;
-    json_t *value = NULL;
-    switch (item->kind) {
-    case WRP_ITEM_END: built->open.count--; return;
-    case WRP_ITEM_RECORD: value = json_object(); break;
-    case WRP_ITEM_LIST: value = json_array(); break;
-    case WRP_ITEM_NUMBER: value = json_integer(item->number); break;
-    case WRP_ITEM_FLAG: value = json_boolean(item->number); break;
-    case WRP_ITEM_TEXT: value = json_stringn(item->bytes.data, item->bytes.size); break;
-    case WRP_ITEM_BYTES: value = hex_of(item->bytes); break;
-    }
-    if (!built->open.count)
-        built->root = value;
-    else if (item->key)
-        json_object_set_new(built->open.items[built->open.count - 1], item->key, value);
-    else
-        json_array_append_new(built->open.items[built->open.count - 1], value);
-    if (item->kind == WRP_ITEM_RECORD || item->kind == WRP_ITEM_LIST) *APPEND(&built->memory, built->open) = value;
+json_t *outline_value(const wrp_item *item) {
+    json_t *value = item->kind == WRP_ITEM_NUMBER ? json_integer(item->number)
+                    : item->kind == WRP_ITEM_FLAG ? json_boolean(item->number)
+                    : item->kind == WRP_ITEM_TEXT ? json_stringn(item->bytes.data, item->bytes.size)
+                                                  : hex_of(item->bytes);
+    if (!value) pool_run_out();
+    return value;
 }
 
-json_t *outline_of(const wrp_file *file) {
-    tree built = {0};
-    wrp_file_describe(file, add_item, &built);
-    pool_free(&built.memory);
-    json_t *warnings = json_array();
-    for (size_t i = 0; i < wrp_file_warning_count(file); i++)
-        json_array_append_new(warnings, json_text(wrp_file_warning(file, i)));
-    json_object_set_new(built.root, "warnings", warnings);
-    return built.root;
+static bool opens(const wrp_item *item) {
+    return item->kind == WRP_ITEM_RECORD || item->kind == WRP_ITEM_LIST;
 }
 
-static const char *value_text(pool *memory, const json_t *value) {
-    if (json_is_object(value))
-        return pool_format(memory, "r%lld+%lld", number_at(value, "region"), number_at(value, "offset"));
-    if (json_is_boolean(value)) return json_is_true(value) ? "yes" : "no";
-    if (json_is_integer(value)) return pool_format(memory, "%lld", json_integer_value(value));
-    return pool_format(memory, "%.*s%s", MOST_HEX_DIGITS, json_string_value(value),
-                       json_string_length(value) > MOST_HEX_DIGITS ? "..." : "");
+static level *open_level(walker *w) {
+    level *outer = w->innermost;
+    if (!outer->inner) outer->inner = pool_take(&w->memory, 1, sizeof(level));
+    *outer->inner = (level){.outer = outer, .inner = outer->inner->inner};
+    return w->innermost = outer->inner;
 }
 
-/* What it points to, or else its bytes. */
-static const char *argument_text(pool *memory, json_t *argument) {
-    json_t *relocations = json_object_get(argument, "relocations"), *relocation;
-    const char *targets = NULL;
-    size_t i;
-    json_array_foreach (relocations, i, relocation) {
-        const char *kind = text_at(relocation, "kind");
-        if (strcmp(kind, "null") == 0) continue;
-        const char *target = strcmp(kind, "address") == 0
-                                 ? value_text(memory, relocation)
-                                 : pool_format(memory, "object%lld", number_at(relocation, "object"));
-        targets = targets ? pool_format(memory, "%s&%s", targets, target) : target;
-    }
-    if (targets) return targets;
-    return json_array_size(relocations)
-               ? "null"
-               : pool_format(memory, "<%s>", value_text(memory, json_object_get(argument, "value")));
+static bool is_unfinished_entry(const level *open) {
+    return open->built && open->outer->list.key;
 }
 
-static const char *joined(pool *memory, json_t *list, const char *separator, bool arguments) {
-    char *text = NULL;
-    size_t size, i;
-    json_t *item;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream) return "";
-    json_array_foreach (list, i, item)
-        fprintf(stream, "%s%s", i ? separator : "", arguments ? argument_text(memory, item) : value_text(memory, item));
-    fclose(stream);
-    const char *kept = pool_copy(memory, text, size);
-    free(text);
-    return kept;
+static void hand_over(const walker *w, level *entry) {
+    outline_list *list = &entry->outer->list;
+    w->reader.entry(w->reader.user, list, entry->built);
+    list->latest = number_at(entry->built, "index");
+    if (!list->position++) list->first = list->latest;
+    json_decref(entry->built);
+    entry->built = NULL;
 }
 
-static const char *launch_text(pool *memory, json_t *launch) {
-    json_t *adjoints = json_object_get(launch, "adjoints");
-    return pool_format(memory, "%s %s [%s] %lld threads (%s%s%s)", adjoints ? "launch backward" : "launch",
-                       text_at(launch, "kernel"), joined(memory, json_object_get(launch, "extents"), " x ", false),
-                       number_at(launch, "thread_count"),
-                       joined(memory, json_object_get(launch, "arguments"), ", ", true), adjoints ? "; " : "",
-                       joined(memory, adjoints, ", ", true));
+static bool is_body(const wrp_item *item) {
+    return item->kind == WRP_ITEM_LIST && item->key &&
+           (strcmp(item->key, "body") == 0 || strcmp(item->key, "then") == 0 || strcmp(item->key, "else") == 0);
 }
 
-static const char *fields_text(pool *memory, json_t *record) {
-    const char *text = "", *key;
-    json_t *value;
-    json_object_foreach (record, key, value)
-        if (!json_is_array(value) && strcmp(key, "op") != 0 && strcmp(key, "index") != 0 && strcmp(key, "byte") != 0)
-            text = pool_format(memory, "%s %s=%s", text, key, value_text(memory, value));
-    return text;
+static void begin_list(walker *w, const char *key) {
+    const outline_list *around = &w->innermost->outer->list;
+    level *opened = open_level(w);
+    snprintf(opened->key, sizeof opened->key, "%s", key);
+    opened->list =
+        (outline_list){.key = opened->key, .depth = around->key ? around->depth + 1 : 0, .owner = around->latest};
+    if (w->reader.begin_list) w->reader.begin_list(w->reader.user, &opened->list);
 }
 
-const char *operation_text(pool *memory, json_t *operation) {
-    const char *name = text_at(operation, "op");
-    return strcmp(name, "launch") == 0 ? launch_text(memory, operation)
-                                       : pool_format(memory, "%s%s", name, fields_text(memory, operation));
+static void build(walker *w, const wrp_item *item) {
+    json_t *owner = w->innermost->built;
+    json_t *value = item->kind == WRP_ITEM_RECORD ? json_object() : opens(item) ? json_array() : outline_value(item);
+    if (!value || (owner && (item->key ? json_object_set_new_nocheck(owner, item->key, value)
+                                       : json_array_append_new(owner, value))))
+        pool_run_out();
+    if (opens(item)) open_level(w)->built = value;
 }
 
-static void print_operations(json_t *operations, int depth) {
-    json_t *operation;
-    size_t i;
-    json_array_foreach (operations, i, operation) {
-        pool memory = {0};
-        printf("%6lld  %*s%s\n", number_at(operation, "index"), 2 * depth, "",
-               printable(&memory, operation_text(&memory, operation)));
-        pool_free(&memory);
-        print_operations(json_object_get(operation, "body"), depth + 1);
-        print_operations(json_object_get(operation, "then"), depth + 1);
-        if (json_array_size(json_object_get(operation, "else"))) printf("%6s  %*selse\n", "", 2 * depth, "");
-        print_operations(json_object_get(operation, "else"), depth + 1);
+static void visit(void *user, const wrp_item *item) {
+    walker *w = user;
+    level *open = w->innermost;
+    if (is_unfinished_entry(open) && (item->kind == WRP_ITEM_END || is_body(item))) hand_over(w, open);
+    if (item->kind == WRP_ITEM_END) {
+        if (open->list.key && w->reader.end_list) w->reader.end_list(w->reader.user, &open->list);
+        w->innermost = open->outer;
+    } else if (open->built || (open->list.key && opens(item))) {
+        build(w, item);
+    } else if (item->kind == WRP_ITEM_LIST) {
+        begin_list(w, item->key);
+    } else if (item->kind == WRP_ITEM_RECORD) {
+        open_level(w);
     }
 }
 
-static json_t *print_heading(json_t *outline, const char *key) {
-    json_t *list = json_object_get(outline, key);
-    printf("\n%s: %zu\n", key, json_array_size(list));
-    return list;
+void outline_walk(const wrp_file *file, outline_reader reader) {
+    walker w = {.reader = reader, .innermost = &(level){0}};
+    wrp_file_describe(file, visit, &w);
+    pool_free(&w.memory);
 }
 
-void print_outline_text(pool *memory, json_t *outline) {
-    json_t *list, *item;
-    size_t i;
-    printf("%s format %lld, device %s", text_at(outline, "magic"), number_at(outline, "version"),
-           text_at(outline, "device"));
-    if (number_at(outline, "arch")) printf(" (sm_%lld)", number_at(outline, "arch"));
-    printf(", %lld bytes\n", number_at(outline, "size"));
+typedef struct summary {
+    json_t *top, *length;
+    size_t depth;
+} summary;
 
-    list = print_heading(outline, "regions");
-    json_array_foreach (list, i, item)
-        printf("  r%-4lld %lld bytes%s\n", number_at(item, "id"), number_at(item, "size"),
-               json_is_true(json_object_get(item, "size_only")) ? ", size only" : "");
-    list = print_heading(outline, "bindings");
-    json_array_foreach (list, i, item)
-        printf("  %s: %s%lld bytes\n", printable(memory, text_at(item, "name")),
-               json_object_get(item, "region") ? pool_format(memory, "r%lld, ", number_at(item, "region")) : "",
-               number_at(item, "size"));
-    list = print_heading(outline, "objects");
-    json_array_foreach (list, i, item) printf("  object%zu:%s\n", i, fields_text(memory, item));
-    list = print_heading(outline, "handle_slots");
-    json_array_foreach (list, i, item) printf(" %s\n", fields_text(memory, item));
-    list = print_heading(outline, "modules");
-    json_array_foreach (list, i, item)
-        printf("  %s: %s, %lld bytes\n", printable(memory, text_at(item, "name")),
-               printable(memory, text_at(item, "file")), number_at(item, "size"));
-    list = print_heading(outline, "kernels");
-    json_array_foreach (list, i, item)
-        printf("  %s: %s%s\n", printable(memory, text_at(item, "key")), printable(memory, text_at(item, "forward")),
-               json_object_get(item, "backward") ? ", with backward" : "");
-    print_operations(print_heading(outline, "operations"), 0);
-    json_array_foreach (json_object_get(outline, "warnings"), i, item)
-        printf("%swarning: %s\n", i ? "" : "\n", json_string_value(item));
+static void summarise(void *user, const wrp_item *item) {
+    summary *sum = user;
+    if (item->kind == WRP_ITEM_END) {
+        sum->depth--;
+        return;
+    }
+    if (sum->depth == 2) json_integer_set(sum->length, json_integer_value(sum->length) + 1);
+    if (sum->depth == 1)
+        json_object_set_new(sum->top, item->key, sum->length = opens(item) ? json_integer(0) : outline_value(item));
+    sum->depth += opens(item);
+}
+
+json_t *outline_summary(const wrp_file *file) {
+    summary sum = {.top = json_object()};
+    wrp_file_describe(file, summarise, &sum);
+    return sum.top;
 }

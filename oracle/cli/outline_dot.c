@@ -1,6 +1,6 @@
 /* Operations are boxes joined in the order that they run, bodies are clusters, and regions hang on dashed edges. */
 #include "oracle/cli/outline.h"
-#include "oracle/support/text.h"
+#include "oracle/support/escape.h"
 
 #include <string.h>
 
@@ -36,40 +36,40 @@ static void print_uses(json_t *operation) {
                 print_use(operation, relocation, true, true);
 }
 
-static void print_operations(json_t *operations) {
-    static const char *const bodies[] = {"then", "else", "body"};
-    json_t *operation;
-    size_t i;
-    json_array_foreach (operations, i, operation) {
-        pool memory = {0};
-        long long index = number_at(operation, "index");
-        printf("  op%lld [label=%s];\n", index,
-               quoted(&memory, pool_format(&memory, "%lld: %s", index, operation_text(&memory, operation))));
-        pool_free(&memory);
-        if (i) printf("  op%lld -> op%lld;\n", number_at(json_array_get(operations, i - 1), "index"), index);
-        print_uses(operation);
-        for (size_t which = 0; which < COUNT_OF(bodies); which++) {
-            json_t *body = json_object_get(operation, bodies[which]);
-            if (!json_array_size(body)) continue;
-            printf("  subgraph cluster_%lld_%s {\n  label=\"%s\";\n", index, bodies[which], bodies[which]);
-            print_operations(body);
-            printf("  }\n  op%lld -> op%lld [style=dotted];\n", index, number_at(json_array_get(body, 0), "index"));
-        }
-    }
+static void print_operation(pool *memory, const outline_list *list, json_t *operation) {
+    long long index = number_at(operation, "index");
+    if (list->depth && !list->position)
+        printf("  subgraph cluster_%lld_%s {\n  label=\"%s\";\n", list->owner, list->key, list->key);
+    printf("  op%lld [label=%s];\n", index,
+           quoted(memory, pool_format(memory, "%lld: %s", index, operation_text(memory, operation))));
+    if (list->position) printf("  op%lld -> op%lld;\n", list->latest, index);
+    print_uses(operation);
 }
 
-void print_outline_dot(pool *memory, json_t *outline) {
-    json_t *region, *binding;
-    size_t i;
+static void print_binding(pool *memory, size_t position, json_t *binding) {
+    printf("  binding%zu [shape=plaintext, label=%s];\n", position, quoted(memory, text_at(binding, "name")));
+    if (json_object_get(binding, "region"))
+        printf("  binding%zu -> r%lld [arrowhead=none];\n", position, number_at(binding, "region"));
+}
+
+static void print_entry(void *user, const outline_list *list, json_t *entry) {
+    (void)user;
+    pool memory = {0};
+    if (is_list(list, "regions"))
+        printf("  r%lld [shape=ellipse, label=\"r%lld\\n%lld bytes\"];\n", number_at(entry, "id"),
+               number_at(entry, "id"), number_at(entry, "size"));
+    if (is_list(list, "bindings")) print_binding(&memory, list->position, entry);
+    if (json_object_get(entry, "op")) print_operation(&memory, list, entry);
+    pool_free(&memory);
+}
+
+static void close_cluster(void *user, const outline_list *list) {
+    (void)user;
+    if (list->depth && list->position) printf("  }\n  op%lld -> op%lld [style=dotted];\n", list->owner, list->first);
+}
+
+void print_outline_dot(const wrp_file *file) {
     puts("digraph capture {\n  node [shape=box];");
-    json_array_foreach (json_object_get(outline, "regions"), i, region)
-        printf("  r%lld [shape=ellipse, label=\"r%lld\\n%lld bytes\"];\n", number_at(region, "id"),
-               number_at(region, "id"), number_at(region, "size"));
-    json_array_foreach (json_object_get(outline, "bindings"), i, binding) {
-        printf("  binding%zu [shape=plaintext, label=%s];\n", i, quoted(memory, text_at(binding, "name")));
-        if (json_object_get(binding, "region"))
-            printf("  binding%zu -> r%lld [arrowhead=none];\n", i, number_at(binding, "region"));
-    }
-    print_operations(json_object_get(outline, "operations"));
+    outline_walk(file, (outline_reader){.entry = print_entry, .end_list = close_cluster});
     puts("}");
 }

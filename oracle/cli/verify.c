@@ -1,5 +1,6 @@
-#include "oracle/cli/cli.h"
+#include "oracle/cli/limit_options.h"
 #include "oracle/shrink/kept.h"
+#include "oracle/support/disk.h"
 #include "oracle/support/lanes.h"
 
 #include <limits.h>
@@ -12,29 +13,33 @@ static void add_column(results *all, const char *mode) {
     *APPEND(&all->memory, all->modes) = mode;
 }
 
+/* The other verbs take a capture's path, so this one takes it for its case. */
+static const char *folder_meant_by(pool *memory, const char *path) {
+    const char *name = basename(path), *folder = folder_of(memory, path);
+    bool is_part = strcmp(name, "graph") == 0 || strcmp(name, "graph.wrp") == 0 || strcmp(name, "case.json") == 0;
+    bool is_folder = file_exists(pool_format(memory, "%s/.", path));
+    return is_part && !is_folder && file_exists(pool_format(memory, "%s/graph.wrp", folder)) ? folder : path;
+}
+
 static int verify(pool *memory, int argc, char **argv) {
     enum {
         JSON = 'j',
         TIMEOUT = 't',
-        LOOP_TURNS = 'l',
         MODEL = 'm'
     };
     static const struct option options[] = {{"json", required_argument, NULL, JSON},
                                             {"timeout", required_argument, NULL, TIMEOUT},
-                                            {"loop-turns", required_argument, NULL, LOOP_TURNS},
                                             {"model", no_argument, NULL, MODEL},
                                             {0}};
     verify_settings settings = {.timeout_seconds = DEFAULT_TIMEOUT_SECONDS};
     const char *json_path = NULL;
     folder_list roots = {0}, cases = {0};
-    for (int option; (option = next_option(&verify_verb, argc, argv, options)) != -1;) {
-        if (option == OPERAND) *APPEND(memory, roots) = optarg;
+    for (int option; (option = next_option_or_limit(&verify_verb, argc, argv, options, &settings.limits)) != -1;) {
+        if (option == OPERAND) *APPEND(memory, roots) = folder_meant_by(memory, optarg);
         if (option == JSON) json_path = json_argument(&verify_verb, optarg);
         if (option == MODEL) settings.on_model = true;
         if (option == TIMEOUT)
             settings.timeout_seconds = (unsigned)count_argument(&verify_verb, "--timeout", optarg, 0, INT_MAX);
-        if (option == LOOP_TURNS)
-            settings.loop_turns = count_argument(&verify_verb, "--loop-turns", optarg, 1, UINT64_MAX);
     }
     if (!roots.count) usage_error(&verify_verb, "verify needs the folder of a case");
     EACH (root, roots) {
@@ -57,12 +62,11 @@ static int verify(pool *memory, int argc, char **argv) {
 
 const verb verify_verb = {
     "verify", "replay captures against their known answers",
-    "Usage: wrp verify CASE_DIR... [--json PATH] [--timeout SECONDS] [--loop-turns N] [--model]\n\n"
+    "Usage: wrp verify CASE_DIR... [--json PATH] [--timeout SECONDS] [--model] [LIMIT...]\n\n"
     "Replays every case in or below the folders, and compares its outputs bit for bit. A case is a\n"
     "folder with graph.wrp and case.json. One that wrp check kept of a failure also has its workload,\n"
     "which is run in the mode that failed. It exits 1 if a case fails, and 2 if one cannot run here.\n\n"
     "  --json PATH        also write the results as JSON\n"
     "  --timeout SECONDS  for each case (default 120; 0 for none)\n"
-    "  --loop-turns N     the most turns that a loop may take (default 16777216)\n"
     "  --model            replay CUDA captures on the driver model, not on a GPU\n",
     verify};

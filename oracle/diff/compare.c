@@ -19,6 +19,7 @@ typedef struct comparer {
     pool memory;
     parted_file files[2];
     size_t limit, counts[PART_KINDS];
+    size_t typed_alone[2]; /* bindings whose type only that side gives */
     comparison *out;
 } comparer;
 
@@ -96,6 +97,17 @@ static void compare_pair(comparer *with, const part *a, const byte_difference *b
     pool_free(&memory);
 }
 
+/* Warp's files do not say a binding's type, which is no sign that it differs. */
+static void drop_lone_types(comparer *with) {
+    EACH (a, with->files[0].parts[PART_BINDING]) {
+        part *pair[] = {a, a->partner};
+        if (!a->partner || !a->binding.untyped_fields == !a->partner->binding.untyped_fields) continue;
+        int side = !a->binding.untyped_fields;
+        pair[side]->fields = pair[side]->binding.untyped_fields;
+        with->typed_alone[side]++;
+    }
+}
+
 static wrp_status compare_unordered(comparer *with, part_kind kind, wrp_error *err) {
     EACH (a, with->files[0].parts[kind]) {
         if (!a->partner) {
@@ -145,6 +157,14 @@ static void add_notes(comparer *with) {
     if (a->version != b->version || strcmp(a->magic, b->magic) != 0)
         add_note(with, pool_format(&with->memory, "A is %s format %" PRId64 ", and B is %s format %" PRId64, a->magic,
                                    a->version, b->magic, b->version));
+    if (a->has_checksums != b->has_checksums)
+        add_note(with, a->has_checksums ? "only A has checksums" : "only B has checksums");
+    for (int side = 0; side < 2; side++)
+        if (with->typed_alone[side])
+            add_note(with,
+                     pool_format(&with->memory,
+                                 "only %c gives the type and shape of %zu binding%s, so those are not compared",
+                                 "AB"[side], with -> typed_alone[side], with -> typed_alone[side] == 1 ? "" : "s"));
     const part *last = NULL;
     bool reordered = false;
     EACH (object, a->parts[PART_OBJECT]) {
@@ -164,6 +184,7 @@ wrp_status compare_files(wrp_file *const files[2], size_t limit, comparison *out
     wrp_status status = cut_into_parts(&with.memory, files[0], &with.files[0], err);
     if (status == WRP_OK) status = cut_into_parts(&with.memory, files[1], &with.files[1], err);
     if (status == WRP_OK) match_parts(&with.memory, with.files);
+    if (status == WRP_OK) drop_lone_types(&with);
     for (part_kind kind = PART_HEADER; status == WRP_OK && kind < PART_OPERATION; kind++)
         status = compare_unordered(&with, kind, err);
     if (status == WRP_OK) {

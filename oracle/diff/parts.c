@@ -17,8 +17,8 @@ static const struct {
                   {PART_OPERATION, PART_OPERATION, "then"},    {PART_OPERATION, PART_OPERATION, "else"}};
 
 /* These are labels, follow from other keys, or are compared in another way. */
-static const char *const left_out[PART_KINDS][5] = {[PART_HEADER] = {"magic", "version", "size"},
-                                                    [PART_MODULE] = {"id", "name", "size", "digest"},
+static const char *const left_out[PART_KINDS][6] = {[PART_HEADER] = {"magic", "version", "size", "checksums"},
+                                                    [PART_MODULE] = {"id", "name", "size", "digest", "linked"},
                                                     [PART_BINDING] = {"size"},
                                                     [PART_REGION] = {"id"},
                                                     [PART_OPERATION] = {"index", "byte", "spans"}};
@@ -88,6 +88,7 @@ static void note_details(cutter *cut, part *of, const wrp_item *item) {
         of->name = keep_text(cut, item->bytes);
     if (of->kind == PART_HEADER && is(item, "magic")) cut->out->magic = keep_text(cut, item->bytes);
     if (of->kind == PART_HEADER && is(item, "version")) cut->out->version = item->number;
+    if (of->kind == PART_HEADER && is(item, "checksums")) cut->out->has_checksums = number;
     if (of->kind == PART_MODULE && is(item, "id")) of->module.id = keep_text(cut, item->bytes);
     if (of->kind == PART_REGION && is(item, "id")) of->region.id = number;
     if (of->kind == PART_REGION && is(item, "size")) of->region.size = number;
@@ -163,9 +164,18 @@ static bool is_left_out(part_kind kind, const wrp_item *item) {
     return false;
 }
 
+/* A binding's type, lanes and shape come last. */
+static void set_untyped_fields_apart(cutter *cut, const open_part *open, part *binding, const wrp_item *item) {
+    if (binding->binding.untyped_fields || !(is(item, "type") || is(item, "lanes") || is(item, "shape"))) return;
+    size_t size = cut->packer.size;
+    binding->binding.untyped_fields = take_packed(&cut->packer, open->fields_start);
+    cut->packer.size = size;
+}
+
 static void add_member(cutter *cut, open_part *open, part *of, const wrp_item *item) {
     if (!open->depth && item->kind == WRP_ITEM_LIST && begin_list(cut, open, of, item)) return;
     if (!open->depth || open->kind == PART_SLOT) note_details(cut, of, item);
+    if (!open->depth && open->kind == PART_BINDING) set_untyped_fields_apart(cut, open, of, item);
     if (!open->depth) open->skipping = is_left_out(open->kind, item);
     if (!open->skipping) add_field(cut, open->kind, *item);
     open->depth += item->kind == WRP_ITEM_RECORD || item->kind == WRP_ITEM_LIST;

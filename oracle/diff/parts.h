@@ -49,6 +49,9 @@ struct part {
     union {
         region_details region;
         struct {
+            const packed_fields *untyped_fields; /* its fields but for the type and shape; NULL if it has none */
+        } binding;
+        struct {
             const char *id;
             wrp_bytes code;
         } module;
@@ -72,6 +75,7 @@ typedef struct parted_file {
     const wrp_file *file;
     const char *magic;
     int64_t version;
+    bool has_checksums;
     part_list parts[PART_KINDS]; /* objects and operations are in the file's order */
 } parted_file;
 

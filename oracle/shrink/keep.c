@@ -1,3 +1,4 @@
+#include "oracle/case_json.h"
 #include "oracle/generate/kernels.h"
 #include "oracle/shrink/kept.h"
 #include "oracle/shrink/listing.h"

@@ -45,7 +45,7 @@ static const char *describe_shrunk(pool *memory, const shrunk *small, const orac
                        found.outcome.verdict == VERDICT_FAIL ? found.outcome.detail : "a failure only at times",
                        why_not_kept
                            ? pool_format(memory, "cannot keep it in '%s': %s", folder, why_not_kept)
-                           : pool_format(memory, "kept with its inputs: wrp verify %s", shell_word(memory, folder)));
+                           : pool_format(memory, "kept with its inputs: wrp verify %s", shell_path(memory, folder)));
 }
 
 void shrink_row(const trial *setup, json_t *row, const char *failures_folder) {

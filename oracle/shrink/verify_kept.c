@@ -1,4 +1,5 @@
 /* Runs a kept failure again. It fails while the engine has the fault, and passes once that is fixed. */
+#include "oracle/case_json.h"
 #include "oracle/check.h"
 #include "oracle/shrink/kept.h"
 #include "oracle/support/disk.h"

@@ -1,5 +1,7 @@
 #include "oracle/support/isolate.h"
 
+#include "oracle/support/text.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -119,7 +121,8 @@ outcome job_judge(pool *memory, int report_file, int status, unsigned timeout_se
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
         return failure(memory, FAIL_HANG, "stopped after %u s%s", timeout_seconds, phase);
     if (WIFSIGNALED(status))
-        return failure(memory, FAIL_CRASH, "%s (signal %d)%s", strsignal(WTERMSIG(status)), WTERMSIG(status), phase);
+        return failure(memory, FAIL_CRASH, "%s (signal %d)%s%s", strsignal(WTERMSIG(status)), WTERMSIG(status), phase,
+                       WTERMSIG(status) == SIGILL ? ": " ILLEGAL_INSTRUCTION_ADVICE : "");
     if (status != 0 || !result.is_finished || result.verdict >= VERDICT_KINDS || result.kind >= FAILURE_KINDS)
         return failure(memory, FAIL_CRASH, "it exited with status %d before it had finished%s", WEXITSTATUS(status),
                        phase);

@@ -11,14 +11,14 @@ struct pool_block {
     _Alignas(max_align_t) char bytes[];
 };
 
-static _Noreturn void run_out(void) {
+void pool_run_out(void) {
     fputs("wrp: out of memory\n", stderr);
     exit(2);
 }
 
 void *pool_take(pool *from, size_t count, size_t size) {
     struct pool_block *block = !size || count < PTRDIFF_MAX / size ? calloc(1, sizeof *block + count * size) : NULL;
-    if (!block) run_out();
+    if (!block) pool_run_out();
     block->older = from->newest;
     from->newest = block;
     return block->bytes;
@@ -43,12 +43,12 @@ char *pool_format(pool *from, const char *format, ...) {
 
 FILE *text_open(pool_text *text) {
     text->stream = open_memstream(&text->bytes, &text->size);
-    if (!text->stream) run_out();
+    if (!text->stream) pool_run_out();
     return text->stream;
 }
 
 char *text_close(pool *into, pool_text *text) {
-    if (ferror(text->stream) || fclose(text->stream) != 0) run_out();
+    if (ferror(text->stream) || fclose(text->stream) != 0) pool_run_out();
     char *kept = pool_copy(into, text->bytes, text->size);
     free(text->bytes);
     return kept;

@@ -3,31 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-char *printable(pool *memory, const char *text) {
-    char *escaped = pool_take(memory, strlen(text) + 1, 4), *end = escaped;
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        bool c1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
-        at += c1_control;
-        if (c1_control || *at < 0x20 || *at == 0x7f)
-            end += snprintf(end, 5, "\\x%02x", *at);
-        else
-            *end++ = (char)*at;
-    }
-    return escaped;
-}
-
-json_t *json_text(const char *text) {
-    json_t *value = json_string(text);
-    if (value) return value;
-    pool memory = {0};
-    char *plain = pool_format(&memory, "%s", text);
-    for (char *at = plain; *at; at++)
-        if (*at & 0x80) *at = '?';
-    value = json_string(plain);
-    pool_free(&memory);
-    return value;
-}
-
 char *scalar_text(pool *memory, wrp_type type, const void *scalar) {
     union {
         uint64_t bits;

@@ -1,16 +1,15 @@
-/* Names come from files, so they are escaped on their way out. */
+/* Values and failures, in words. */
 #ifndef ORACLE_SUPPORT_TEXT_H
 #define ORACLE_SUPPORT_TEXT_H
 
-#include "oracle/support/pool.h"
+#include "oracle/support/escape.h"
 #include "wrp.h"
 
-#include <jansson.h>
+#define ILLEGAL_INSTRUCTION_ADVICE                                                                                     \
+    "a kernel used an instruction that this processor lacks, so its module was probably built for another processor. " \
+    "Capture again with wp.config.cpu_compiler_flags = \"\", which is Warp's generic target, or compile C kernels "    \
+    "without -march=native. A kernel that reaches a trap ends in the same way"
 
-/* With control characters as \xNN. */
-char *printable(pool *memory, const char *text);
-/* Never NULL: a path that is not UTF-8 gets '?' for its high bytes. */
-json_t *json_text(const char *text);
 /* One scalar, exactly: "1.5 (0x3fc00000)". */
 char *scalar_text(pool *memory, wrp_type type, const void *scalar);
 

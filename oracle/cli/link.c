@@ -1,0 +1,67 @@
+#include "oracle/cli/limit_options.h"
+#include "oracle/cli/outline.h"
+#include "oracle/support/escape.h"
+
+static void print_module(void *user, const outline_list *list, json_t *module) {
+    if (!is_list(list, "modules")) return;
+    pool memory = {0};
+    const char *path = user, *file = text_at(module, "file"), *linked = text_at(module, "linked");
+    puts(printable(&memory,
+                   *linked ? pool_format(&memory, "%s: linked %s as %s", path, file, linked)
+                           : pool_format(&memory, "%s: %s is a shared library, which needs no linking", path, file)));
+    pool_free(&memory);
+}
+
+/* From the file as it is now, so that it tells what a load will find. */
+static wrp_status print_outcome(pool *memory, const wrp_file_desc *desc, wrp_error *err) {
+    wrp_file *file;
+    wrp_status status = wrp_file_open(desc, &file, err);
+    if (status != WRP_OK) return status;
+    json_t *top = outline_summary(file);
+    if (strcmp(text_at(top, "device"), "cuda") == 0)
+        printf("%s: a CUDA capture needs no linking\n", printable(memory, desc->path));
+    else if (!number_at(top, "modules"))
+        printf("%s: it has no modules, so it needs no linking\n", printable(memory, desc->path));
+    else
+        outline_walk(file, (outline_reader){.entry = print_module, .user = (void *)desc->path});
+    json_decref(top);
+    wrp_file_release(file);
+    return WRP_OK;
+}
+
+static int link_file(pool *memory, wrp_device *cpu, const char *path, const wrp_limits *limits) {
+    wrp_error err;
+    wrp_file_desc desc = WRP_SIZED(wrp_file_desc, .path = path, .limits = limits);
+    wrp_status status = wrp_file_link(cpu, &desc, &err);
+    desc.on_warning = print_warning;
+    desc.user = (void *)path;
+    if (status == WRP_OK) status = print_outcome(memory, &desc, &err);
+    return status == WRP_OK ? EXIT_HELD : complain(exit_status_of(status), "%s: %s", path, with_limit_advice(&err));
+}
+
+static int link_files(pool *memory, int argc, char **argv) {
+    wrp_limits limits = {.struct_size = sizeof limits};
+    LIST(const char *) paths = {0};
+    while (next_option_or_limit(&link_verb, argc, argv, &(struct option){0}, &limits) != -1)
+        *APPEND(memory, paths) = optarg;
+    if (!paths.count) usage_error(&link_verb, "link needs a file");
+
+    wrp_device *cpu;
+    wrp_error err;
+    if (wrp_device_open(&WRP_SIZED(wrp_device_options, .limits = &limits), &cpu, &err) != WRP_OK)
+        return complain(EXIT_COULD_NOT_RUN, "%s", err.message);
+    int worst = EXIT_HELD;
+    EACH (path, paths) {
+        int status = link_file(memory, cpu, *path, &limits);
+        if (status > worst) worst = status;
+    }
+    wrp_device_release(cpu);
+    return worst;
+}
+
+const verb link_verb = {
+    "link", "link captures' modules ahead of time, for machines with no compiler",
+    "Usage: wrp link FILE... [LIMIT...]\n\n"
+    "Links each capture's modules with cc, or $WRP_CC, into its modules folder. The capture then loads with\n"
+    "no compiler and no cache. The .wrp file and its modules stay as they are, so Warp still loads it.\n",
+    link_files};
