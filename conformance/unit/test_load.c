@@ -181,8 +181,8 @@ TEST(load, a_mismatch_or_a_missing_part_says_whether_to_recapture) {
     REFUSED(load_with_modules(file), WRP_MISMATCH, "this machine's architecture is");
     CONTAINS(err.message, "recapture");
     EXITS(0, "", "rm -r $T/graph_modules");
-    REFUSED(load_with_modules(file), WRP_MALFORMED, ".o': it is missing from");
-    CONTAINS(err.message, "copy that folder along with the .wrp file, or recapture");
+    REFUSED(load_with_modules(file), WRP_MALFORMED, ".o': it is missing, as there is no folder");
+    CONTAINS(err.message, "copy that folder along with the .wrp file");
     REFUSED(open_bytes(file), WRP_MALFORMED, "missing from the modules given");
 }
 
