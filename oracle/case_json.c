@@ -22,6 +22,7 @@ static const char *syntax_advice(const char *text, const char *at) {
 
 static const char *why_not_json(pool *memory, wrp_bytes file, const json_error_t *error) {
     const char *text = file.data;
+    if (!file.size) return "case.json is empty";
     if (is_lfs_pointer(file)) return "case.json is refused: " LFS_POINTER_ADVICE;
     if (memchr(text, 0, file.size)) return "case.json has zero bytes in it, as UTF-16 does; save it as UTF-8";
     return pool_format(memory, "case.json, line %d: %s; %s", error->line, printable(memory, error->text),

@@ -28,7 +28,7 @@ TEST(case_json, anything_else_fails_with_the_cause) {
         {"sed 's/\"launch\"/&,/'", "no trailing comma"},
         {"sed 's/r1_x.npy\"/&,/'", "no trailing comma"},
         {"echo 'version https://git-lfs.github.com/spec/v1'", "Git LFS pointer"},
-        {"true", "case.json, line 1"},
+        {"true", "case.json is empty"},
         {"sed 's/\"launches\": 2/&.0/'", "round 2: \"launches\" is a count, written with no sign, decimal point"},
         {"sed 's/\"launches\": 2/\"launches\": \"2\"/'", "round 2: \"launches\" is a count"},
         {"sed 's/\"launches\": 2/&, &/'", "duplicate"},

@@ -83,7 +83,8 @@ static int by_path(const void *a, const void *b) {
 }
 
 void list_changed_fields(change_list *changes, const part *of) {
-    field_list a = unpack_fields(changes->memory, of), b = unpack_fields(changes->memory, of->partner);
+    field_list a = unpack_fields(changes->memory, changes->files[0].keys, of);
+    field_list b = unpack_fields(changes->memory, changes->files[1].keys, of->partner);
     qsort(a.items, a.count, sizeof(field), by_path);
     qsort(b.items, b.count, sizeof(field), by_path);
     for (size_t i = 0, k = 0; i < a.count || k < b.count;) {

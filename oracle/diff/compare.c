@@ -17,6 +17,7 @@ static const char *const kind_names[PART_KINDS] = {
 
 typedef struct comparer {
     pool memory;
+    key_table keys;
     parted_file files[2];
     size_t limit, counts[PART_KINDS];
     size_t typed_alone[2]; /* bindings whose type only that side gives */
@@ -181,8 +182,8 @@ static void add_notes(comparer *with) {
 wrp_status compare_files(wrp_file *const files[2], size_t limit, comparison *out, wrp_error *err) {
     comparer with = {.limit = limit, .out = out};
     out->difference_count = 0;
-    wrp_status status = cut_into_parts(&with.memory, files[0], &with.files[0], err);
-    if (status == WRP_OK) status = cut_into_parts(&with.memory, files[1], &with.files[1], err);
+    wrp_status status = cut_into_parts(&with.memory, files[0], &with.keys, &with.files[0], err);
+    if (status == WRP_OK) status = cut_into_parts(&with.memory, files[1], &with.keys, &with.files[1], err);
     if (status == WRP_OK) match_parts(&with.memory, with.files);
     if (status == WRP_OK) drop_lone_types(&with);
     for (part_kind kind = PART_HEADER; status == WRP_OK && kind < PART_OPERATION; kind++)

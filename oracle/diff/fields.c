@@ -28,22 +28,44 @@ static void put(field_packer *packer, const void *data, size_t size) {
     packer->size += size;
 }
 
+/* Seven bits to a byte, since most numbers are small and a file may have a hundred million. */
+static void put_number(field_packer *packer, uint64_t number) {
+    for (; number >= 0x80; number >>= 7) put(packer, &(uint8_t){(uint8_t)(number | 0x80)}, 1);
+    put(packer, &(uint8_t){(uint8_t)number}, 1);
+}
+
+static uint64_t take_number(const uint8_t **at) {
+    uint64_t number = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        uint8_t byte = *(*at)++;
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) return number;
+    }
+}
+
+static size_t number_of_key(pool *memory, key_table *table, const char *key) {
+    size_t *number = &table->recent[hash_bytes(key, strlen(key), 0) % COUNT_OF(table->recent)];
+    if (*number < table->keys.count && strcmp(table->keys.items[*number], key) == 0) return *number;
+    for (*number = 0; *number < table->keys.count; ++*number)
+        if (strcmp(table->keys.items[*number], key) == 0) return *number;
+    *APPEND(memory, table->keys) = pool_format(memory, "%s", key);
+    return *number;
+}
+
 void pack_item(field_packer *packer, const wrp_item *item) {
-    const char *key = item->key ? item->key : "";
-    put(packer, &(uint8_t){(uint8_t)item->kind}, 1);
-    put(packer, key, strlen(key) + 1);
-    if (has_number(item->kind)) put(packer, &item->number, sizeof item->number);
+    put_number(packer, item->kind);
+    put_number(packer, number_of_key(packer->memory, packer->keys, item->key ? item->key : ""));
+    if (has_number(item->kind)) put_number(packer, (uint64_t)item->number);
     if (!has_bytes(item->kind)) return;
-    put(packer, &item->bytes.size, sizeof item->bytes.size);
+    put_number(packer, item->bytes.size);
     put(packer, item->bytes.data, item->bytes.size);
 }
 
-static wrp_item unpack_item(const uint8_t **at) {
-    wrp_item item = {.kind = (wrp_item_kind)(*at)[0], .key = (const char *)*at + 1};
-    *at += strlen(item.key) + 2;
-    if (has_number(item.kind)) memcpy(&item.number, *at, sizeof item.number);
-    if (has_bytes(item.kind)) memcpy(&item.bytes.size, *at, sizeof item.bytes.size);
-    if (has_number(item.kind) || has_bytes(item.kind)) *at += sizeof(uint64_t);
+static wrp_item unpack_item(const key_table *table, const uint8_t **at) {
+    wrp_item item = {.kind = (wrp_item_kind)take_number(at)};
+    item.key = table->keys.items[take_number(at)];
+    if (has_number(item.kind)) item.number = (int64_t)take_number(at);
+    if (has_bytes(item.kind)) item.bytes.size = take_number(at);
     item.bytes.data = *at;
     *at += item.bytes.size;
     return item;
@@ -68,6 +90,7 @@ bool same_fields(const packed_fields *a, const packed_fields *b) {
 
 typedef struct unpacker {
     pool *memory;
+    const key_table *keys;
     const uint8_t *at, *end;
     part *const *next_link;
     field_list fields;
@@ -75,7 +98,7 @@ typedef struct unpacker {
 
 static void unpack_members(unpacker *in, const char *parent) {
     for (size_t index = 0; in->at < in->end; index++) {
-        wrp_item item = unpack_item(&in->at);
+        wrp_item item = unpack_item(in->keys, &in->at);
         if (item.kind == WRP_ITEM_END) return;
         const char *path = *item.key ? pool_format(in->memory, "%s%s%s", parent, *parent ? "." : "", item.key)
                                      : pool_format(in->memory, "%s[%zu]", parent, index);
@@ -86,8 +109,8 @@ static void unpack_members(unpacker *in, const char *parent) {
     }
 }
 
-field_list unpack_fields(pool *memory, const part *of) {
-    unpacker in = {memory, of->fields->bytes, of->fields->bytes + of->fields->size, of->links.items, {0}};
+field_list unpack_fields(pool *memory, const key_table *keys, const part *of) {
+    unpacker in = {memory, keys, of->fields->bytes, of->fields->bytes + of->fields->size, of->links.items, {0}};
     unpack_members(&in, "");
     return in.fields;
 }

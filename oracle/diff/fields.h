@@ -7,8 +7,15 @@
 /* The kind of an item that stands for the part's next link. */
 #define ITEM_LINK ((wrp_item_kind)0)
 
+/* Keys are packed as numbers. Two files that are compared share one of these, so that equal fields pack alike. */
+struct key_table {
+    LIST(const char *) keys;
+    size_t recent[1024]; /* by a key's hash: where to look first */
+};
+
 typedef struct field_packer {
     pool *memory;
+    key_table *keys;
     uint8_t *bytes;
     size_t size, room;
     /* A long stream repeats few operations, and these let it keep each once. */
@@ -28,7 +35,7 @@ typedef struct field {
 
 typedef LIST(field) field_list;
 
-field_list unpack_fields(pool *memory, const part *of);
+field_list unpack_fields(pool *memory, const key_table *keys, const part *of);
 
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
 

@@ -200,9 +200,9 @@ static void visit(void *user, const wrp_item *item) {
         add_member(cut, open, current, item);
 }
 
-wrp_status cut_into_parts(pool *memory, const wrp_file *file, parted_file *out, wrp_error *err) {
-    *out = (parted_file){.file = file};
-    wrp_file_describe(file, visit, &(cutter){.memory = memory, .out = out, .packer.memory = memory});
+wrp_status cut_into_parts(pool *memory, const wrp_file *file, key_table *keys, parted_file *out, wrp_error *err) {
+    *out = (parted_file){.file = file, .keys = keys};
+    wrp_file_describe(file, visit, &(cutter){.memory = memory, .out = out, .packer = {.memory = memory, .keys = keys}});
     EACH (binding, out->parts[PART_BINDING])
         if (binding->links.count && !binding->links.items[0]->region.binding)
             binding->links.items[0]->region.binding = binding->name;

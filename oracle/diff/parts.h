@@ -25,6 +25,7 @@ typedef struct packed_fields {
     uint8_t bytes[];
 } packed_fields;
 
+typedef struct key_table key_table;
 typedef struct part part;
 typedef LIST(part *) part_links;
 
@@ -73,13 +74,15 @@ typedef LIST(part) part_list;
 
 typedef struct parted_file {
     const wrp_file *file;
+    const key_table *keys;
     const char *magic;
     int64_t version;
     bool has_checksums;
     part_list parts[PART_KINDS]; /* objects and operations are in the file's order */
 } parted_file;
 
-/* The file must outlast the result. */
-WRP_MUST_USE wrp_status cut_into_parts(pool *memory, const wrp_file *file, parted_file *out, wrp_error *err);
+/* The file and the keys must outlast the result. */
+WRP_MUST_USE wrp_status cut_into_parts(pool *memory, const wrp_file *file, key_table *keys, parted_file *out,
+                                       wrp_error *err);
 
 #endif
