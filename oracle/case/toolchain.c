@@ -119,10 +119,14 @@ static void make_product(pool *memory, const char *scratch, const char *source, 
     if (rename(unfinished, path) != 0) job_fail("cannot create '%s': %s", path, strerror(errno));
 }
 
-const char *compile(pool *memory, const char *scratch, const char *source, product kind) {
+const char *product_path(pool *memory, const char *scratch, const char *source, product kind) {
     static const char *const suffixes[] = {
         [MODULE_OBJECT] = "o", [MODULE_LIBRARY] = "so", [WHOLE_LIBRARY] = "whole.so"};
-    const char *path = pool_format(memory, "%s.%s", product_stem(memory, scratch, source), suffixes[kind]);
+    return pool_format(memory, "%s.%s", product_stem(memory, scratch, source), suffixes[kind]);
+}
+
+const char *compile(pool *memory, const char *scratch, const char *source, product kind) {
+    const char *path = product_path(memory, scratch, source, kind);
     if (file_exists(path)) return path;
     int lock = lock_product(memory, path);
     if (!file_exists(path)) make_product(memory, scratch, source, kind, path);

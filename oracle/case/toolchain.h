@@ -11,7 +11,9 @@ typedef enum product {
     WHOLE_LIBRARY   /* its workloads, and its kernels for the reference model */
 } product;
 
-/* Returns the product's path. */
+/* Where it is, once made. */
+const char *product_path(pool *memory, const char *scratch, const char *source, product kind);
+/* Makes it unless it is there, and returns its path. */
 const char *compile(pool *memory, const char *scratch, const char *source, product kind);
 /* The WHOLE_LIBRARY, for dlsym. */
 void *open_library(pool *memory, const char *scratch, const char *source);

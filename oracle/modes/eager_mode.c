@@ -5,7 +5,7 @@
 
 typedef struct eager_mode {
     rig rig; /* first, so that this is a rig to rig_put and rig_get */
-    workload workload;
+    descriptions described;
     const wrp_case *now;
     bool has_stepped;
 } eager_mode;
@@ -31,7 +31,7 @@ static wrp_status capture_without_support(eager_mode *mode, wrp_error *err) {
 }
 
 static wrp_status take_step(eager_mode *mode, wrp_error *err) {
-    if (mode->has_stepped) mode->now = case_describe_again(&mode->workload, mode->rig.t);
+    if (mode->has_stepped) mode->now = describe_again(&mode->described);
     mode->has_stepped = true;
     if (mode->rig.t->options & WRP_CASE_NO_CAPTURE) return capture_without_support(mode, err);
     return issue_step(mode->rig.stream, mode, err);
@@ -54,10 +54,9 @@ static void run_paused(void *r, const statement_list *body) {
 
 void run_eager(const void *input) {
     const mode_job *job = input;
-    pool memory = {0};
     heap_vary((uint8_t)(2 * job->variant));
-    eager_mode mode = {.workload = find_workload(&memory, job)};
-    const wrp_case *t = mode.now = case_describe(&mode.workload);
+    eager_mode mode = {0};
+    const wrp_case *t = mode.now = describe_first(&mode.described, job);
     rig_open(&mode.rig, job, t, t->options & WRP_CASE_NO_CAPTURE ? WRP_DEVICE_NO_CAPTURE : 0);
     each_paused_body(&t->step, run_paused, &mode.rig);
     wrp_error err;
@@ -66,4 +65,5 @@ void run_eager(const void *input) {
                "before the first round", job->trace_path);
     rig_close(&mode.rig);
     platform_check_empty(&job->on);
+    free_descriptions(&mode.described);
 }

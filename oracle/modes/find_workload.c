@@ -1,6 +1,7 @@
 #include "oracle/case/toolchain.h"
 #include "oracle/generate/generate.h"
 #include "oracle/modes/modes.h"
+#include "oracle/support/heap.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ typedef struct additions {
 
 static void add_to(wrp_case *t, const void *user) {
     const additions *more = user;
+    t->options |= more->job->options;
     if (more->generated) build_recipe(more->generated, t);
     if (more->job->probes.slots && !more->job->probes.traces_stops)
         add_probes(t, &more->job->probes, more->job->scratch);
@@ -31,4 +33,21 @@ workload find_workload(pool *memory, const mode_job *job) {
     found.addition = pool_copy(memory, &more, sizeof more);
     found.seed = job->seed;
     return found;
+}
+
+const wrp_case *describe_first(descriptions *all, const mode_job *job) {
+    *all = (descriptions){0};
+    all->workload = find_workload(&all->memory, job);
+    return *APPEND(&all->memory, all->cases) = case_describe(&all->workload);
+}
+
+const wrp_case *describe_again(descriptions *all) {
+    wrp_case *next = case_describe_again(&all->workload, all->cases.items[0]);
+    return *APPEND(&all->memory, all->cases) = next;
+}
+
+void free_descriptions(descriptions *all) {
+    heap_forget_freed();
+    EACH (t, all->cases) case_free(*t);
+    pool_free(&all->memory);
 }

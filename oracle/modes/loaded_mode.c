@@ -23,7 +23,7 @@ static void save(pool *memory, const mode_job *job, wrp_graph *graph, const char
     job_require(wrp_graph_save(graph, pool_format(memory, "%s/%s.wrp", job->folder, name), NULL, &err), "saving", &err);
 }
 
-static _Noreturn void expect_refusal(pool *memory, const mode_job *job, wrp_graph *graph, const char *words) {
+static wrp_error expect_refusal(pool *memory, const mode_job *job, wrp_graph *graph, const char *words) {
     const char *path = pool_format(memory, "%s/graph.wrp", job->folder);
     wrp_error err;
     wrp_status status = wrp_graph_save(graph, path, NULL, &err);
@@ -31,19 +31,24 @@ static _Noreturn void expect_refusal(pool *memory, const mode_job *job, wrp_grap
     if (status != WRP_UNSUPPORTED || !strstr(err.message, words))
         wrong_answer("saving must be refused as unsupported, with '%s', and it gave '%s': %s", words,
                      wrp_status_name(status), err.message);
-    job_skip("saving is refused, as it must be: %s", err.message);
+    return err;
 }
 
-static void capture_and_save(pool *memory, const mode_job *job, const wrp_case *t, const chart *places,
-                             const char *name) {
+/* Returns the refusal, if the workload cannot be saved. */
+static wrp_error capture_and_save(pool *memory, const mode_job *job, const wrp_case *t, const chart *places,
+                                  const char *name) {
     rig r;
     rig_open(&r, job, t, 0);
     wrp_graph *graph = capture_workload(&r, job, places);
-    if (t->unsaveable) expect_refusal(memory, job, graph, t->unsaveable);
-    save(memory, job, graph, name);
+    wrp_error refusal = {0};
+    if (t->unsaveable)
+        refusal = expect_refusal(memory, job, graph, t->unsaveable);
+    else
+        save(memory, job, graph, name);
     wrp_graph_release(graph);
     rig_close(&r);
     platform_check_empty(&job->on);
+    return refusal;
 }
 
 static void move_chart(pool *memory, const mode_job *job, const wrp_case *t, const chart *places, bool writing) {
@@ -64,12 +69,13 @@ static void move_chart(pool *memory, const mode_job *job, const wrp_case *t, con
 
 void run_save(const void *input) {
     const mode_job *job = input;
-    pool memory = {0};
-    workload found = find_workload(&memory, job);
-    const wrp_case *t = case_describe(&found);
-    chart places = chart_create(&memory, t);
-    capture_and_save(&memory, job, t, &places, "graph");
-    move_chart(&memory, job, t, &places, true);
+    descriptions described;
+    const wrp_case *t = describe_first(&described, job);
+    chart places = chart_create(&described.memory, t);
+    wrp_error refusal = capture_and_save(&described.memory, job, t, &places, "graph");
+    move_chart(&described.memory, job, t, &places, true);
+    free_descriptions(&described);
+    if (refusal.status != WRP_OK) job_skip("saving is refused, as it must be: %s", refusal.message);
 }
 
 static wrp_bytes contents_of(pool *memory, const char *folder, const char *name) {
@@ -131,8 +137,8 @@ void run_loaded(const void *input) {
     const mode_job *job = input;
     pool memory = {0};
     shift_heap(&memory);
-    workload found = find_workload(&memory, job);
-    const wrp_case *t = case_describe(&found);
+    descriptions described;
+    const wrp_case *t = describe_first(&described, job);
     chart places = chart_create(&memory, t);
     move_chart(&memory, job, t, &places, false);
     check_format(&memory, job, t);
@@ -157,4 +163,6 @@ void run_loaded(const void *input) {
     expect_same_file(&memory, job, "saved_again.wrp", "the loaded graph, saved again,");
     capture_and_save(&memory, job, t, &places, "captured_again");
     expect_same_file(&memory, job, "captured_again.wrp", "the same program, saved by another process,");
+    free_descriptions(&described);
+    pool_free(&memory);
 }

@@ -13,6 +13,7 @@ typedef struct mode_job {
     const char *name;   /* NULL for a generated workload */
     const char *recipe; /* of a generated one: a file, or NULL for what the seed gives */
     uint64_t seed;      /* of that, or else of random contents */
+    uint64_t options;   /* WRP_CASE_*, besides its own */
     const char *trace_path;
     platform on;
     uint8_t variant; /* of guards and poison */
@@ -20,7 +21,7 @@ typedef struct mode_job {
     probe_plan probes;
 } mode_job;
 
-/* Each takes a mode_job. */
+/* Each takes a mode_job. One that passes, or skips on the CPU, has freed all that it took. */
 void run_reference(const void *input);
 void run_eager(const void *input);
 void run_replay(const void *input);
@@ -51,6 +52,18 @@ void run_export(const void *input);
 
 /* Compiles and loads the job's workload, or generates it. */
 workload find_workload(pool *memory, const mode_job *job);
+
+/* The descriptions that a job has made of its workload. A guarded block borrows its name from the first. */
+typedef struct descriptions {
+    pool memory;
+    workload workload;
+    LIST(wrp_case *) cases;
+} descriptions;
+
+/* Finds the job's workload, and describes it. */
+const wrp_case *describe_first(descriptions *all, const mode_job *job);
+const wrp_case *describe_again(descriptions *all);
+void free_descriptions(descriptions *all);
 
 /* A mode's memory and its step. */
 typedef struct subject {

@@ -11,7 +11,7 @@
 typedef struct reference_mode {
     pool memory;
     const mode_job *job;
-    workload workload;
+    descriptions described;
     const wrp_case *first;
     model model;
     coverage_meter *coverage; /* or NULL */
@@ -53,7 +53,7 @@ static void check_answers(reference_mode *mode, unsigned round, wrp_status statu
 }
 
 static wrp_status take_step(reference_mode *mode) {
-    if (mode->has_stepped) mode->model.t = case_describe_again(&mode->workload, mode->first);
+    if (mode->has_stepped) mode->model.t = describe_again(&mode->described);
     mode->has_stepped = true;
     if (mode->tracer) return run_tracing_stops(mode->tracer);
     if (mode->coverage) return run_measuring_coverage(mode->coverage, &mode->model.t->step);
@@ -119,8 +119,7 @@ static void note_unvisited(const model *m, const statement_list *statements) {
 void run_reference(const void *input) {
     const mode_job *job = input;
     reference_mode mode = {.job = job};
-    mode.workload = find_workload(&mode.memory, job);
-    const wrp_case *t = mode.first = case_describe(&mode.workload);
+    const wrp_case *t = mode.first = describe_first(&mode.described, job);
     model_init(&mode.model, t, job->variant);
     if (job->measures_coverage) mode.coverage = start_coverage(&mode.model);
     for (size_t i = 0; i < t->modules.count; i++)
@@ -141,4 +140,7 @@ void run_reference(const void *input) {
             "it changes no memory in any round, or only within a tolerance, so a graph that did nothing would pass");
     if (mode.coverage) write_coverage(mode.coverage, job->folder);
     if (job->name) note_unvisited(&mode.model, &t->step);
+    model_deinit(&mode.model);
+    free_descriptions(&mode.described);
+    pool_free(&mode.memory);
 }

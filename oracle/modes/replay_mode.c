@@ -3,10 +3,9 @@
 
 void run_replay(const void *input) {
     const mode_job *job = input;
-    pool memory = {0};
-    workload found = find_workload(&memory, job);
-    const wrp_case *t = case_describe(&found);
-    chart places = chart_create(&memory, t);
+    descriptions described;
+    const wrp_case *t = describe_first(&described, job);
+    chart places = chart_create(&described.memory, t);
     rig r;
     rig_open(&r, job, t, 0);
     wrp_graph *graph = capture_workload(&r, job, &places);
@@ -14,4 +13,5 @@ void run_replay(const void *input) {
     wrp_graph_release(graph);
     rig_close(&r);
     platform_check_empty(&job->on);
+    free_descriptions(&described);
 }

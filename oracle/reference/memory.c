@@ -21,6 +21,11 @@ void model_init(model *m, const wrp_case *t, uint8_t variant) {
     }
 }
 
+void model_deinit(model *m) {
+    for (size_t i = 0; i < m->t->blocks.count; i++) heap_free(m->blocks[i], m->t->blocks.items[i].size);
+    pool_free(&m->memory);
+}
+
 uint8_t *model_address(const model *m, const wrp_buffer *buffer, uint64_t offset) {
     return buffer ? m->blocks[buffer_of(buffer)->block] + buffer_of(buffer)->offset + offset : NULL;
 }

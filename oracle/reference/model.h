@@ -47,6 +47,7 @@ typedef struct model {
 
 /* Each `variant` has other guards and scribbles. */
 void model_init(model *m, const wrp_case *t, uint8_t variant);
+void model_deinit(model *m);
 /* From the blocks' present contents. Returns their handles. */
 const uint64_t *model_make_objects(model *m);
 

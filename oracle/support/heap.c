@@ -28,11 +28,6 @@ static size_t bytes_held_back, bytes_live, most_held_back = 64 << 20;
 static uint8_t guard = 0xfd, fresh = 0xcd;
 static bool reuses;
 
-void heap_vary(uint8_t variant) {
-    guard = (uint8_t)(0xfd + 0x41 * variant);
-    fresh = (uint8_t)(0xcd + 0x2b * variant);
-}
-
 void heap_reuse_freed(bool from_now_on) {
     reuses = from_now_on;
 }
@@ -66,6 +61,25 @@ static void check_block(header *block, const char *when) {
     if (fault)
         job_fail_as(FAIL_STRAY_WRITE, "%s: something wrote to %s %s%s%s (%zu bytes)", when, fault,
                     block->name ? "'" : "a block", block->name ? block->name : "", block->name ? "'" : "", block->size);
+}
+
+static void let_go_down_to(size_t most_bytes) {
+    while (bytes_held_back > most_bytes) {
+        header *oldest = TAILQ_FIRST(&held_back);
+        check_block(oldest, "some time after it was freed"); // NOLINT(clang-analyzer-unix.Malloc): see TAILQ_REMOVE
+        TAILQ_REMOVE(&held_back, oldest, link);
+        bytes_held_back -= whole_size(oldest->size);
+        free(oldest);
+    }
+}
+
+void heap_forget_freed(void) {
+    let_go_down_to(0);
+}
+
+void heap_vary(uint8_t variant) {
+    guard = (uint8_t)(0xfd + 0x41 * variant);
+    fresh = (uint8_t)(0xcd + 0x2b * variant);
 }
 
 static header *take_back_freed(size_t size) {
@@ -107,13 +121,7 @@ static void give_back(void *user, void *bytes, size_t size) {
     block->freed = true;
     memset(bytes, FREED, size);
     pthread_mutex_lock(&lock);
-    while (bytes_held_back > most_held_back) {
-        header *oldest = TAILQ_FIRST(&held_back);
-        check_block(oldest, "some time after it was freed"); // NOLINT(clang-analyzer-unix.Malloc): see TAILQ_REMOVE
-        TAILQ_REMOVE(&held_back, oldest, link);
-        bytes_held_back -= whole_size(oldest->size);
-        free(oldest);
-    }
+    let_go_down_to(most_held_back);
     TAILQ_REMOVE(&live, block, link);
     bytes_live -= size;
     TAILQ_INSERT_TAIL(&held_back, block, link);

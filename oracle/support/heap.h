@@ -7,13 +7,15 @@
 
 extern const wrp_allocator guarded_allocator;
 
-/* Before the first allocation: other guards and other poison than variant 0 has. The reference takes one, so that a
- * read past a block does not agree with the engine's. */
+/* While no block is live or held back: other guards and other poison than variant 0 has. The reference takes one, so
+ * that a read past a block does not agree with the engine's. */
 void heap_vary(uint8_t variant);
 /* A new block is then the one of its size that was freed last, if there is one. */
 void heap_reuse_freed(bool from_now_on);
 /* Past this, the block that was freed first is checked once more and let go. The default is 64 MiB. */
 void heap_hold_back(size_t most_bytes);
+/* Does that to all of them now. */
+void heap_forget_freed(void);
 size_t heap_live_bytes(void);
 
 void *heap_allocate(size_t size);

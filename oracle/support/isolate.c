@@ -3,6 +3,7 @@
 #include "oracle/support/text.h"
 
 #include <errno.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -29,6 +30,8 @@ typedef struct report {
 
 /* In a job, a mapping of the file that its parent reads. */
 static report outside_jobs, *own_report = &outside_jobs;
+/* Set during run_job_here. */
+static jmp_buf *after_skip;
 
 outcome failure(pool *memory, failure_kind kind, const char *format, ...) {
     char text[2 * sizeof own_report->detail];
@@ -44,6 +47,11 @@ static _Noreturn void end_with(verdict result, failure_kind kind, const char *fo
     own_report->verdict = result;
     own_report->kind = kind;
     own_report->is_finished = true;
+    if (after_skip && result == VERDICT_SKIP) longjmp(*after_skip, 1);
+    if (after_skip) {
+        fprintf(stderr, "wrp: %s%s (%s)\n", failure_words[kind], own_report->detail, own_report->phase);
+        abort();
+    }
     if (own_report == &outside_jobs) fprintf(stderr, "wrp: %s\n", own_report->detail);
     fflush(NULL);
     _exit(own_report == &outside_jobs ? 2 : 0);
@@ -129,6 +137,15 @@ outcome job_judge(pool *memory, int report_file, int status, unsigned timeout_se
     const char *detail = pool_copy(memory, result.detail, strnlen(result.detail, sizeof result.detail));
     return result.verdict == VERDICT_FAIL ? failure(memory, result.kind, "%s", detail)
                                           : (outcome){.verdict = result.verdict, .detail = detail};
+}
+
+verdict run_job_here(void (*job)(const void *input), const void *input) {
+    jmp_buf skipped;
+    *own_report = (report){.verdict = VERDICT_PASS};
+    after_skip = &skipped;
+    if (!setjmp(skipped)) job(input);
+    after_skip = NULL;
+    return own_report->verdict;
 }
 
 outcome isolate(pool *memory, void (*job)(const void *input), const void *input, unsigned timeout_seconds) {

@@ -43,6 +43,9 @@ PRINTF_LIKE(3) outcome failure(pool *memory, failure_kind kind, const char *form
 
 /* A job passes by returning, and in no other way: one that calls exit(0) fails. */
 outcome isolate(pool *memory, void (*job)(const void *input), const void *input, unsigned timeout_seconds);
+/* For a fuzzer, whose coverage must be the job's: no process, no time limit, and a failure prints and aborts. It
+ * returns a pass or a skip. */
+verdict run_job_here(void (*job)(const void *input), const void *input);
 
 /* Inside a job: */
 _Noreturn PRINTF_LIKE(2) void job_end(verdict kind, const char *format, ...);
