@@ -8,6 +8,7 @@
 #   NAME_SEED_NEEDS  what that command reads or runs. It is made in the release configuration, as build/bin/wrp is
 #   NAME_SOURCES     more C files to link, such as $(filter-out oracle/cli/%,$(ORACLE_SOURCES))
 #   NAME_LDFLAGS     link flags and libraries, such as $(call wrap,wrp_cpu_load_module) $(JANSSON)
+#   NAME_UNTRACED    those of its C files whose branches should not guide any fuzzer
 #   NAME_DICT        another dictionary
 #   NAME_OPTIONS     libFuzzer's options, such as max_len=512 timeout=20. AFL++ follows these two as well
 #   NAME_MUTATOR     C files that define afl_custom_fuzz, for AFL++ to load
@@ -29,6 +30,9 @@ FUZZ_SEEDS := build/fuzz/seeds
 FUZZERS := $(OUT)/fuzzers
 comma := ,
 wrap = $(addprefix -Wl$(comma)--wrap=,$1)
+# A recipe for a library of kernels that a target embeds. It is plain, whatever CC and CFLAGS are, and quick to compile.
+FUZZ_KERNELS = @mkdir -p $(@D) && echo "  cc $@" && cc $(LANGUAGE) -fPIC -ffp-contract=off -fno-strict-aliasing \
+    -Wno-psabi -shared -s -Wl,-Bsymbolic $< -lm -o $@
 include fuzz/loader/loader.mk $(wildcard fuzz/targets/*.mk)
 
 # ---- Configurations ----
@@ -46,7 +50,7 @@ export AFL_QUIET := 1
 
 # Branches of the harness, of the digest and of wording a message say nothing about an input, and tracing them is slow.
 UNTRACED := $(call objects,$(wildcard fuzz/support/*.c fuzz/loader/*.c fuzz/mutator/*.c) engine/base/digest.c \
-    engine/base/error.c)
+    engine/base/error.c $(foreach name,$(FUZZ_TARGETS),$($(name)_UNTRACED)))
 $(UNTRACED): FLAGS_fuzz-libfuzzer := $(FLAGS_asan)
 $(UNTRACED): export AFL_NOOPT := 1
 
