@@ -1,0 +1,34 @@
+"""Writes seeds for the api target into a folder. Each makes one call, eagerly and then in a graph.
+
+world.h has the form of a program.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+CALLS = re.findall(
+    r"X\((\w+)\)", Path("fuzz/targets/api/world.h").read_text().partition("define ALL_CALLS")[2]
+)
+END_OF_CHOICES = b"\xff"
+# A device with the usual limits, and no allocation that fails.
+START = END_OF_CHOICES
+
+
+def call(name: str, *choices: int) -> bytes:
+    """Return a call. The choices that are left out are 0."""
+    return bytes([CALLS.index(name), *choices]) + END_OF_CHOICES
+
+
+def main() -> None:
+    """Write a seed for each call."""
+    objects = call("mesh", 9, 2, 1, 2) + call("bvh", 3, 1, 3, 0, 1) + call("hash_grid", 9, *[0] * 8, 2)
+    life = ("end", "set_and_get", "launch_graph", "save", "load", "launch_graph", "rebind", "region")
+    for name in CALLS:
+        subject = call(name, *[2, 3, 1, 4, 6] * 6)
+        program = subject + call("begin") + call("bind") + subject + b"".join(map(call, life))
+        (Path(sys.argv[1]) / name).write_bytes(START + objects + program)
+
+
+if __name__ == "__main__":
+    main()
