@@ -2,6 +2,7 @@
 #include "conformance/unit/wire.h"
 
 #include <elf.h>
+#include <sys/resource.h>
 
 #define MODULE "wp___main___e269f24.cpu028516a6.o"
 #define SYMBOL "launch_simple__locals__blend_bcf791ed_cpu_forward"
@@ -216,6 +217,34 @@ TEST(untrusted, limits_are_above_real_needs_and_refuse_at_once) {
             "the limit module_bytes");
     reopen_with_limits((wrp_limits){.module_bytes = module_size});
     load(CORPUS "launch_simple/graph");
+}
+
+/* Two segments need 16 bytes. */
+TEST(untrusted, scratch_counts_against_the_limit) {
+    wrp_bytes sort = WORDS(11, 68, 1, 1, 1, 1, U64(0), U64(0), U64(0), U64(0), 1, 2, 1);
+    wrp_bytes file = small_file(JOIN(WORDS(2), sort, sort));
+    OK(open_within(file, (wrp_limits){.region_bytes = 32}));
+    REFUSED(open_within(file, (wrp_limits){.region_bytes = 31}), WRP_OVER_LIMIT, "its scratch");
+}
+
+TEST(untrusted, loading_does_not_touch_large_regions_that_have_no_contents) {
+    enum {
+        SIZE = 512 << 20
+    };
+    wrp_bytes file = wrp_file_of(WORDS(15, 0, 0, 0, 0, 0, 0), WORDS(1, SIZE_ONLY_REGION(1, SIZE)), WORDS(0));
+    wrp_device *plain;
+    wrp_graph *graph;
+    struct rusage before, after;
+    uint64_t last = 1;
+    OK(wrp_device_open(NULL, &plain, &err));
+    getrusage(RUSAGE_SELF, &before);
+    OK(wrp_graph_load_from(plain, &WRP_SIZED(wrp_file_desc, .bytes = file), &graph, &err));
+    getrusage(RUSAGE_SELF, &after);
+    cr_assert_lt(after.ru_maxrss - before.ru_maxrss, SIZE / 1024 / 4);
+    OK(wrp_graph_read(graph, 1, SIZE - sizeof last, &last, sizeof last, &err));
+    cr_assert_eq(last, 0);
+    wrp_graph_release(graph);
+    wrp_device_release(plain);
 }
 
 /* Mesh i has i + 1 triangles, and the 8th triangle has the vertex 2. */

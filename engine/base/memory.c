@@ -6,22 +6,30 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     BLOCK_ALIGNMENT = 16,
     FIRST_CHUNK_SIZE = 1024,
-    LARGEST_CHUNK_SIZE = 1 << 20
+    LARGEST_CHUNK_SIZE = 1 << 20,
+    MAPPED_SIZE = 32 << 20
 };
 
+/* A mapped block is zero without being touched, so a small file cannot fill the machine by naming large regions. */
 static void *libc_allocate(void *user, size_t size, size_t alignment) {
     (void)user;
     void *block;
-    return posix_memalign(&block, alignment, size) == 0 ? block : NULL;
+    if (size < MAPPED_SIZE) return posix_memalign(&block, alignment, size) == 0 ? block : NULL;
+    block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return block == MAP_FAILED ? NULL : block;
 }
 
 static void libc_free(void *user, void *block, size_t size) {
-    (void)user, (void)size;
-    free(block);
+    (void)user;
+    if (size < MAPPED_SIZE)
+        free(block);
+    else
+        munmap(block, size);
 }
 
 wrp_status wrp_allocator_choose(const wrp_allocator *given, wrp_allocator *out, wrp_error *err) {
@@ -35,9 +43,14 @@ void *wrp_block_create(const wrp_allocator *allocator, size_t size, size_t align
     return allocator->allocate(allocator->user, WRP_MAX(size, 1), WRP_MAX(alignment, BLOCK_ALIGNMENT));
 }
 
+void *wrp_block_create_aligned_zero(const wrp_allocator *allocator, size_t size, size_t alignment) {
+    void *block = wrp_block_create(allocator, size, alignment);
+    bool is_mapped = allocator->allocate == libc_allocate && size >= MAPPED_SIZE;
+    return block && !is_mapped ? memset(block, 0, size) : block;
+}
+
 void *wrp_block_create_zero(const wrp_allocator *allocator, size_t size) {
-    void *block = wrp_block_create(allocator, size, BLOCK_ALIGNMENT);
-    return block ? memset(block, 0, size) : NULL;
+    return wrp_block_create_aligned_zero(allocator, size, BLOCK_ALIGNMENT);
 }
 
 void wrp_block_destroy(const wrp_allocator *allocator, void *block, size_t size) {

@@ -9,6 +9,7 @@ WRP_MUST_USE wrp_status wrp_allocator_choose(const wrp_allocator *given, wrp_all
 
 /* Not zeroed. A size of 0 still gives a block. */
 void *wrp_block_create(const wrp_allocator *allocator, size_t size, size_t alignment);
+void *wrp_block_create_aligned_zero(const wrp_allocator *allocator, size_t size, size_t alignment);
 void *wrp_block_create_zero(const wrp_allocator *allocator, size_t size);
 void wrp_block_destroy(const wrp_allocator *allocator, void *block, size_t size);
 

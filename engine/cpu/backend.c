@@ -7,9 +7,9 @@ enum {
 };
 
 static wrp_status allocate(wrp_device *device, uint64_t size, bool zeroed, void **out, wrp_error *err) {
-    *out = wrp_block_create(wrp_device_allocator(device), size, BUFFER_ALIGNMENT);
+    *out = (zeroed ? wrp_block_create_aligned_zero : wrp_block_create)(wrp_device_allocator(device), size,
+                                                                       BUFFER_ALIGNMENT);
     if (!*out) return WRP_FAIL(err, WRP_NO_MEMORY, "out of memory for a buffer of %" PRIu64 " bytes", size);
-    if (zeroed) memset(*out, 0, size);
     return WRP_OK;
 }
 

@@ -26,7 +26,8 @@ struct wrp_file {
     wrp_checksums checksums;
     wrp_program program;
     wrp_map object_by_handle;
-    uint64_t bytes_to_load; /* of regions and trees */
+    uint64_t bytes_to_load; /* of regions, trees and scratch */
+    uint64_t scratch_size;  /* the most that one operation needs */
     uint64_t module_bytes;
     WRP_LIST(const char *) warnings;
 };

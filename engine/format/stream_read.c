@@ -46,6 +46,10 @@ static wrp_status read_op(wrp_file *file, wrp_op op, wrp_reader fixed, wrp_reade
     if (op.opcode == WRP_OP_LAUNCH) WRP_TRY(wrp_launch_record_read(file, fixed, rest, op.fields, err));
     wrp_footprint footprint;
     WRP_TRY(wrp_op_check(&file->program, &op, &footprint, err));
+    if (footprint.scratch_size > file->scratch_size) {
+        WRP_TRY_AT(wrp_file_charge(file, footprint.scratch_size - file->scratch_size, err), err, "its scratch");
+        file->scratch_size = footprint.scratch_size;
+    }
     if (footprint.warp_refuses && !file->format.extended) footprint.warning = "Warp would refuse its operands";
     if (footprint.warning)
         WRP_TRY(wrp_file_warn(file, err, "op %zu (%s) at byte %" PRIu64 ": %s", file->program.ops.count, desc->name,

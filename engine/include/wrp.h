@@ -86,7 +86,7 @@ typedef struct wrp_limits {
     uint64_t loop_turns;   /* turns of one loop, each time it is entered; default 2^24 */
     uint64_t nesting;      /* depth of bodies; default, and at most, 1024 */
     uint64_t operations;   /* in one graph, bodies included; default 2^24 */
-    uint64_t region_bytes; /* all regions of one file, with the trees of its meshes; default 256 GiB */
+    uint64_t region_bytes; /* all regions of one file, with its meshes' trees and its scratch; default 256 GiB */
     uint64_t name_bytes;   /* one name or symbol; default, and at most, 65535 */
     uint64_t handles;      /* stored in one graph, and apart from that, copied or filled by it; default 2^24 */
     uint64_t module_bytes; /* all modules of one file; default 4 GiB */
