@@ -49,8 +49,8 @@ FUZZ_LINK = $(if $(filter fuzz-external,$(CONFIG)),$(CXX) $(or $(CXXFLAGS),$(CFL
 export AFL_QUIET := 1
 
 # Branches of the harness, of the digest and of wording a message say nothing about an input, and tracing them is slow.
-UNTRACED := $(call objects,$(wildcard fuzz/support/*.c fuzz/loader/*.c fuzz/mutator/*.c) engine/base/digest.c \
-    engine/base/error.c $(foreach name,$(FUZZ_TARGETS),$($(name)_UNTRACED)))
+UNTRACED := $(call objects,$(wildcard fuzz/support/*.c fuzz/loader/*.c fuzz/mutator/*.c) \
+    $(addprefix engine/base/,digest.c error.c text.c) $(foreach name,$(FUZZ_TARGETS),$($(name)_UNTRACED)))
 $(UNTRACED): FLAGS_fuzz-libfuzzer := $(FLAGS_asan)
 $(UNTRACED): export AFL_NOOPT := 1
 

@@ -9,9 +9,10 @@ typedef struct choices {
     /* The call that fails, counted from 1, within the step that a target numbers `failing_step`. */
     uint8_t failing_allocation, failing_io, failing_step;
     uint8_t failures_persist; /* if odd, so does every later one in that step */
-    uint8_t module_flavor;
-    uint8_t misuse; /* a wrong call to make */
-    uint8_t path_form;
+    uint8_t module_flaw, linked_copy;
+    uint8_t signature_words; /* of what the module says of the first kernel's parameters */
+    uint8_t misuse;          /* a wrong call to make */
+    uint8_t path_form, disk_accident;
     /* Limits, if not 0. The last two count units of 16 bytes. */
     uint8_t loop_turns, nesting, operations, name_bytes, handles, region_units, module_units;
 } choices;

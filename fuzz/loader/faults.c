@@ -1,6 +1,6 @@
 #include "fuzz/loader/faults.h"
 
-#include "engine/base/files.h"
+#include "engine/format/regions.h"
 #include "fuzz/support/target.h"
 
 #include <errno.h>
@@ -23,6 +23,8 @@ typedef struct countdown {
 static countdown allocations, transfers;
 static bool persistent;
 static size_t live_blocks, live_bytes;
+/* Each load and save takes a block of WRP_PIECE_SIZE, which ASan would map and unmap. One is kept, poisoned. */
+static void *spare_piece;
 
 void faults_begin(const choices *chosen, uint8_t step) {
     if (step != chosen->failing_step) return;
@@ -49,11 +51,16 @@ static void *allocate(void *user, size_t size, size_t alignment) {
     (void)user;
     FUZZ_REQUIRE(size && size <= LARGEST_BLOCK, "the engine asks for a block of %zu bytes", size);
     if (is_due(&allocations)) return NULL;
-    void *block;
-    FUZZ_REQUIRE(posix_memalign(&block, alignment, size) == 0, "no block of %zu bytes, aligned to %zu", size,
-                 alignment);
     live_blocks++;
     live_bytes += size;
+    void *block = spare_piece;
+    if (block && size == WRP_PIECE_SIZE && (uintptr_t)block % alignment == 0) {
+        ASAN_UNPOISON_MEMORY_REGION(block, size);
+        spare_piece = NULL;
+        return block;
+    }
+    FUZZ_REQUIRE(posix_memalign(&block, alignment, size) == 0, "no block of %zu bytes, aligned to %zu", size,
+                 alignment);
     return block;
 }
 
@@ -61,7 +68,12 @@ static void release(void *user, void *block, size_t size) {
     (void)user;
     live_blocks--;
     live_bytes -= size;
-    free(block);
+    if (spare_piece || size != WRP_PIECE_SIZE) {
+        free(block);
+        return;
+    }
+    ASAN_POISON_MEMORY_REGION(block, size);
+    spare_piece = block;
 }
 
 const wrp_allocator faulty_allocator = {.allocate = allocate, .free = release};

@@ -11,7 +11,10 @@ typedef struct stand_ins {
     wrp_bytes code;
 } stand_ins;
 
-/* For any bytes. The input's choices may make them faulty or unusual. */
+/* For any bytes. They are of the kind that the first one's name says. The input's choices may give them a flaw, and add
+ * a copy that was linked ahead. */
 stand_ins stand_ins_for(cursor input);
+/* What linking the last input's module would give. */
+wrp_bytes stand_in_library(void);
 
 #endif

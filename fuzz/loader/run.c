@@ -37,6 +37,7 @@ void run_begin(run *current, const uint8_t *data, size_t size, wrp_limits ceilin
     lower(&limits->name_bytes, chosen->name_bytes);
     lower(&limits->handles, chosen->handles);
     lower(&limits->region_bytes, (uint64_t)chosen->region_units * LIMIT_UNIT);
+    lower(&limits->module_bytes, (uint64_t)chosen->module_units * LIMIT_UNIT);
 
     stand_ins modules = stand_ins_for(input);
     current->desc =

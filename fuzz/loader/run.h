@@ -9,7 +9,9 @@ typedef enum step {
     STEP_OPEN,
     STEP_READ,
     STEP_LOAD,
+    STEP_LAUNCH,
     STEP_SAVE,
+    STEP_LINK,
     STEP_REOPEN,
     STEPS
 } step;

@@ -1,1 +1,1 @@
-$(eval $(call LOADER_TARGET,parse))
+$(eval $(call LOADER_TARGET,parse,1024,raw))

@@ -1,0 +1,16 @@
+/* Loading an input that has validated, and saving one that cannot be loaded here. */
+#ifndef FUZZ_LOADER_LOADING_H
+#define FUZZ_LOADER_LOADING_H
+
+#include "fuzz/loader/run.h"
+
+/* What keeps a run short. */
+extern const wrp_limits limits_for_loading;
+
+/* On a CPU device of its own. What validates must load, so it is NULL only after a fault, or for a CUDA file. */
+wrp_graph *run_load(run *current, const wrp_file_desc *desc, const wrp_file *validated);
+
+/* Through the engine's writer, with no device. */
+WRP_MUST_USE wrp_status save_as_read(const wrp_file *file, const char *path, wrp_error *err);
+
+#endif

@@ -1,0 +1,110 @@
+#include "engine/base/checked.h"
+#include "engine/ops/ops.h"
+#include "fuzz/mutator/tree.h"
+
+enum {
+    TYPES_FRONT_SIZE = 8,
+    MOST_PRIVATE_SECTIONS = 8
+};
+
+static blob blob_from(cursor bytes) {
+    return blob_of(bytes.data, bytes.size);
+}
+
+static cursor take_up_to(cursor *from, uint64_t size) {
+    return take(from, WRP_MIN(size, from->size));
+}
+
+/* Bytes that are missing stay zero. */
+static part *take_fixed(cursor *from, part *item, size_t at, size_t size) {
+    cursor bytes = take_up_to(from, size);
+    if (bytes.size) memcpy(item->fixed.data + at, bytes.data, bytes.size);
+    return item;
+}
+
+static part *take_part(cursor *from, part_kind kind, uint32_t opcode) {
+    return take_fixed(from, part_create(kind, opcode), 0, fixed_size_of(kind, opcode));
+}
+
+static void decode_metadata(part *file, cursor section) {
+    uint64_t counts[METADATA_LISTS];
+    take(&section, 2 * sizeof(uint32_t));
+    for (size_t kind = 0; kind < METADATA_LISTS; kind++) counts[kind] = take_number(&section, 4);
+    for (part_kind kind = MODULE; kind <= SLOT; kind++) {
+        for (uint64_t i = 0; i < counts[kind] && section.size; i++) {
+            part *entry = parts_append(&file->lists[kind], part_create(kind, 0));
+            for (size_t text = 0; text < blob_count(entry); text++) entry->blobs[text] = blob_from(take_text(&section));
+            take_fixed(&section, entry, 0, kind == BINDING ? BINDING_TYPE_AT : entry->fixed.size);
+        }
+    }
+    file->blobs[SECTION_METADATA - 1] = blob_from(section);
+}
+
+static void decode_types(part *file, cursor section) {
+    take(&section, TYPES_FRONT_SIZE);
+    for (size_t i = 0; i < file->lists[BINDING].count; i++)
+        take_fixed(&section, file->lists[BINDING].items[i], BINDING_TYPE_AT, BINDING_TYPE_SIZE);
+}
+
+static void decode_memory(part *file, cursor section) {
+    for (uint64_t left = take_number(&section, 4); left && section.size; left--) {
+        part *region = parts_append(&file->lists[REGION], take_part(&section, REGION, 0));
+        if (part_number(region, REGION_HAS_CONTENTS_AT, 1))
+            region->blobs[CONTENTS] = blob_from(take_up_to(&section, part_number(region, REGION_SIZE_AT, 8)));
+    }
+    file->blobs[SECTION_MEMORY - 1] = blob_from(section);
+}
+
+static void decode_launch(part *launch, cursor *tail) {
+    cursor counts = {launch->fixed.data + LAUNCH_COUNTS_AT, launch->fixed.size - LAUNCH_COUNTS_AT, false};
+    launch->blobs[LAUNCH_KEY] = blob_from(take(tail, take_number(&counts, 2)));
+    launch->blobs[LAUNCH_MODULE] = blob_from(take(tail, take_number(&counts, 2)));
+    uint64_t argument_count = take_number(&counts, 2) * (part_number(launch, LAUNCH_FORWARD_AT, 1) ? 1 : 2);
+    take(&counts, 2);
+    cursor entries = take(tail, argument_count * fixed_size_of(ARGUMENT, 0));
+    cursor relocations = take(tail, take_number(&counts, 4) * fixed_size_of(RELOCATION, 0));
+    cursor pool = take_up_to(tail, take_number(&counts, 4));
+    while (entries.size) {
+        part *argument = parts_append(&launch->lists[0], take_part(&entries, ARGUMENT, 0));
+        argument->blobs[CONTENTS] = blob_from(slice(pool, part_number(argument, 4, 4), part_number(argument, 8, 4)));
+        for (uint64_t left = part_number(argument, 2, 2); left && relocations.size; left--)
+            parts_append(&argument->lists[0], take_part(&relocations, RELOCATION, 0));
+    }
+}
+
+static void decode_records(parts *records, cursor *from, uint64_t count) {
+    for (; count && from->size >= RECORD_HEADER_SIZE; count--) {
+        uint32_t opcode = (uint32_t)number_at(from->data, 0, 4);
+        cursor bytes = take_up_to(from, WRP_MAX(number_at(from->data, 4, 4), RECORD_HEADER_SIZE));
+        part *record = parts_append(records, take_part(&bytes, RECORD, opcode));
+        if (opcode == WRP_OP_LAUNCH) decode_launch(record, &bytes);
+        for (size_t body = 0; body < 2 && list_count(record) == 2; body++) {
+            cursor inside = take_up_to(&bytes, part_number(record, BODY_SIZES_AT + 8 * body, 4));
+            decode_records(&record->lists[body], &inside, part_number(record, BODY_SIZES_AT + 8 * body + 4, 4));
+        }
+        record->blobs[CONTENTS] = blob_from(bytes);
+    }
+}
+
+static void decode_private_sections(part *file, cursor bytes) {
+    parts *sections = &file->lists[PRIVATE_SECTION];
+    for (cursor table = section_table(bytes); table.size && sections->count < MOST_PRIVATE_SECTIONS;) {
+        cursor entry = take(&table, TABLE_ENTRY_SIZE), contents = section_of_entry(bytes, entry.data);
+        uint64_t type = number_at(entry.data, 0, 4);
+        if (type <= SECTION_OPERATIONS || type == SECTION_TYPES || type == SECTION_CHECKSUMS) continue;
+        parts_append(sections, take_part(&entry, PRIVATE_SECTION, 0))->blobs[CONTENTS] = blob_from(contents);
+    }
+}
+
+part *decode_file(cursor bytes) {
+    cursor header = bytes, operations = find_section(bytes, SECTION_OPERATIONS);
+    part *file = take_part(&header, WHOLE_FILE, 0);
+    decode_metadata(file, find_section(bytes, SECTION_METADATA));
+    decode_types(file, find_section(bytes, SECTION_TYPES));
+    decode_memory(file, find_section(bytes, SECTION_MEMORY));
+    uint64_t record_count = take_number(&operations, 4);
+    decode_records(&file->lists[RECORD], &operations, record_count);
+    file->blobs[SECTION_OPERATIONS - 1] = blob_from(operations);
+    decode_private_sections(file, bytes);
+    return file;
+}

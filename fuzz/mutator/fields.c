@@ -1,0 +1,103 @@
+#include "fuzz/mutator/fields.h"
+
+#include "engine/ops/descriptor.h"
+#include "fuzz/loader/choices.h"
+
+enum {
+    MOST_OWN_FIELDS = 9,
+    LONGEST_TAIL = 512
+};
+
+static const field own_fields[][MOST_OWN_FIELDS] = {
+    [MODULE] = {{0, 4, CODE}},
+    [KERNEL] = {{0, 4, QUANTITY}, {4, 4, QUANTITY}, {8, 4, QUANTITY}},
+    [BINDING] = {{0, 4, REGION_ID},
+                 {4, 1, CODE},
+                 {5, 1, CODE},
+                 {8, 4, QUANTITY},
+                 {12, 8, QUANTITY},
+                 {20, 8, QUANTITY},
+                 {28, 8, QUANTITY},
+                 {36, 8, QUANTITY}},
+    [MESH] = {{0, 4, QUANTITY},
+              {4, 4, QUANTITY},
+              {8, 1, CODE},
+              {9, 1, CODE},
+              {10, 2, QUANTITY},
+              {12, 4, REGION_ID},
+              {16, 4, REGION_ID},
+              {20, 4, REGION_ID},
+              {MESH_HANDLE_AT, 8, HANDLE}},
+    [SLOT] = {{0, 4, REGION_ID}, {4, 8, OFFSET}, {12, 8, QUANTITY}},
+    [REGION] = {{0, 4, QUANTITY}, {4, 4, QUANTITY}, {REGION_SIZE_AT, 8, QUANTITY}, {REGION_HAS_CONTENTS_AT, 1, CODE}},
+    [PRIVATE_SECTION] = {{0, 4, QUANTITY}},
+    [ARGUMENT] = {{ARGUMENT_ALIGNMENT_AT, 4, QUANTITY}},
+    [RELOCATION] = {{0, 4, QUANTITY},
+                    {RELOCATION_KIND_AT, 1, CODE},
+                    {RELOCATION_REGION_AT, 4, REGION_ID},
+                    {RELOCATION_OPERAND_AT, 8, OFFSET}},
+    [WHOLE_FILE] = {{4, 4, QUANTITY},
+                    {HEADER_FLAGS_AT, 4, CODE},
+                    {HEADER_DEVICE_AT, 1, CODE},
+                    {HEADER_ARCH_AT, 4, CODE}},
+};
+
+static void add(fields *list, size_t at, size_t size, role part_role) {
+    if (size && list->count < WRP_COUNT_OF(list->items))
+        list->items[list->count++] = (field){(uint16_t)at, (uint16_t)size, part_role};
+}
+
+static const wrp_op_desc *desc_of(const part *item) {
+    const wrp_op_desc *desc = wrp_op_desc_of(opcode_of(item));
+    return desc && !desc->live_only ? desc : NULL;
+}
+
+static void add_record_fields(fields *list, const wrp_op_desc *desc) {
+    for (const wrp_field *entry = desc->fields; entry->name; entry++) {
+        size_t size = wrp_wire_size(entry->wire);
+        if (entry->wire != WRP_WIRE_REF) {
+            add(list, entry->at, size, size == 1 ? CODE : QUANTITY);
+            continue;
+        }
+        add(list, entry->at, 4, REGION_ID);
+        if (entry->offset_at) add(list, entry->offset_at, 8, OFFSET);
+    }
+}
+
+fields fields_of(const part *item) {
+    fields list;
+    list.count = 0;
+    for (const field *own = own_fields[item->kind]; own < own_fields[item->kind] + MOST_OWN_FIELDS && own->size; own++)
+        list.items[list.count++] = *own;
+    if (desc_of(item)) add_record_fields(&list, desc_of(item));
+    if (item->kind == RELOCATION && part_number(item, RELOCATION_KIND_AT, 1) == WRP_PATCH_HANDLE)
+        list.items[list.count - 1].role = HANDLE;
+    for (size_t i = 0; item->kind == WHOLE_FILE && i < sizeof(choices); i++)
+        add(&list, HEADER_RESERVED_AT + i, 1, CHOICE);
+    return list;
+}
+
+static void settle_threads(part *launch) {
+    uint64_t threads = 1;
+    for (uint64_t axis = 0; axis < WRP_MIN(part_number(launch, LAUNCH_RANK_AT, 4), WRP_MAX_RANK); axis++)
+        threads *= part_number(launch, LAUNCH_EXTENTS_AT + 4 * axis, 4);
+    part_set(launch, LAUNCH_THREADS_AT, 8, threads);
+}
+
+static void settle_tail(part *record, const wrp_op_desc *desc) {
+    void *decoded = tree_memory(desc->struct_size);
+    for (const wrp_field *entry = desc->fields; entry->name; entry++) {
+        if (entry->wire == WRP_WIRE_REF)
+            WRP_MEMBER(wrp_ref, decoded, entry)->region = (int32_t)part_number(record, entry->at, 4);
+        else if (wrp_wire_size(entry->wire))
+            *WRP_MEMBER(uint64_t, decoded, entry) = part_number(record, entry->at, wrp_wire_size(entry->wire));
+    }
+    uint64_t size = desc->tail_size(decoded, LONGEST_TAIL);
+    if (size <= LONGEST_TAIL) blob_resize(&record->blobs[CONTENTS], size);
+}
+
+void settle_record(part *record) {
+    const wrp_op_desc *desc = desc_of(record);
+    if (desc && desc->tail_size) settle_tail(record, desc);
+    if (opcode_of(record) == WRP_OP_LAUNCH) settle_threads(record);
+}

@@ -1,0 +1,31 @@
+/* The numbers in each part that can be changed. Those of a record come from the engine's own field tables. */
+#ifndef FUZZ_MUTATOR_FIELDS_H
+#define FUZZ_MUTATOR_FIELDS_H
+
+#include "fuzz/mutator/tree.h"
+
+typedef enum role {
+    QUANTITY,
+    CODE, /* a flag, type or kind: a small number with no order */
+    REGION_ID,
+    OFFSET, /* into the region that the field before names */
+    HANDLE,
+    CHOICE /* one of the harness's */
+} role;
+
+typedef struct field {
+    uint16_t at, size;
+    role role;
+} field;
+
+typedef struct fields {
+    field items[32];
+    size_t count;
+} fields;
+
+fields fields_of(const part *item);
+
+/* Makes a record's tail as long as its fields say, and a launch's thread count that of its extents. */
+void settle_record(part *record);
+
+#endif

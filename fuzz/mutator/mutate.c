@@ -1,0 +1,250 @@
+#include "fuzz/mutator/mutate.h"
+
+#include "engine/base/checked.h"
+#include "engine/ops/ops.h"
+#include "fuzz/mutator/create.h"
+#include "fuzz/mutator/values.h"
+
+enum {
+    ATTEMPTS = 4,
+    MOST_STACKED = 4,
+    LONGEST_BLOB = 1100,
+    MOST_REPEATS = 128
+};
+
+typedef struct patient {
+    part *file;
+    const part *donor; /* may be NULL */
+    parts all;
+    byte_mutator mutate_bytes;
+} patient;
+
+/* Each returns false if the part has nothing of its sort to change. */
+typedef bool (*mutation)(const patient *subject, part *item);
+
+/* ---- Numbers and bytes ---- */
+
+static const part *argument_of(const patient *subject, const part *relocation) {
+    const part *argument = NULL;
+    for (part **each = subject->all.items; !argument || *each != relocation; each++)
+        if ((*each)->kind == ARGUMENT) argument = *each;
+    return argument;
+}
+
+static bool change_field(const patient *subject, part *item) {
+    fields all = fields_of(item);
+    if (!all.count) return false;
+    size_t index = below(all.count);
+    field which = all.items[index];
+    uint64_t value = edge_value(subject->file, item, &all, index);
+    if (item->kind == RELOCATION && !which.at && one_in(2))
+        value = argument_of(subject, item)->blobs[CONTENTS].size - below(10);
+    part_set(item, which.at, which.size, value);
+    if (item->kind == REGION && which.at == REGION_SIZE_AT) {
+        if (value <= LONGEST_BLOB) blob_resize(&item->blobs[CONTENTS], value);
+        part_set(item, REGION_HAS_CONTENTS_AT, 1,
+                 value <= LONGEST_BLOB && part_number(item, REGION_HAS_CONTENTS_AT, 1));
+    }
+    if (item->kind == RECORD && !one_in(8)) settle_record(item);
+    return true;
+}
+
+static bool change_choice(const patient *subject, part *item) {
+    (void)item;
+    return change_field(subject, subject->file);
+}
+
+/* An index in a region, an extent or stride in an argument, or a handle in either. */
+static bool change_word(const patient *subject, part *item) {
+    static const uint32_t floats[] = {0x3f800000, 0xbf800000, 0x7f7fffff, 0x7f800000, 0xff800000, 0x7fc00000};
+    blob bytes = item->blobs[CONTENTS];
+    size_t size = one_in(6) ? 8 : 4;
+    if (item->kind < REGION || bytes.size < size) return false;
+    size_t at = size * below(bytes.size / size);
+    uint64_t value = edge_number(subject->file, item, number_at(bytes.data, at, size), size);
+    if (size == 8 && one_in(2)) value = plausible_value(subject->file, (field){.role = HANDLE});
+    if (size == 4 && one_in(8)) value = ONE_OF(floats);
+    set_number(bytes.data, at, size, value);
+    return true;
+}
+
+static void scramble(blob *bytes, size_t largest_size, byte_mutator mutate_bytes) {
+    size_t size = bytes->size;
+    if (mutate_bytes && size && size <= largest_size) {
+        blob_resize(bytes, largest_size);
+        bytes->size = mutate_bytes(bytes->data, size, largest_size);
+    } else if (size && one_in(4)) {
+        bytes->size = below(size);
+    } else if (size) {
+        bytes->data[below(size)] ^= (uint8_t)(1 + below(UINT8_MAX));
+    }
+}
+
+static bool change_blob(const patient *subject, part *item) {
+    if (!blob_count(item)) return false;
+    size_t index = below(blob_count(item));
+    blob *bytes = &item->blobs[index];
+    bool is_name = item->kind <= BINDING || (item->kind == RECORD && index != CONTENTS);
+    const part *other = any_of(subject->all);
+    size_t old_size = bytes->size, size = edge_number(subject->file, item, old_size, 2);
+    if (is_name && one_in(2)) {
+        blob name = other->kind <= BINDING ? other->blobs[below(blob_count(other))] : any_name();
+        *bytes = blob_of(name.data, name.size);
+    } else if (size <= LONGEST_BLOB && one_in(2)) {
+        blob_resize(bytes, size);
+        if (is_name && size > old_size) memset(bytes->data + old_size, 'n', size - old_size);
+    } else {
+        scramble(bytes, old_size + 8, subject->mutate_bytes);
+    }
+    return true;
+}
+
+/* ---- Lists ---- */
+
+static parts *any_list(part *item, part_kind *kind) {
+    if (!list_count(item)) return NULL;
+    size_t list = below(list_count(item));
+    if (item->kind == WHOLE_FILE && one_in(2)) list = RECORD;
+    if (opcode_of(item) == WRP_OP_WHILE && !one_in(8)) list = 0;
+    *kind = kind_in_list(item, list);
+    return &item->lists[list];
+}
+
+static parts *any_filled_list(part *item, part_kind *kind) {
+    parts *list = any_list(item, kind);
+    return list && list->count ? list : NULL;
+}
+
+static void insert_anywhere(parts *list, part *item) {
+    parts_insert(list, below(list->count + 1), item);
+}
+
+static bool add_part(const patient *subject, part *item) {
+    part_kind kind;
+    parts *list = any_list(item, &kind);
+    if (list) insert_anywhere(list, create_part(subject->file, kind));
+    return list;
+}
+
+static bool remove_part(const patient *subject, part *item) {
+    (void)subject;
+    part_kind kind;
+    parts *list = any_filled_list(item, &kind);
+    if (list) parts_remove(list, below(list->count));
+    return list;
+}
+
+static bool move_part(const patient *subject, part *item) {
+    (void)subject;
+    part_kind kind;
+    parts *list = any_filled_list(item, &kind);
+    if (list) insert_anywhere(list, parts_remove(list, below(list->count)));
+    return list;
+}
+
+/* From anywhere in the file or the donor. Now and then a small one comes many times, to reach the limits on counts. */
+static bool copy_part(const patient *subject, part *item) {
+    part_kind kind;
+    parts *list = any_list(item, &kind);
+    if (!list) return false;
+    bool is_foreign = subject->donor && !one_in(4);
+    parts sources = is_foreign ? parts_within((part *)subject->donor) : subject->all;
+    for (size_t i = 0, first = below(sources.count); i < sources.count; i++) {
+        const part *source = sources.items[(first + i) % sources.count];
+        if (source->kind != kind) continue;
+        part *copy = is_foreign ? import_part(subject->file, subject->donor, source) : part_copy(source);
+        if (kind == REGION && !one_in(8)) part_set(copy, 0, 4, unused_region_id(subject->file));
+        insert_anywhere(list, copy);
+        size_t repeats = !list_count(copy) && one_in(32) ? below(MOST_REPEATS) : 0;
+        while (repeats--) parts_append(list, part_copy(copy));
+        return true;
+    }
+    return false;
+}
+
+/* Puts a run of records inside a new if or while, or takes a body out of its own. */
+static bool change_nesting(const patient *subject, part *item) {
+    part_kind kind;
+    parts *list = any_filled_list(item, &kind);
+    if (!list || kind != RECORD) return false;
+    size_t at = below(list->count);
+    if (list_count(list->items[at]) == 2 && one_in(2)) {
+        parts body = parts_remove(list, at)->lists[0];
+        for (size_t i = 0; i < body.count; i++) parts_insert(list, at + i, body.items[i]);
+        return true;
+    }
+    part *control = create_record(subject->file, one_in(2) ? WRP_OP_IF : WRP_OP_WHILE);
+    parts *body = &control->lists[opcode_of(control) == WRP_OP_IF && one_in(2)];
+    for (size_t count = 1 + below(list->count - at); count; count--) parts_append(body, parts_remove(list, at));
+    parts_insert(list, at, control);
+    return true;
+}
+
+/* ---- The file as a whole ---- */
+
+static bool change_format(const patient *subject, part *item) {
+    (void)item;
+    part *file = subject->file;
+    bool is_extended = file->fixed.data[3] == 'X';
+    switch (below(3)) {
+    case 0: switch_device(file); break;
+    case 1: file->fixed.data[HEADER_FLAGS_AT] ^= FLAG_CHECKSUMS; break;
+    default: memcpy(file->fixed.data, is_extended ? "WRP1\17\0\0" : "WRPX\1\0\0", 8);
+    }
+    return true;
+}
+
+static void mutate_tree(patient *subject) {
+    static const struct {
+        mutation apply;
+        size_t weight;
+        bool is_of_lists; /* the file is one part among many, but has most of those */
+    } mutations[] = {{change_field, 22, false}, {change_word, 10, false},  {change_blob, 4, false},
+                     {change_choice, 2, false}, {change_format, 1, false}, {add_part, 10, true},
+                     {remove_part, 8, true},    {move_part, 3, true},      {copy_part, 8, true},
+                     {change_nesting, 4, true}};
+    size_t total = 0;
+    for (size_t i = 0; i < WRP_COUNT_OF(mutations); i++) total += mutations[i].weight;
+    subject->all = parts_within(subject->file);
+    for (;;) {
+        size_t index = 0;
+        for (size_t draw = below(total); draw >= mutations[index].weight;) draw -= mutations[index++].weight;
+        part *item = mutations[index].is_of_lists && one_in(3) ? subject->file : any_of(subject->all);
+        if (mutations[index].apply(subject, item)) return;
+    }
+}
+
+static void falsify(const part *file, encoding encoded) {
+    derived_number lie = encoded.derived[below(encoded.derived_count)],
+                   other = encoded.derived[below(encoded.derived_count)];
+    uint8_t *bytes = encoded.bytes.data;
+    uint64_t value = edge_number(file, file, number_at(bytes, lie.at, lie.size), lie.size);
+    if (one_in(4)) value = number_at(bytes, other.at, other.size);
+    if (one_in(8)) value = encoded.bytes.size - lie.at + below(8) - below(16);
+    set_number(bytes, lie.at, lie.size, value);
+}
+
+static blob mutate_once(mutation_request request) {
+    patient subject = {
+        decode_file(request.input), request.donor.size ? decode_file(request.donor) : NULL, {0}, request.mutate_bytes};
+    bool lies = one_in(6);
+    for (size_t count = lies ? below(2) : one_in(2) ? 1 : 1 + below(MOST_STACKED); count; count--)
+        mutate_tree(&subject);
+    encoding encoded = encode_file(subject.file);
+    if (lies && one_in(4))
+        scramble(&encoded.bytes, request.largest_size, request.mutate_bytes);
+    else if (lies)
+        falsify(subject.file, encoded);
+    if (!one_in(64)) seal_file(encoded.bytes);
+    return encoded.bytes;
+}
+
+blob mutate_file(mutation_request request) {
+    seed_choices(request.seed);
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        forget_trees();
+        blob result = mutate_once(request);
+        if (result.size <= request.largest_size) return result;
+    }
+    return (blob){0};
+}

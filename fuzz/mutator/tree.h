@@ -1,0 +1,140 @@
+/* A .wrp file as a tree of parts, with no sizes, counts or checksums: encoding works those out. */
+#ifndef FUZZ_MUTATOR_TREE_H
+#define FUZZ_MUTATOR_TREE_H
+
+#include "fuzz/loader/wire.h"
+
+/* The first five are in the order of the metadata's lists, and all up to PRIVATE_SECTION number the file's lists. */
+typedef enum part_kind {
+    MODULE,
+    KERNEL,
+    BINDING,
+    MESH,
+    SLOT,
+    REGION,
+    RECORD,
+    PRIVATE_SECTION,
+    ARGUMENT,
+    RELOCATION,
+    WHOLE_FILE
+} part_kind;
+
+/* Which of a part's blobs is which. A file's are the stray bytes at the ends of its three main sections. */
+enum {
+    MODULE_ID = 0,
+    MODULE_NAME = 1,
+    MODULE_FILE = 2,
+    KERNEL_KEY = 0,
+    KERNEL_MODULE = 1,
+    KERNEL_FORWARD = 2,
+    KERNEL_BACKWARD = 3,
+    BINDING_NAME = 0,
+    CONTENTS = 0, /* of a region, an argument or a private section; a record's tail */
+    LAUNCH_KEY = 1,
+    LAUNCH_MODULE = 2,
+    MOST_BLOBS = 4
+};
+
+/* Places in the fixed bytes. A binding's are its region and then its entry in the types section. */
+enum {
+    BINDING_TYPE_AT = 4,
+    BINDING_TYPE_SIZE = 40,
+    MESH_TRIANGLES_AT = 4,
+    MESH_ARRAYS_AT = 12,
+    MESH_HANDLE_AT = 24,
+    REGION_SIZE_AT = 8,
+    REGION_HAS_CONTENTS_AT = 16,
+    RECORD_HEADER_SIZE = 8,
+    BODY_SIZES_AT = 24,
+    LAUNCH_EXTENTS_AT = 8,
+    LAUNCH_RANK_AT = 24,
+    LAUNCH_THREADS_AT = 28,
+    LAUNCH_FORWARD_AT = 60,
+    LAUNCH_COUNTS_AT = 64,
+    ARGUMENT_ALIGNMENT_AT = 12,
+    RELOCATION_REGION_AT = 4,
+    RELOCATION_OPERAND_AT = 8,
+    RELOCATION_KIND_AT = 16
+};
+
+enum {
+    METADATA_LISTS = SLOT + 1,
+    MOST_LISTS = PRIVATE_SECTION + 1
+};
+
+typedef struct blob {
+    uint8_t *data;
+    size_t size;
+} blob;
+
+typedef struct parts {
+    struct part **items;
+    size_t count;
+} parts;
+
+typedef struct part {
+    part_kind kind;
+    blob fixed; /* as in a file */
+    blob blobs[MOST_BLOBS];
+    parts lists[MOST_LISTS]; /* a launch's arguments, an argument's relocations, the bodies of an if or while */
+} part;
+
+/* Zeroed. It lasts, as every tree does, until forget_trees. */
+void *tree_memory(size_t size);
+void forget_trees(void);
+
+blob blob_of(const void *data, size_t size);
+blob blob_of_text(const char *text);
+bool blobs_equal(blob a, blob b);
+/* New bytes are zero. */
+void blob_resize(blob *bytes, size_t size);
+
+/* `opcode` is for a record. */
+size_t fixed_size_of(part_kind kind, uint32_t opcode);
+part *part_create(part_kind kind, uint32_t opcode);
+part *part_copy(const part *original);
+/* 0 unless it is a record. */
+uint32_t opcode_of(const part *item);
+size_t blob_count(const part *item);
+size_t list_count(const part *item);
+part_kind kind_in_list(const part *item, size_t list);
+
+static inline uint64_t part_number(const part *item, size_t at, size_t size) {
+    return number_at(item->fixed.data, at, size);
+}
+
+static inline void part_set(part *item, size_t at, size_t size, uint64_t value) {
+    set_number(item->fixed.data, at, size, value);
+}
+
+part *parts_insert(parts *list, size_t index, part *item);
+part *parts_append(parts *list, part *item);
+part *parts_remove(parts *list, size_t index);
+/* The part and all below it, each before its own parts. */
+parts parts_within(part *root);
+
+/* NULL if there is none. */
+part *find_region(const part *file, uint64_t id);
+uint64_t region_size(const part *region);
+uint32_t unused_region_id(const part *file);
+
+/* Takes any bytes, and keeps what it can make sense of. */
+part *decode_file(cursor bytes);
+
+/* A size, count, offset or type that encoding wrote. */
+typedef struct derived_number {
+    size_t at, size;
+} derived_number;
+
+typedef struct encoding {
+    blob bytes;
+    derived_number *derived;
+    size_t derived_count;
+} encoding;
+
+/* Its checksums are left to seal_file. */
+encoding encode_file(const part *file);
+/* Sets the checksums of any bytes that have such a section, for the stand-in modules. */
+void seal_file(blob bytes);
+
+#endif

@@ -1,0 +1,1 @@
+$(eval $(call LOADER_TARGET,replay,2048,structured))

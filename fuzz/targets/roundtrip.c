@@ -1,0 +1,85 @@
+/* Load, save, load gives the same graph, and saving that gives the same bytes. A failed save leaves the old file. */
+#include "engine/format/file.h"
+#include "engine/format/linked.h"
+#include "fuzz/loader/faults.h"
+#include "fuzz/loader/loading.h"
+#include "fuzz/loader/modules.h"
+#include "fuzz/targets/roundtrip/folder.h"
+#include "fuzz/targets/roundtrip/meaning.h"
+
+/* A path may leave out ".wrp", and so may the file's own name. */
+enum {
+    WITH_EXTENSION,
+    WITHOUT_EXTENSION,
+    RENAMED_WITHOUT_EXTENSION,
+    PATH_FORMS
+};
+
+/* A CUDA file cannot be loaded here, so it goes from the reader straight to the writer. */
+static wrp_status save(const wrp_file *file, wrp_graph *graph, const char *path, wrp_error *err) {
+    return graph ? wrp_graph_save(graph, path, NULL, err) : save_as_read(file, path, err);
+}
+
+static void link_ahead(run *current, const folder *scratch, const wrp_file *file) {
+    if (!current->chosen.linked_copy || !file->program.modules.count) return;
+    wrp_digest object = file->program.modules.items->digest;
+    wrp_status status =
+        RUN_STEP(current, STEP_LINK, wrp_linked_write(scratch->modules, object, stand_in_library(), &current->err));
+    FUZZ_REQUIRE(status == WRP_OK || current->met_fault, "a linked copy cannot be saved: %s", current->err.message);
+}
+
+static wrp_file *reopen(run *current, const folder *scratch, const wrp_file_desc *desc) {
+    bool renames = current->chosen.path_form % PATH_FORMS == RENAMED_WITHOUT_EXTENSION;
+    wrp_file *saved;
+    FUZZ_REQUIRE(!renames || rename(scratch->file, scratch->stem) == 0, "the capture cannot be renamed");
+    wrp_status status = RUN_STEP(current, STEP_REOPEN, wrp_file_open(desc, &saved, &current->err));
+    FUZZ_REQUIRE(status == WRP_OK || current->met_fault, "a saved file is refused: %s", current->err.message);
+    FUZZ_REQUIRE(!renames || rename(scratch->stem, scratch->file) == 0, "the capture cannot be renamed");
+    return saved;
+}
+
+static void save_again(run *current, const folder *scratch, const wrp_file_desc *desc, const wrp_file *saved) {
+    wrp_digest first = digest_of_capture(scratch);
+    wrp_graph *graph = run_load(current, desc, saved);
+    wrp_status status = RUN_STEP(current, STEP_SAVE, save(saved, graph, desc->path, &current->err));
+    wrp_graph_release(graph);
+    FUZZ_REQUIRE(status == WRP_OK || current->met_fault, "a saved graph cannot be saved: %s", current->err.message);
+    if (status == WRP_OK)
+        FUZZ_REQUIRE(wrp_digests_equal(digest_of_capture(scratch), first), "saving again gives other bytes");
+    else
+        FUZZ_REQUIRE(wrp_digests_equal(digest_of_capture(scratch), first), "a failed save changed the old file");
+}
+
+static void round_trip(run *current, const folder *scratch, const wrp_file *original) {
+    const char *path = current->chosen.path_form % PATH_FORMS == WITH_EXTENSION ? scratch->file : scratch->stem;
+    wrp_graph *graph = run_load(current, &current->desc, original);
+    FUZZ_REQUIRE(save(original, graph, path, &current->err) == WRP_OK, "a valid file cannot be saved: %s",
+                 current->err.message);
+    wrp_graph_release(graph);
+    link_ahead(current, scratch, original);
+
+    /* Not the input's own limits: a saved module has a longer name. */
+    wrp_file_desc desc =
+        WRP_SIZED(wrp_file_desc, .path = path, .allocator = &faulty_allocator, .limits = &limits_for_loading);
+    wrp_file *saved = reopen(current, scratch, &desc);
+    if (!saved) return;
+    require_same_graph(original, saved);
+    save_again(current, scratch, &desc, saved);
+    if (current->chosen.disk_accident) suffer_disk_accident(current, scratch, saved);
+    wrp_file_release(saved);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    run current;
+    run_begin(&current, data, size, limits_for_loading);
+    wrp_file *original = run_open(&current);
+    if (original) {
+        folder scratch;
+        folder_create(&scratch);
+        round_trip(&current, &scratch, original);
+        folder_remove(&scratch);
+    }
+    wrp_file_release(original);
+    run_end(&current);
+    return 0;
+}

@@ -1,0 +1,114 @@
+#include "fuzz/targets/roundtrip/meaning.h"
+
+#include "engine/format/file.h"
+#include "fuzz/loader/faults.h"
+#include "fuzz/support/target.h"
+
+/* An item of a description, with its bytes' place in `meaning.bytes`. */
+typedef struct entry {
+    wrp_item_kind kind;
+    const char *key;
+    int64_t number;
+    size_t bytes_at, size;
+} entry;
+
+typedef struct meaning {
+    WRP_LIST(entry) entries;
+    WRP_LIST(uint8_t) bytes;
+    size_t depth, adjoints_depth; /* the second is 0 outside a list of adjoints */
+    size_t value;                 /* the entry of the last argument's value */
+    bool in_write;
+} meaning;
+
+static bool is(const wrp_item *item, const char *key) {
+    return item->key && item->key[0] == key[0] && strcmp(item->key, key) == 0;
+}
+
+static void add(meaning *out, wrp_item item) {
+    entry added = {item.kind, item.key ? item.key : "", item.number, out->bytes.count, item.bytes.size};
+    FUZZ_REQUIRE(WRP_LIST_PUSH(&faulty_allocator, out->entries, added) &&
+                     WRP_LIST_RESERVE(&faulty_allocator, out->bytes, added.size + 1),
+                 "no memory for a description");
+    if (added.size) memcpy(out->bytes.items + added.bytes_at, item.bytes.data, added.size);
+    out->bytes.count += added.size;
+}
+
+/* How a file is laid out and labelled; the builder, which only Warp heeds; and an adjoint's padding. */
+static bool may_change(const meaning *out, const wrp_item *item) {
+    if (out->depth == 1) return is(item, "magic") || is(item, "version") || is(item, "size") || is(item, "checksums");
+    if (out->adjoints_depth && (is(item, "size") || is(item, "alignment"))) return true;
+    return is(item, "byte") || is(item, "file") || is(item, "linked") || is(item, "builder");
+}
+
+/* An inline write is saved as a pattern fill of one repeat. */
+static wrp_item as_pattern_fill(meaning *out, wrp_item item) {
+    if (is(&item, "op") && item.bytes.size == strlen("write") && !memcmp(item.bytes.data, "write", item.bytes.size)) {
+        out->in_write = true;
+        item.bytes = wrp_text_bytes("memtile");
+    } else if (out->in_write && is(&item, "size")) {
+        item.key = "pattern_size";
+    } else if (out->in_write && is(&item, "data")) {
+        add(out, (wrp_item){.kind = WRP_ITEM_NUMBER, .key = "repeats", .number = 1});
+        item.key = "pattern";
+        out->in_write = false;
+    }
+    return item;
+}
+
+static void visit(void *user, const wrp_item *item) {
+    meaning *out = user;
+    if (may_change(out, item)) return;
+    if (item->kind == WRP_ITEM_RECORD || item->kind == WRP_ITEM_LIST) out->depth++;
+    if (is(item, "adjoints")) out->adjoints_depth = out->depth;
+    if (item->kind == WRP_ITEM_END && out->depth-- == out->adjoints_depth) out->adjoints_depth = 0;
+    if (is(item, "value")) out->value = out->entries.count;
+    /* Under a relocation, Warp leaves an address and we leave zeros. */
+    if (is(item, "at"))
+        memset(out->bytes.items + out->entries.items[out->value].bytes_at + item->number, 0, sizeof(uint64_t));
+    add(out, as_pattern_fill(out, *item));
+}
+
+static wrp_bytes bytes_of(const meaning *all, const entry *item) {
+    const uint8_t *data = all->bytes.items + item->bytes_at;
+    size_t size = item->size;
+    /* An argument's size is compared apart, and an adjoint is padded with zeros. */
+    while (size && !data[size - 1] && strcmp(item->key, "value") == 0) size--;
+    return (wrp_bytes){data, size};
+}
+
+static void require_same_description(const wrp_file *original, const wrp_file *saved) {
+    meaning before = {0}, after = {0};
+    wrp_file_describe(original, visit, &before);
+    wrp_file_describe(saved, visit, &after);
+    for (size_t i = 0; i < WRP_MIN(before.entries.count, after.entries.count); i++) {
+        const entry *a = &before.entries.items[i], *b = &after.entries.items[i];
+        wrp_bytes left = bytes_of(&before, a), right = bytes_of(&after, b);
+        FUZZ_REQUIRE(a->kind == b->kind && (a->key == b->key || strcmp(a->key, b->key) == 0) &&
+                         a->number == b->number && left.size == right.size &&
+                         (!left.size || memcmp(left.data, right.data, left.size) == 0),
+                     "item %zu was '%s' (%" PRId64 ", %zu bytes), and once saved is '%s' (%" PRId64 ", %zu bytes)", i,
+                     a->key, a->number, left.size, b->key, b->number, right.size);
+    }
+    FUZZ_REQUIRE(before.entries.count == after.entries.count, "the descriptions differ in length");
+    WRP_LIST_DESTROY(&faulty_allocator, before.entries);
+    WRP_LIST_DESTROY(&faulty_allocator, before.bytes);
+    WRP_LIST_DESTROY(&faulty_allocator, after.entries);
+    WRP_LIST_DESTROY(&faulty_allocator, after.bytes);
+}
+
+static void require_same_contents(const wrp_file *original, const wrp_file *saved, const wrp_region *region) {
+    uint8_t before[1024], after[sizeof before];
+    wrp_error err;
+    for (uint64_t at = 0; at < region->size; at += sizeof before) {
+        size_t size = WRP_MIN(region->size - at, sizeof before);
+        FUZZ_REQUIRE(wrp_file_read(original, region->id, at, before, size, &err) == WRP_OK &&
+                         wrp_file_read(saved, region->id, at, after, size, &err) == WRP_OK,
+                     "a region cannot be read: %s", err.message);
+        FUZZ_REQUIRE(memcmp(before, after, size) == 0, "region %" PRIu32 " changes when saved", region->id);
+    }
+}
+
+void require_same_graph(const wrp_file *original, const wrp_file *saved) {
+    require_same_description(original, saved);
+    WRP_EACH (region, original->program.regions) require_same_contents(original, saved, region);
+}

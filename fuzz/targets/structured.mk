@@ -1,0 +1,1 @@
+$(eval $(call LOADER_TARGET,structured,4096,structured))
