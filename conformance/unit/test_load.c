@@ -54,6 +54,8 @@ TEST(load, a_damaged_container_is_refused) {
             "says at byte 12 that the section table has");
     REFUSED(open_bytes(patched(file, 24, WORDS(2))), WRP_MALFORMED, "device at byte 24");
     REFUSED(open_bytes(patched(file, 24, WORDS(0))), WRP_MALFORMED, "device cuda with architecture 0");
+    wrp_bytes no_metadata = wrp_file_of((wrp_bytes){0}, WORDS(0), WORDS(0));
+    REFUSED(open_bytes(patched(no_metadata, 28, WORDS(7))), WRP_MALFORMED, "device cpu with architecture 7 at byte 28");
     REFUSED(open_bytes(patched(file, 96, WORDS(1))), WRP_MALFORMED, "metadata section is listed again");
     REFUSED(open_bytes(patched(file, 104, WORDS(161))), WRP_MALFORMED, "overlaps");
 }

@@ -107,6 +107,11 @@ static wrp_status read_header(wrp_file *file, uint32_t *flags, wrp_section *tabl
     if (device > WRP_TARGET_CPU)
         return WRP_FAIL(err, WRP_MALFORMED, "the device at byte 24 is %u, neither CUDA (0) nor CPU (1)", device);
     file->program.target = (wrp_target)device;
+    if ((file->program.arch == 0) != (device == WRP_TARGET_CPU))
+        return WRP_FAIL(err, WRP_MALFORMED,
+                        "the header says device %s with architecture %" PRIu32
+                        " at byte 28 (0 is the CPU, any other is CUDA); recapture",
+                        wrp_target_name(file->program.target), file->program.arch);
     if (section_count > WRP_MOST_SECTIONS)
         return WRP_FAIL(err, WRP_MALFORMED, "the section count at byte 12 is %" PRIu32 ", above %d", section_count,
                         WRP_MOST_SECTIONS);

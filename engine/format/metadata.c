@@ -68,7 +68,7 @@ wrp_status wrp_metadata_read(wrp_file *file, wrp_reader *section, wrp_error *err
     for (size_t list = 0; list < WRP_COUNT_OF(lists); list++) counts[list] = wrp_read_u32(section);
     WRP_TRY(wrp_reader_check(section, "the metadata section", err));
     /* Warp goes by this copy and ignores the header's device, so a file that has both must agree with itself. */
-    if (arch != file->program.arch || (arch == 0) != (file->program.target == WRP_TARGET_CPU))
+    if (arch != file->program.arch)
         return WRP_FAIL(err, WRP_MALFORMED,
                         "the header says device %s with architecture %" PRIu32 ", and byte %" PRIu64
                         " says architecture %" PRIu32 " (0 is the CPU, any other is CUDA); recapture",
