@@ -73,16 +73,32 @@ endif
 
 # ---- Commands ----
 
-.PHONY: fuzz fuzz-build fuzz-export fuzz-coverage fuzz-trial fuzz-names fuzz-seeds fuzz-mutators fuzzers \
-    fuzz-replayers run-fuzz-finds
+.PHONY: fuzz fuzz-build fuzz-engines fuzz-export fuzz-coverage fuzz-trial fuzz-names fuzz-seeds fuzz-mutators \
+    fuzzers fuzz-replayers run-fuzz-finds
 
 fuzz: fuzz-build ## fuzz each TARGET (all) on each ENGINE (libfuzzer, afl) for TIME seconds, JOBS at once
 	@$(FUZZ_DRIVER) run $(FUZZ_RUN_FLAGS) --seconds $(TIME) --corpus $(CORPUS) --finds $(FINDS) --targets $(TARGET)
 
+fuzz-coverage: fuzz-names ## branch coverage of engine/format and engine/ops, from the inputs that `make fuzz` has kept
+	@ci/setup build fuzz
+	@$(FUZZ_TOOLS_MAKE) fuzz-seeds
+	@$(call FUZZ_MAKE,coverage) fuzz-replayers
+	@$(FUZZ_DRIVER) coverage --corpus $(CORPUS) --finds $(FINDS) --targets $(TARGET)
+
+# One target for every removal, so that none is given the target that suits it.
+fuzz-trial: TIME = 300
+fuzz-trial: TARGET = replay
+fuzz-trial: ## remove each bounds check (or REMOVAL) in a copy, and time how long each ENGINE takes to find that
+	@$(SUBMAKE) fuzz-build TARGET=$(TARGET)
+	@$(FUZZ_DRIVER) trial $(FUZZ_RUN_FLAGS) --seconds $(TIME) --target $(TARGET) --removals $(REMOVAL)
+
 fuzz-build: fuzz-names
 	@ci/setup build fuzz
 	@$(FUZZ_TOOLS_MAKE) fuzz-seeds $(if $(filter afl,$(ENGINE)),fuzz-mutators)
-	@$(foreach engine,$(ENGINE),$(call FUZZ_MAKE,$(engine)) fuzzers &&) true
+	@$(SUBMAKE) fuzz-engines
+
+fuzz-engines:
+	+@$(foreach engine,$(ENGINE),$(call FUZZ_MAKE,$(engine)) fuzzers &&) true
 
 fuzz-export: fuzz-names ## build the fuzzers into DEST for ClusterFuzz, with CC, CFLAGS and LIB_FUZZING_ENGINE
 	@$(FUZZ_TOOLS_MAKE) fuzz-seeds

@@ -6,6 +6,9 @@ import sys
 from pathlib import Path
 
 from driver.campaign import ENGINES, run_campaign
+from driver.coverage import measure_coverage
+from driver.removals import REMOVALS
+from driver.trial import run_trial
 
 
 def positive(text: str) -> int:
@@ -30,6 +33,11 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m driver", description=__doc__)
     commands = parser.add_subparsers(required=True)
     commands.add_parser("run", parents=[running, stored]).set_defaults(command=run_campaign)
+    commands.add_parser("coverage", parents=[stored]).set_defaults(command=measure_coverage)
+    trial = commands.add_parser("trial", parents=[running])
+    trial.add_argument("--target", required=True)
+    trial.add_argument("--removals", nargs="*", choices=REMOVALS, help="all, if none is named")
+    trial.set_defaults(command=run_trial)
     return parser.parse_args()
 
 
