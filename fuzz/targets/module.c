@@ -1,7 +1,15 @@
 /* The input is a file of a modules folder: an ELF object or library, PTX, a cubin, or a linked copy. It is checked as
  * each of them, by the readers themselves and through a capture that names it. It is only ever data: there is no device
  * here to load it. */
+#include "fuzz/support/scratch.h"
 #include "fuzz/targets/module/checks.h"
+
+/* Here, so that the processes which AFL++ forks share one folder. */
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    (void)argc, (void)argv;
+    scratch_folder();
+    return 0;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     wrp_bytes code = {data, size};

@@ -21,13 +21,25 @@ def call(name: str, *choices: int) -> bytes:
 
 
 def main() -> None:
-    """Write a seed for each call."""
+    """Write the seeds."""
+    folder = Path(sys.argv[1])
     objects = call("mesh", 9, 2, 1, 2) + call("bvh", 3, 1, 3, 0, 1) + call("hash_grid", 9, *[0] * 8, 2)
     life = ("end", "set_and_get", "launch_graph", "save", "load", "launch_graph", "rebind", "region")
     for name in CALLS:
         subject = call(name, *[2, 3, 1, 4, 6] * 6)
         program = subject + call("begin") + call("bind") + subject + b"".join(map(call, life))
-        (Path(sys.argv[1]) / name).write_bytes(START + objects + program)
+        (folder / name).write_bytes(START + objects + program)
+        (folder / f"{name}-alone").write_bytes(START + subject)
+    # Handles in buffer 3 that a graph moves or overwrites, with memory that holds none or with more handles.
+    stored = call("store_handles", 4, 3, 0, 0, 1) + call("begin") + call("bind", 0, 0, 3)
+    traffic = {
+        "copy": call("copy", 0, 4, 5, 0, 3),
+        "copy-handles": call("copy", 2, 2, 3, 0, 3 + 8 * 5),
+        "fill": call("fill", 8, 2, 0, 3),
+        "write": call("write", 4, 3, 0, 0, 1),
+    }
+    for name, work in traffic.items():
+        (folder / f"handles-{name}").write_bytes(START + objects + stored + work + b"".join(map(call, life)))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,10 @@
 #include "fuzz/targets/api/world.h"
 
 enum {
-    MOST_REPEATS = 64
+    MOST_REPEATS = 64,
+    /* The byte that places a view also says, from these values up, that it is not the one that was wanted. */
+    NEAR_MISS = 160,
+    CHANGED = 224
 };
 
 static int some_axis(world *w, wrp_view view) {
@@ -97,10 +100,22 @@ wrp_view some_view(world *w, wrp_type type, uint32_t lanes, uint64_t count) {
     static wrp_view (*const changes[])(world *, wrp_view) = {sliced,    selected, transposed,      reshaped, retyped,
                                                              with_grad, stepped,  with_any_member, whole,    null_view};
     uint8_t place = take_byte(&w->in);
+    /* These take no more input, so one changed byte makes one operand wrong and leaves the rest right. */
+    switch (place >= NEAR_MISS && place < CHANGED ? (place - NEAR_MISS) / BUFFERS : -1) {
+    case 0: count++; break;
+    case 1: count--; break;
+    case 2: count = 0; break;
+    case 3: lanes++; break;
+    case 4: count *= lanes, lanes = 1, count++; break;
+    case 5: type = type == WRP_F32 ? WRP_I32 : WRP_F32; break;
+    case 6: type = type == WRP_F64 ? WRP_U8 : WRP_F64; break;
+    case 7: return (wrp_view){0};
+    default: break;
+    }
     uint64_t width = wrp_type_size(type), offset = width * (place / BUFFERS % 8 < 4 ? 0 : place / BUFFERS % 4 + 1);
     wrp_view view =
         wrp_view_retype(wrp_view_bytes(w->buffers[place % BUFFERS], offset, count * lanes * width), type, lanes);
-    for (unsigned left = place < 224 ? 0 : 1 + choose(w, 3); left; left--)
+    for (unsigned left = place < CHANGED ? 0 : 1 + choose(w, 3); left; left--)
         view = changes[choose(w, COUNT_OF(changes))](w, view);
     return with_few_repeats(view);
 }

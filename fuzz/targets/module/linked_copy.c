@@ -1,7 +1,9 @@
 /* The input as the copy of a sound object that was linked ahead. A fuzzer cannot guess a digest, so the trailer is
  * written here, and then perhaps damaged. */
 #include "engine/format/linked.h"
+#include "fuzz/support/scratch.h"
 #include "fuzz/targets/module/capture.h"
+#include "oracle/support/disk.h"
 
 #include <elf.h>
 #include <stdlib.h>
@@ -36,6 +38,18 @@ static bool is_library_for_object(wrp_bytes code, const reading *as_elf) {
     return header.e_type == ET_DYN && header.e_machine == object.header.e_machine;
 }
 
+static void require_written_as(wrp_bytes want, wrp_digest digest, wrp_bytes library) {
+    pool memory = {0};
+    wrp_bytes got;
+    wrp_error err;
+    FUZZ_REQUIRE(wrp_linked_write("/dev/null", digest, library, &err) != WRP_OK, "a copy is written with no folder");
+    FUZZ_REQUIRE(wrp_linked_write(scratch_folder(), digest, library, &err) == WRP_OK, "%s", err.message);
+    const char *path = pool_format(&memory, "%s/%s", scratch_folder(), wrp_linked_name_for(digest).text);
+    FUZZ_REQUIRE(read_file(&memory, path, &got) && got.size == want.size && memcmp(got.data, want.data, got.size) == 0,
+                 "the engine writes another linked copy than the format describes");
+    pool_free(&memory);
+}
+
 void check_as_linked_copy(wrp_bytes code, const reading *as_elf, uint8_t choice) {
     trailer end = {
         wrp_digest_of((wrp_bytes){&object, sizeof object}, 0), wrp_digest_of(code, 0), 1, {'w', 'L', 'N', 'K'}};
@@ -49,6 +63,7 @@ void check_as_linked_copy(wrp_bytes code, const reading *as_elf, uint8_t choice)
     FUZZ_REQUIRE(is_accepted(end.object, (wrp_bytes){copy, size}, choice) == is_sound, "a linked copy is wrongly %s",
                  is_sound ? "refused" : "accepted");
     if (is_sound) {
+        require_written_as((wrp_bytes){copy, size}, end.object, code);
         copy[size - 1 - choice % (2 * sizeof end)] ^= 1;
         FUZZ_REQUIRE(!is_accepted(end.object, (wrp_bytes){copy, size}, choice), "a flipped bit goes unseen");
     }

@@ -120,6 +120,7 @@ def made_up() -> dict[str, bytes]:
         "object": elf(plain, cpu),
         "library": elf(Header(SHARED, X86_64), cpu),
         "other-processor": elf(Header(RELOCATABLE, AARCH64), [*cpu, ("common", OBJECT, 0, COMMON, 4)]),
+        "other-library": elf(Header(SHARED, AARCH64), cpu),
         "constructor": elf(plain, cpu, (Section(".init_array", INIT_ARRAY, bytes(8), WRITABLE),)),
         "thread-local": elf(plain, cpu, (Section(".tbss", NOBITS, bytes(4), THREAD_LOCAL),)),
         "large-model": elf(plain, cpu, (Section(".rela.text", RELA, relocation),)),
@@ -128,6 +129,7 @@ def made_up() -> dict[str, bytes]:
         "cubin-13": elf(Header(EXECUTABLE, CUDA, 8, 90 << 8), cuda, cuda_notes),
         "cubin-shared-names": elf(old_cubin, one_long_name),
         "ptx": PTX.encode(),
+        "ptx-overflow": b".version 9.0 .target sm_90a .const .b64 x[4294967296][4294967296];",
         "ptx-old": b".version 6.0\n.target compute_75\n.entry k_cuda_kernel_forward() {}\n\0",
     }
 
