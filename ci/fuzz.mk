@@ -40,7 +40,7 @@ include fuzz/loader/loader.mk $(wildcard fuzz/targets/*.mk)
 FUZZ_CC_libfuzzer := clang
 FUZZ_CC_afl := afl-clang-fast
 FUZZ_CC_coverage := clang
-FLAGS_fuzz-libfuzzer := $(FLAGS_asan) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth,indirect-calls
+FLAGS_fuzz-libfuzzer := $(FLAGS_asan) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth,indirect-calls,trace-cmp
 FLAGS_fuzz-afl := $(FLAGS_asan)
 FLAGS_fuzz-coverage := -O0 -fprofile-instr-generate -fcoverage-mapping
 # ClusterFuzz's own flags choose the sanitizer and the engine, whose library is C++.
@@ -53,6 +53,11 @@ UNTRACED := $(call objects,$(wildcard fuzz/support/*.c fuzz/loader/*.c fuzz/muta
     $(addprefix engine/base/,digest.c error.c text.c) $(foreach name,$(FUZZ_TARGETS),$($(name)_UNTRACED)))
 $(UNTRACED): FLAGS_fuzz-libfuzzer := $(FLAGS_asan)
 $(UNTRACED): export AFL_NOOPT := 1
+# Tracing comparisons, most of them UBSan's, takes 40% of a run. It pays only where bytes must match wide constants.
+$(call objects,$(addprefix engine/format/,container.c elf.c cuda_module.c)): FLAGS_fuzz-libfuzzer += \
+    -fsanitize-coverage=trace-cmp
+# afl-clang-fast warns of every call to dlopen, though what a target opens is not ours to cover.
+$(OUT)/obj/%.o: export AFL_IGNORE_PROBLEMS := 1
 
 # $(call FUZZ_MAKE,ENGINE) builds for one engine, and FUZZ_TOOLS_MAKE what runs on this machine around the fuzzers.
 FUZZ_MAKE = $(SUBMAKE) CONFIG=fuzz-$1 NVCC=none $(if $(filter default,$(origin CC)),CC=$(or $(FUZZ_CC_$1),clang))
