@@ -5,8 +5,19 @@
 
 #include "fuzz/loader/wire.h"
 
+typedef enum step {
+    STEP_OPEN,
+    STEP_READ,
+    STEP_LOAD,
+    STEP_LAUNCH,
+    STEP_SAVE,
+    STEP_LINK,
+    STEP_REOPEN,
+    STEPS
+} step;
+
 typedef struct choices {
-    /* The call that fails, counted from 1, within the step that a target numbers `failing_step`. */
+    /* The call that fails, counted from 1, within `failing_step`. */
     uint8_t failing_allocation, failing_io, failing_step;
     uint8_t failures_persist; /* if odd, so does every later one in that step */
     uint8_t module_flaw, linked_copy;

@@ -21,6 +21,7 @@ typedef enum module_flaw {
     EMPTY,
     AN_LFS_POINTER,
     LACKS_A_SYMBOL,
+    SWAPPED, /* for another than the one in the checksums */
     ABSENT,
     NAMELESS,
     MODULE_FLAWS
@@ -138,5 +139,6 @@ stand_ins stand_ins_for(cursor input) {
     for (size_t i = 0; i < count; i++)
         files[i] = (wrp_named_bytes){flaw == NAMELESS ? NULL : symbols.names + add_name(file_names[i], ""), code};
     if (linked != NOT_LINKED) files[count++] = make_linked_copy(code, linked);
+    if (flaw == SWAPPED) code.size--;
     return (stand_ins){files, flaw == ABSENT ? 0 : count, code};
 }

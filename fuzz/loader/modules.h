@@ -4,7 +4,7 @@
 
 #include "fuzz/loader/wire.h"
 
-/* All of the input's modules have the one `code`. Both last until the next call. */
+/* `code` is what the checksum of each of the input's modules is made from. Both last until the next call. */
 typedef struct stand_ins {
     const wrp_named_bytes *files;
     size_t count;

@@ -5,17 +5,6 @@
 #include "fuzz/loader/choices.h"
 #include "fuzz/support/target.h"
 
-typedef enum step {
-    STEP_OPEN,
-    STEP_READ,
-    STEP_LOAD,
-    STEP_LAUNCH,
-    STEP_SAVE,
-    STEP_LINK,
-    STEP_REOPEN,
-    STEPS
-} step;
-
 typedef struct run {
     choices chosen;
     wrp_limits limits;

@@ -71,6 +71,10 @@ static void misuse(run *current, wrp_file *file) {
     uint8_t byte;
     FUZZ_REQUIRE(open_wrongly(current, &other) == WRP_INVALID_ARGUMENT && !other, "a wrong description is taken");
     FUZZ_REQUIRE(wrp_file_read(NULL, 1, 0, &byte, 1, err) == WRP_INVALID_ARGUMENT, "no file is read");
+    wrp_status unreported = wrp_file_open(&current->desc, &other, NULL);
+    FUZZ_REQUIRE(current->met_fault || (unreported == WRP_OK) == !!file,
+                 "the verdict changes with no error to fill in");
+    wrp_file_release(other);
     wrp_file_release(wrp_file_retain(file));
     if (!file) return;
     FUZZ_REQUIRE(wrp_file_read(file, 0, 0, &byte, 1, err) == WRP_NOT_FOUND, "there is a region 0");
@@ -97,8 +101,8 @@ void validate_input(const uint8_t *data, size_t size) {
     run current;
     run_begin(&current, data, size, (wrp_limits){.handles = MOST_HANDLES});
     wrp_file *file = run_open(&current);
-    if (file) inspect(&current, file);
     if (current.chosen.misuse) misuse(&current, file);
+    if (file) inspect(&current, file);
     wrp_file_release(file);
     run_end(&current);
 }

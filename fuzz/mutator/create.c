@@ -110,8 +110,8 @@ static part *create_binding(part *file) {
 }
 
 static blob module_file_name(const part *file, size_t number) {
-    bool is_cpu = part_number(file, HEADER_DEVICE_AT, 1);
-    return numbered_name("m", number, is_cpu ? ".o" : one_in(2) ? ".ptx" : ".cubin");
+    if (!part_number(file, HEADER_DEVICE_AT, 1)) return numbered_name("m", number, one_in(2) ? ".ptx" : ".cubin");
+    return numbered_name("m", number, is_extended(file) && one_in(2) ? ".so" : ".o");
 }
 
 static part *create_module(const part *file) {
@@ -231,6 +231,10 @@ void switch_device(part *file) {
     bool was_cpu = part_number(file, HEADER_DEVICE_AT, 1);
     part_set(file, HEADER_DEVICE_AT, 1, !was_cpu);
     part_set(file, HEADER_ARCH_AT, 4, was_cpu ? CUDA_ARCH : 0);
+    rename_modules(file);
+}
+
+void rename_modules(part *file) {
     for (size_t i = 0; i < file->lists[MODULE].count; i++)
         file->lists[MODULE].items[i]->blobs[MODULE_FILE] = module_file_name(file, i);
 }

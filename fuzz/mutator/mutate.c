@@ -2,6 +2,7 @@
 
 #include "engine/base/checked.h"
 #include "engine/ops/ops.h"
+#include "fuzz/loader/choices.h"
 #include "fuzz/mutator/create.h"
 #include "fuzz/mutator/values.h"
 
@@ -51,7 +52,15 @@ static bool change_field(const patient *subject, part *item) {
 
 static bool change_choice(const patient *subject, part *item) {
     (void)item;
-    return change_field(subject, subject->file);
+    if (one_in(2)) return change_field(subject, subject->file);
+    /* A fault needs its step and its place at once, and neither alone reaches anything new. */
+    uint8_t *chosen = subject->file->fixed.data + HEADER_RESERVED_AT;
+    bool is_io = one_in(2);
+    uint8_t call = (uint8_t)(1 + below((size_t)4 << below(5)));
+    chosen[offsetof(choices, failing_step)] = (uint8_t)below(STEPS);
+    chosen[offsetof(choices, failing_io)] = is_io ? call : 0;
+    chosen[offsetof(choices, failing_allocation)] = is_io ? 0 : call;
+    return true;
 }
 
 /* An index in a region, an extent or stride in an argument, or a handle in either. */
@@ -185,11 +194,10 @@ static bool change_nesting(const patient *subject, part *item) {
 static bool change_format(const patient *subject, part *item) {
     (void)item;
     part *file = subject->file;
-    bool is_extended = file->fixed.data[3] == 'X';
     switch (below(3)) {
     case 0: switch_device(file); break;
     case 1: file->fixed.data[HEADER_FLAGS_AT] ^= FLAG_CHECKSUMS; break;
-    default: memcpy(file->fixed.data, is_extended ? "WRP1\17\0\0" : "WRPX\1\0\0", 8);
+    default: memcpy(file->fixed.data, is_extended(file) ? "WRP1\17\0\0" : "WRPX\1\0\0", 8); rename_modules(file);
     }
     return true;
 }
@@ -200,7 +208,7 @@ static void mutate_tree(patient *subject) {
         size_t weight;
         bool is_of_lists; /* the file is one part among many, but has most of those */
     } mutations[] = {{change_field, 22, false}, {change_word, 10, false},  {change_blob, 4, false},
-                     {change_choice, 2, false}, {change_format, 1, false}, {add_part, 10, true},
+                     {change_choice, 5, false}, {change_format, 1, false}, {add_part, 10, true},
                      {remove_part, 8, true},    {move_part, 3, true},      {copy_part, 8, true},
                      {change_nesting, 4, true}};
     size_t total = 0;

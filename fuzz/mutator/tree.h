@@ -107,6 +107,10 @@ static inline void part_set(part *item, size_t at, size_t size, uint64_t value) 
     set_number(item->fixed.data, at, size, value);
 }
 
+static inline bool is_extended(const part *file) {
+    return memcmp(file->fixed.data, "WRPX", 4) == 0;
+}
+
 part *parts_insert(parts *list, size_t index, part *item);
 part *parts_append(parts *list, part *item);
 part *parts_remove(parts *list, size_t index);

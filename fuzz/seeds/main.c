@@ -105,6 +105,7 @@ int main(int argc, char **argv) {
     seeds.scratch = make_scratch_folder(&seeds.memory);
     FUZZ_REQUIRE(seeds.scratch, "cannot make a scratch folder: %s", strerror(errno));
     seed_choices(1);
+    write_seed("empty", (wrp_bytes){"", 0});
     const part *model = NULL;
     for (int i = 3; i < argc; i++) {
         const part *capture = use_capture(argv[i]);

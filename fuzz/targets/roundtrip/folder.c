@@ -110,5 +110,6 @@ void suffer_disk_accident(run *current, const folder *scratch, const wrp_file *s
     } else {
         REQUIRE_CALL(unlink(scratch->file));
         require_no_open(current, scratch->stem, 0, WRP_NOT_FOUND);
+        require_no_open(current, "\n/x", 0, WRP_NOT_FOUND);
     }
 }
