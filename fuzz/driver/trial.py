@@ -1,4 +1,4 @@
-"""Removing bounds checks one at a time, in a copy of the sources, and timing how long a fuzzer takes to notice."""
+"""Removing bounds checks one at a time, in a copy of the sources, and timing the fuzzers against each."""
 
 import argparse
 import json
@@ -81,7 +81,7 @@ def hunt(name: str, engine: str, args: argparse.Namespace) -> Outcome:
 
 
 def run_trial(args: argparse.Namespace) -> int:
-    """Return 0 if every removal was found in time on every engine, 1 if not, and 2 if one no longer applies."""
+    """Return 0 if every engine found every removal in time, 1 if not, and 2 if one no longer applies."""
     path = REPORTS / "fuzz-trial.json"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)

@@ -26,8 +26,8 @@ static size_t live_blocks, live_bytes;
 /* Each load and save takes a block of WRP_PIECE_SIZE, which ASan would map and unmap. One is kept, poisoned. */
 static void *spare_piece;
 
-void faults_begin(const choices *chosen, uint8_t step) {
-    if (step != chosen->failing_step) return;
+void faults_begin(const choices *chosen, step which) {
+    if (which != chosen->failing_step) return;
     allocations.calls_left = chosen->failing_allocation;
     transfers.calls_left = chosen->failing_io;
     persistent = chosen->failures_persist & 1;

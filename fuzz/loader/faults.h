@@ -12,7 +12,7 @@ typedef struct faults_met {
 } faults_met;
 
 /* Calls fail only between these two, and only in the step that was chosen. */
-void faults_begin(const choices *chosen, uint8_t step);
+void faults_begin(const choices *chosen, step which);
 faults_met faults_end(void);
 
 void require_no_leak(void);

@@ -61,7 +61,7 @@ void require_printable(const char *message) {
 void step_begin(run *current, step which) {
     current->err.status = WRP_OK;
     current->err.message[0] = 0;
-    faults_begin(&current->chosen, (uint8_t)which);
+    faults_begin(&current->chosen, which);
 }
 
 wrp_status step_end(run *current, wrp_status status) {

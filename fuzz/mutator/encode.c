@@ -24,7 +24,7 @@ static size_t end_of(const output *out) {
 /* Zeros for NULL. Returns where they start. */
 static size_t put(output *out, const void *data, size_t size) {
     size_t at = end_of(out);
-    if (at + size > out->room.size) blob_resize(&out->room, WRP_MAX(2 * (at + size), FIRST_CAPACITY));
+    if (at + size > out->room.size) blob_resize(&out->room, 2 * (at + size));
     if (data && size) memcpy(out->room.data + at, data, size);
     out->done.bytes = (blob){out->room.data, at + size};
     return at;
@@ -159,7 +159,8 @@ encoding encode_file(const part *file) {
                     {SECTION_OPERATIONS, put_operations},
                     {SECTION_TYPES, put_types},
                     {SECTION_CHECKSUMS, put_blank_checksums}};
-    output *out = &(output){.done.derived = tree_memory(MOST_DERIVED * sizeof(derived_number))};
+    output *out = &(output){.done.derived = tree_memory(MOST_DERIVED * sizeof(derived_number)),
+                            .room = {tree_memory(FIRST_CAPACITY), FIRST_CAPACITY}};
     const parts *private = &file->lists[PRIVATE_SECTION];
     uint64_t flags = part_number(file, HEADER_FLAGS_AT, 4);
     size_t known_count = flags & FLAG_CHECKSUMS ? WRP_COUNT_OF(sections) : SECTION_OPERATIONS;
