@@ -1,11 +1,14 @@
 #include "fuzz/targets/differential/cost.h"
 
+#include <string.h>
+
 /* Costs are in bytes touched, or what takes about as long. */
 enum {
     MOST_REACH = 1 << 19,
     MOST_COST = 1 << 22,
     STATEMENT_COST = 2000,
     THREAD_COST = 16,
+    SEARCH_COST = 2000, /* of a thread that queries an object */
     SHORT_LOOP_TURNS = 6,
     LONG_LOOP_TURNS = 300
 };
@@ -27,10 +30,10 @@ static double most_turns(const wrp_case *t, const statement *loop) {
     return high > SHORT_LOOP_TURNS && high <= LONG_LOOP_TURNS ? high : SHORT_LOOP_TURNS;
 }
 
-static double thread_count(const wrp_launch_desc *launch) {
+static double cost_of_threads(const wrp_launch_desc *launch) {
     double count = (double)launch->repeat;
     for (int64_t axis = 0; axis < launch->rank; axis++) count *= (double)launch->extents[axis];
-    return count;
+    return count * (strstr(launch->kernel, "search_") ? SEARCH_COST : THREAD_COST);
 }
 
 static double cost_of(const wrp_case *t, const statement_list *statements) {
@@ -40,7 +43,7 @@ static double cost_of(const wrp_case *t, const statement_list *statements) {
         double turns = s->kind == DO_WHILE || s->kind == DO_DO_WHILE ? most_turns(t, s) : 1;
         each_view(s, add_size, &cost);
         cost += STATEMENT_COST + turns * (cost_of(t, &s->bodies[0]) + cost_of(t, &s->bodies[1]));
-        if (s->kind == DO_LAUNCH) cost += THREAD_COST * thread_count(&s->launch);
+        if (s->kind == DO_LAUNCH) cost += cost_of_threads(&s->launch);
     }
     return cost;
 }
