@@ -95,3 +95,11 @@ TEST(link_ahead, runs_no_code_and_gives_each_graph_its_own_variables) {
         cr_assert_eq(get_int(graphs[i], "count"), 1);
     }
 }
+
+TEST(link_ahead, refuses_a_module_whose_import_is_nowhere) {
+    copy_case();
+    EXITS(0, "",
+          "echo 'void nowhere(void); void call(void) { nowhere(); }' | cc -fPIC -c -x c - -o $T/more.o && "
+          "cd $T/graph_modules && ld -r *.o ../more.o -o ../both.o && mv ../both.o *.o");
+    REFUSED(link_case(), WRP_MALFORMED, "nowhere");
+}

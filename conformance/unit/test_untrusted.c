@@ -43,15 +43,20 @@ TEST(untrusted, an_array_must_stay_inside_its_region) {
         {WORDS(ARRAY(1, 4, 0, 4, 0)), at_0, NULL},
         {WORDS(ARRAY(1, 5, 0, 4, 0)), at_0, "argument 0: the array at its offset 0: its elements overrun region 1"},
         {WORDS(ARRAY(1, 16, 0, 1, 0)), at_0, NULL},
-        {WORDS(ARRAY(1, 17, 0, 1, 0)), at_0, "to 16 after it"},
+        {WORDS(ARRAY(1, 17, 0, 1, 0)), at_0, "which has 16 bytes: one starts at offset 0 + 16"},
         {WORDS(ARRAY(1, 4, 0, -4, 0)), at_12, NULL},
-        {WORDS(ARRAY(1, 5, 0, -4, 0)), at_12, "from 16 bytes before offset 12"},
+        {WORDS(ARRAY(1, 5, 0, -4, 0)), at_12, "one starts at offset 12 - 16"},
         {WORDS(ARRAY(2, 2, 2, 8, 4)), at_0, NULL},
         {WORDS(ARRAY(2, 2, 3, 8, 4)), at_0, "overrun"},
         {WORDS(ARRAY(2, 2, 2, 4, -4)), at_12, "overrun"},
         {WORDS(ARRAY(2, INT32_MAX, INT32_MAX, 0, 0)), at_12, NULL},
         {WORDS(ARRAY(2, INT32_MAX, INT32_MAX, INT32_MIN, INT32_MAX)), at_0, "overrun"},
-        {WORDS(ARRAY(2, 99, 0, 4, 4)), WORDS(ADDRESS(0, 16), NOWHERE(8)), NULL},
+        {WORDS(ARRAY(2, 0, 99, 4, 4)), WORDS(ADDRESS(0, 16), NOWHERE(8)), NULL},
+        {WORDS(ARRAY(2, 2, 0, 8, 4)), WORDS(ADDRESS(0, 8), NOWHERE(8)), NULL},
+        /* Two null handles and ten numbers. */
+        {WORDS(U64(0), U64(0), 1, 1, 1, 1, 1, 1, 1, 1, 1, 1), WORDS(NOWHERE(0), NOWHERE(8)), NULL},
+        {WORDS(ARRAY(2, 2, 2, 8, 4), 0, 0, 0, 0, 0, 0, 0, 0, 3, 2, 0, 0), indexed, NULL},
+        {WORDS(ARRAY(2, 2, 2, 8, 4), 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 0, 0), indexed, "axis 1 has no index list"},
         {WORDS(ARRAY(1, 1, 0, 4, 0)), WORDS(ADDRESS(0, 16), NOWHERE(8)), "overrun"},
         {WORDS(ARRAY(0, 5, 0, 4, 0)), at_0, "overrun"},
         {WORDS(ARRAY(5, 1, 0, 4, 0)), at_0, "its rank is 5"},
@@ -74,6 +79,8 @@ TEST(untrusted, an_array_must_stay_inside_its_region) {
     }
     OK(open_launch(WORDS(ARRAY(1, 4, 0, 4, 0)), WORDS(NOWHERE(0), NOWHERE(8)), &warning));
     CONTAINS(warning, "an array has elements and no memory");
+    OK(open_launch(WORDS(ARRAY(2, 99, 0, 4, 4)), at_0, &warning));
+    CONTAINS(warning, "its other axes overrun");
 }
 
 static wrp_status load_launch(const char *module, const char *symbol) {
@@ -164,6 +171,29 @@ TEST(untrusted, accidents_have_their_own_words) {
     REFUSED(open_bytes(WORDS(0, 0, 0)), WRP_MALFORMED, "an unfinished download");
 }
 
+/* As a download leaves it that had its room set aside. From within the last record on, only a checksum could tell. */
+TEST(untrusted, a_tail_of_zeros_is_refused) {
+    wrp_bytes plain = small_file(WORDS(1, MEMSET(1, 0, 0, 4)));
+    const wrp_bytes files[] = {plain, sealed(plain, WORDS(1, 1, ARRAY_TYPE(0, 0, 0, 0, 0, 0, 0)), NULL, 0)};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        for (size_t from = 0; from < files[i].size - (i ? 1 : 24); from++) {
+            wrp_bytes zeros = {pool_take(&memory, files[i].size, 1), files[i].size - from};
+            if (open_bytes(patched(files[i], from, zeros)) == WRP_OK)
+                cr_assert_fail("file %zu, from byte %zu", i, from);
+        }
+    }
+    REFUSED(open_bytes(patched(files[1], 8, WORDS(0, 0))), WRP_MALFORMED, "the metadata section is missing");
+    REFUSED(open_bytes(patched(plain, 128, WORDS(7))), WRP_MALFORMED, "the operations section is missing");
+}
+
+TEST(untrusted, work_that_would_be_dropped_is_a_warning) {
+    put_file(in_scratch("long.wrp"), small_file(WORDS(1, 5, 64, 1, 0, U64(0), U64(4), MEMSET(1, 0, 0, 4))));
+    EXITS(1, "the last 32 bytes of its record are ignored", "$WRP validate --strict $T/long");
+    wrp_bytes file = contents(CORPUS "launch_simple/graph.wrp");
+    put_file(in_scratch("graph.wrp"), patched(file, section_offset(file, 2) + 32, WORDS(0)));
+    EXITS(1, "it has no threads", "cp -r " CORPUS "launch_simple/graph_modules $T && $WRP validate --strict $T/graph");
+}
+
 TEST(untrusted, a_message_keeps_its_place_and_cause_and_cannot_steer_a_terminal) {
     REFUSED(load_launch("\033]0;\xc2\x9b\xe2\x80\xae\xc3\xa9\177", SYMBOL), WRP_MALFORMED,
             "'\\x1b]0;\\x9b\\u202e\xc3\xa9\\x7f'");
@@ -196,7 +226,7 @@ TEST(untrusted, limits_are_above_real_needs_and_refuse_at_once) {
     wrp_bytes million = small_file(JOIN(WORDS(1000000), repeated(WORDS(MEMSET(1, 0, 0, 4)), 1000000)));
     OK(open_within(million, (wrp_limits){0}));
     REFUSED(open_within(million, (wrp_limits){.operations = 999999}), WRP_OVER_LIMIT,
-            "1000000 records at byte 245: too many operations; the limit operations is 999999");
+            "1000000 records at byte 241: too many operations; the limit operations is 999999");
     REFUSED(open_within(million, (wrp_limits){.region_bytes = 15}), WRP_OVER_LIMIT, "the limit region_bytes is 15");
 
     wrp_bytes slot = WORDS(15, 0, 0, 0, 0, 0, 1, 1, U64(0), U64(8)),

@@ -32,7 +32,8 @@ static bool is_control(uint32_t code) {
 
 /* Line separators, and what changes the direction of the text after it. */
 static bool moves_text(uint32_t code) {
-    return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code == 0x61c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
 }
 
 void wrp_text_escape(char *out, size_t capacity, const char *text) {

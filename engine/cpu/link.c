@@ -50,9 +50,9 @@ static wrp_status put_work_file(const char *path, wrp_bytes contents, wrp_error 
     return fclose(stream) == 0 && written ? WRP_OK : wrp_fail_errno(err, "write", path);
 }
 
-static wrp_status run_linker(wrp_module *module, wrp_path *files, bool *linked, wrp_error *err) {
+static wrp_status run_linker(wrp_module *module, wrp_path *files, bool is_ahead, bool *linked, wrp_error *err) {
     const char *compiler = module->device->compiler;
-    /* -Bsymbolic gives each module a name space of its own. */
+    /* -Bsymbolic gives each module a name space of its own. Ahead of time, no load follows to find a missing import. */
     const char *argv[] = {compiler,
                           "-shared",
                           "-o",
@@ -61,6 +61,7 @@ static wrp_status run_linker(wrp_module *module, wrp_path *files, bool *linked, 
                           files[IMPORTS].text,
                           "-Wl,-Bsymbolic,-z,text,-z,noexecstack",
                           "-lm",
+                          is_ahead ? "-Wl,-z,defs" : NULL,
                           NULL};
     posix_spawn_file_actions_t actions;
     pid_t child;
@@ -83,13 +84,13 @@ static wrp_status run_linker(wrp_module *module, wrp_path *files, bool *linked, 
     return WRP_OK;
 }
 
-static wrp_status link_files(wrp_module *module, wrp_path *files, wrp_bytes *library, wrp_error *err) {
+static wrp_status link_files(wrp_module *module, wrp_path *files, bool is_ahead, wrp_bytes *library, wrp_error *err) {
     wrp_bytes object, log;
     bool linked;
     WRP_TRY(prepare_object(module, &object, err));
     WRP_TRY(put_work_file(files[OBJECT].text, object, err));
     WRP_TRY(put_work_file(files[IMPORTS].text, wrp_imports_object(), err));
-    WRP_TRY(run_linker(module, files, &linked, err));
+    WRP_TRY(run_linker(module, files, is_ahead, &linked, err));
     if (linked) return wrp_read_file(files[LIBRARY].text, &module->arena, library, err);
     WRP_TRY(wrp_read_file(files[LOG].text, &module->arena, &log, err));
     char excerpt[600];
@@ -99,7 +100,7 @@ static wrp_status link_files(wrp_module *module, wrp_path *files, wrp_bytes *lib
                     module->device->compiler, excerpt);
 }
 
-static wrp_status link_object(wrp_module *module, wrp_bytes *library, wrp_error *err) {
+static wrp_status link_object(wrp_module *module, bool is_ahead, wrp_bytes *library, wrp_error *err) {
     static const char *const names[WORK_FILE_COUNT] = {"module.o", "imports.o", "module.so", "log"};
     wrp_path folder, files[WORK_FILE_COUNT];
     const char *temporary = secure_getenv("TMPDIR");
@@ -110,7 +111,7 @@ static wrp_status link_object(wrp_module *module, wrp_bytes *library, wrp_error 
     while (named < WORK_FILE_COUNT &&
            (status = wrp_path_format(&files[named], err, "%s/%s", folder.text, names[named])) == WRP_OK)
         named++;
-    if (status == WRP_OK) status = link_files(module, files, library, err);
+    if (status == WRP_OK) status = link_files(module, files, is_ahead, library, err);
     while (named) unlink(files[--named].text);
     rmdir(folder.text);
     return status;
@@ -169,7 +170,7 @@ wrp_status wrp_cpu_link(wrp_module *module, wrp_linked *out, wrp_error *err) {
         if (status == WRP_OK) return WRP_OK;
     }
     out->library = module->code;
-    if (!module->elf.shared_library) WRP_TRY(link_object(module, &out->library, err));
+    if (!module->elf.shared_library) WRP_TRY(link_object(module, false, &out->library, err));
     out->cached_path = path && store_entry(path, key, out->library) ? path : NULL;
     return WRP_OK;
 }
@@ -177,5 +178,5 @@ wrp_status wrp_cpu_link(wrp_module *module, wrp_linked *out, wrp_error *err) {
 wrp_status wrp_cpu_link_ahead(wrp_module *module, wrp_bytes *library, wrp_error *err) {
     WRP_TRY(wrp_elf_read(&module->elf, module->code, &module->arena.allocator, err));
     WRP_TRY(wrp_elf_check_machine(&module->elf, err));
-    return link_object(module, library, err);
+    return link_object(module, true, library, err);
 }

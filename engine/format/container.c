@@ -161,7 +161,12 @@ static wrp_status check_complete(wrp_file *file, const wrp_container *container,
                             "%s is missing, and the flag at byte 8 says that the file has all sections and their "
                             "checksums; it is damaged, so restore it, or recapture",
                             wrp_section_name(kind));
-        if (kind <= WRP_SECTION_OPERATIONS) WRP_TRY(wrp_file_warn(file, err, "%s is missing", wrp_section_name(kind)));
+        /* Warp always writes its three, and would read a missing one as empty, which drops work silently. */
+        if (kind <= WRP_SECTION_OPERATIONS)
+            return WRP_FAIL(err, WRP_MALFORMED,
+                            "%s is missing from the table that byte 12 describes, or is empty: the file is damaged, or "
+                            "is an unfinished download or copy; get it again",
+                            wrp_section_name(kind));
     }
     uint64_t end = 0;
     for (const wrp_section *part = container->parts; part < container->parts + container->part_count; part++)

@@ -33,7 +33,7 @@ typedef struct wrp_section {
 typedef struct wrp_container {
     wrp_section parts[2 + WRP_MOST_SECTIONS]; /* the header, the table, and then what that lists */
     size_t part_count;
-    const wrp_section *of[WRP_SECTION_KINDS]; /* NULL for one that is not there */
+    const wrp_section *of[WRP_SECTION_KINDS]; /* NULL for one of ours that is not there */
 } wrp_container;
 
 /* Sets the file's format and its program's target. */

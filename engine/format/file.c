@@ -77,7 +77,7 @@ wrp_status wrp_capture_paths_from(wrp_capture_paths *paths, const char *path, wr
 
 static wrp_status read_section(wrp_file *file, const wrp_section *section,
                                wrp_status (*decode)(wrp_file *, wrp_reader *, wrp_error *), wrp_error *err) {
-    if (!section || !section->size) return WRP_OK;
+    if (!section) return WRP_OK;
     uint8_t *bytes = wrp_block_create(&file->arena.allocator, section->size, 1);
     if (!bytes) return WRP_FAIL_NO_MEMORY(err, wrp_section_name(section->kind));
     wrp_reader reader = {.data = bytes, .size = section->size, .origin = section->offset};
@@ -88,7 +88,7 @@ static wrp_status read_section(wrp_file *file, const wrp_section *section,
 }
 
 static wrp_status read_program(wrp_file *file, const wrp_container *container, wrp_error *err) {
-    if (container->of[WRP_SECTION_MEMORY]) WRP_TRY(wrp_regions_read(file, *container->of[WRP_SECTION_MEMORY], err));
+    WRP_TRY(wrp_regions_read(file, *container->of[WRP_SECTION_MEMORY], err));
     WRP_TRY(read_section(file, container->of[WRP_SECTION_METADATA], wrp_metadata_read, err));
     WRP_TRY(read_section(file, container->of[WRP_SECTION_TYPES], wrp_binding_types_read, err));
     return read_section(file, container->of[WRP_SECTION_OPERATIONS], wrp_stream_read, err);
@@ -97,6 +97,7 @@ static wrp_status read_program(wrp_file *file, const wrp_container *container, w
 static wrp_status read_capture(wrp_file *file, const wrp_module_files *modules, wrp_error *err) {
     wrp_container container;
     WRP_TRY(wrp_container_read(file, &container, err));
+    WRP_TRY(wrp_stream_check_count(file, *container.of[WRP_SECTION_OPERATIONS], err));
     WRP_TRY(wrp_checksums_read(file, &container, err));
     wrp_status status = read_program(file, &container, err);
     /* Damage to the region table can show as any other fault, and is then the better explanation. */

@@ -36,7 +36,6 @@ static wrp_status read_region(wrp_file *file, wrp_section *rest, wrp_error *err)
 }
 
 wrp_status wrp_regions_read(wrp_file *file, wrp_section section, wrp_error *err) {
-    if (!section.size) return WRP_OK;
     uint32_t count;
     WRP_TRY(take(file, &section, &count, COUNT_SIZE, err));
     wrp_reader left = {.size = section.size, .origin = section.offset};

@@ -4,6 +4,8 @@
 
 #include "engine/format/container.h"
 
+/* Refuses too many operations before any of the section is in memory. */
+WRP_MUST_USE wrp_status wrp_stream_check_count(const wrp_file *file, wrp_section section, wrp_error *err);
 /* The regions and the metadata must have been read. Each operation is checked as it is decoded. */
 WRP_MUST_USE wrp_status wrp_stream_read(wrp_file *file, wrp_reader *section, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_stream_write(wrp_writer *out, const wrp_program *program, wrp_error *err);

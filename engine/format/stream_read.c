@@ -110,8 +110,6 @@ static wrp_status read_header(wrp_reader *in, uint32_t *opcode, wrp_reader *reco
 
 static wrp_status read_records(wrp_file *file, wrp_reader *in, uint32_t count, uint64_t depth, wrp_error *err) {
     WRP_TRY(wrp_reader_expect(in, count, RECORD_HEADER_SIZE, "records", err));
-    WRP_TRY_AT(wrp_program_check_room(&file->program, count, err), err, "%" PRIu32 " records at byte %" PRIu64, count,
-               wrp_reader_position(in));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t opcode;
         wrp_reader record;
@@ -119,14 +117,31 @@ static wrp_status read_records(wrp_file *file, wrp_reader *in, uint32_t count, u
         size_t index = file->program.ops.count;
         WRP_TRY_AT(read_header(in, &opcode, &record, err), err, "op %zu at byte %" PRIu64, index, position);
         const wrp_op_desc *desc = wrp_op_desc_of(opcode);
-        /* Whatever the record has beyond its fixed part and tail is ignored, as in Warp. */
         wrp_reader fixed = wrp_read_slice(&record, desc->fixed_size);
         wrp_op op = {.opcode = (wrp_opcode)opcode, .position = position};
         WRP_TRY_AT(read_op(file, op, fixed, &record, err), err, "op %zu (%s) at byte %" PRIu64, index, desc->name,
                    position);
         if (opcode == WRP_OP_IF || opcode == WRP_OP_WHILE) WRP_TRY(read_bodies(file, fixed, &record, depth, err));
+        if (wrp_reader_left(&record))
+            WRP_TRY(wrp_file_warn(file, err,
+                                  "op %zu (%s) at byte %" PRIu64 ": the last %zu bytes of its record are ignored",
+                                  index, desc->name, position, wrp_reader_left(&record)));
     }
     return WRP_OK;
+}
+
+wrp_status wrp_stream_check_count(const wrp_file *file, wrp_section section, wrp_error *err) {
+    uint32_t count = 0;
+    WRP_TRY(wrp_source_read(&file->source, section.offset, &count, WRP_MIN(sizeof count, section.size), err));
+    /* A count that the section cannot hold is damage, which is reported later. */
+    if (count > section.size / RECORD_HEADER_SIZE) return WRP_OK;
+    WRP_TRY_AT(wrp_program_check_room(&file->program, count, err), err, "%" PRIu32 " records at byte %" PRIu64, count,
+               section.offset);
+    return WRP_OK;
+}
+
+static bool is_all_zeros(const wrp_reader *section) {
+    return !section->data[0] && memcmp(section->data, section->data + 1, section->size - 1) == 0;
 }
 
 wrp_status wrp_stream_read(wrp_file *file, wrp_reader *section, wrp_error *err) {
@@ -134,6 +149,11 @@ wrp_status wrp_stream_read(wrp_file *file, wrp_reader *section, wrp_error *err) 
     WRP_TRY(wrp_reader_check(section, "the operations section", err));
     WRP_TRY(read_records(file, section, count, 0, err));
     if (!wrp_reader_left(section)) return WRP_OK;
+    if (is_all_zeros(section))
+        return WRP_FAIL(err, WRP_MALFORMED,
+                        "the operations section at byte %" PRIu64
+                        " is all zeros, as an unfinished download or copy leaves; get it again",
+                        section->origin);
     return wrp_file_warn(file, err, "%zu bytes follow the last operation, at byte %" PRIu64 ", and are not run",
                          wrp_reader_left(section), wrp_reader_position(section));
 }

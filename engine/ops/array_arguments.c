@@ -24,8 +24,9 @@ static bool is_empty(const int32_t *shape, uint16_t rank) {
     return false;
 }
 
-/* Kernels do not look at the rank, so the axes past it count too. */
-static wrp_status check_reach(const wrp_program *program, const wrp_array *array, const char *what, wrp_ref origin,
+/* Kernels go by the rank that they were compiled for, so the axes past the array's own count too, and one that makes it
+ * empty may not. */
+static wrp_status check_reach(const wrp_array *array, const char *what, wrp_ref origin, wrp_footprint *footprint,
                               wrp_error *err) {
     uint64_t above = 0, below = 0;
     for (int axis = 0; axis < WRP_MAX_RANK; axis++) {
@@ -34,13 +35,27 @@ static wrp_status check_reach(const wrp_program *program, const wrp_array *array
         int64_t reach = (int64_t)WRP_MAX(array->shape[axis] - 1, 0) * array->strides[axis];
         *(reach < 0 ? &below : &above) += (uint64_t)imaxabs(reach);
     }
-    const wrp_region *region = &program->regions.items[origin.region];
-    if (is_empty(array->shape, array->rank) || (below <= origin.offset && above < region->size - origin.offset))
+    const wrp_region *region = &footprint->program->regions.items[origin.region];
+    bool starts_inside = below <= origin.offset;
+    if (is_empty(array->shape, array->rank)) {
+        if (array->shape[0] && (!starts_inside || above > region->size - origin.offset))
+            footprint->warning = "an array is empty, and its other axes overrun its region";
         return WRP_OK;
+    }
+    if (starts_inside && above < region->size - origin.offset) return WRP_OK;
     return WRP_FAIL(err, WRP_MALFORMED,
-                    "its %s overrun region %" PRIu32 ", which has %" PRIu64 " bytes: they start from %" PRIu64
-                    " bytes before offset %" PRIu64 " to %" PRIu64 " after it",
-                    what, region->id, region->size, below, origin.offset, above);
+                    "its %s overrun region %" PRIu32 ", which has %" PRIu64 " bytes: one starts at offset %" PRIu64
+                    " %c %" PRIu64 ". Warp saves too little of a transposed or broadcast array that it does not own; "
+                    "copy such an array, and recapture",
+                    what, region->id, region->size, origin.offset, starts_inside ? '+' : '-',
+                    starts_inside ? above : below);
+}
+
+/* Two null handles and some numbers have the same relocations, but hardly these bytes. */
+static bool is_surely_filled_array(const wrp_array *array) {
+    for (int axis = 0; axis < WRP_MAX_RANK; axis++)
+        if (axis < array->rank ? array->shape[axis] <= 0 : array->shape[axis] || array->strides[axis]) return false;
+    return array->rank >= 1 && array->rank <= WRP_MAX_RANK;
 }
 
 static wrp_status check_array(const wrp_argument *argument, const wrp_patch *pointers, wrp_footprint *footprint,
@@ -52,11 +67,9 @@ static wrp_status check_array(const wrp_argument *argument, const wrp_patch *poi
         if (pointers[i].kind != WRP_PATCH_ADDRESS) continue;
         if (array.rank > WRP_MAX_RANK)
             return WRP_FAIL(err, WRP_MALFORMED, "its rank is %u, above %d", array.rank, WRP_MAX_RANK);
-        WRP_TRY(check_reach(footprint->program, &array, names[i], pointers[i].target, err));
+        WRP_TRY(check_reach(&array, names[i], pointers[i].target, footprint, err));
     }
-    /* Only a warning, since two null handles and some numbers can look the same. */
-    if (pointers->kind == WRP_PATCH_NULL && array.rank >= 1 && array.rank <= WRP_MAX_RANK &&
-        !is_empty(array.shape, array.rank))
+    if (pointers->kind == WRP_PATCH_NULL && is_surely_filled_array(&array))
         footprint->warning = "an array has elements and no memory, so a kernel that uses it crashes";
     return WRP_OK;
 }
@@ -65,13 +78,21 @@ static wrp_status check_indexed(const wrp_program *program, const wrp_argument *
                                 wrp_error *err) {
     wrp_indexed_array indexed;
     memcpy(&indexed, argument->value + pointers->at, sizeof indexed);
+    int direct_overrun = -1;
+    bool has_list = false; /* without one, it may be an array and four null handles */
     for (int axis = 0; axis < WRP_MAX_RANK; axis++) {
         const wrp_patch *list = &pointers[ARRAY_POINTERS + axis];
-        if (list->kind != WRP_PATCH_ADDRESS) continue;
-        uint64_t size = (uint32_t)indexed.shape[axis] * sizeof(int32_t);
-        WRP_TRY(wrp_span_check(program, "an index list", list->target, size, err));
+        uint64_t extent = (uint32_t)indexed.shape[axis];
+        has_list |= list->kind == WRP_PATCH_ADDRESS;
+        if (list->kind == WRP_PATCH_ADDRESS)
+            WRP_TRY(wrp_span_check(program, "an index list", list->target, extent * sizeof(int32_t), err));
+        else if (extent > (uint32_t)indexed.array.shape[axis])
+            direct_overrun = axis;
     }
-    return WRP_OK;
+    if (!has_list || direct_overrun < 0) return WRP_OK;
+    return WRP_FAIL(err, WRP_MALFORMED,
+                    "axis %d has no index list, and its extent %" PRId32 " overruns the array's %" PRId32,
+                    direct_overrun, indexed.shape[direct_overrun], indexed.array.shape[direct_overrun]);
 }
 
 /* An array, two null handles and another array have the same relocations as an indexed array. */

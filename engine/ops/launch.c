@@ -28,10 +28,13 @@ void wrp_bounds_pack(const wrp_launch_op *launch, uint8_t *bounds) {
     memcpy(bounds + wrp_bounds_size(launch) - sizeof counts, counts, sizeof counts);
 }
 
-static wrp_status check_bounds(const op_fields *op, wrp_error *err) {
+static wrp_status check_bounds(const op_fields *op, wrp_footprint *footprint, wrp_error *err) {
     if (op->rank < 1 || op->rank > WRP_MAX_RANK)
         return WRP_FAIL(err, WRP_MALFORMED, "the rank is %" PRIu64 ", outside 1 to %d", op->rank, WRP_MAX_RANK);
-    if (!op->thread_count) return WRP_OK;
+    if (!op->thread_count) {
+        footprint->warning = "it has no threads, so it does nothing; Warp records no such launch";
+        return WRP_OK;
+    }
     uint64_t cells = 1;
     for (uint64_t axis = 0; axis < op->rank; axis++)
         if (!wrp_mul(cells, op->extents[axis], &cells))
@@ -63,7 +66,7 @@ static wrp_status check_argument(const wrp_argument *argument, wrp_footprint *fo
 
 static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error *err) {
     const op_fields *op = decoded;
-    WRP_TRY(check_bounds(op, err));
+    WRP_TRY(check_bounds(op, footprint, err));
     const wrp_kernel_entry *kernel = &footprint->program->kernels.items[op->kernel];
     if (!op->forward && !*kernel->backward_symbol)
         return WRP_FAIL(err, WRP_MALFORMED, "kernel '%.200s' has no backward entry point", kernel->key);
