@@ -56,8 +56,6 @@ $(UNTRACED): export AFL_NOOPT := 1
 # Tracing comparisons, most of them UBSan's, takes 40% of a run. It pays only where bytes must match wide constants.
 $(call objects,$(addprefix engine/format/,container.c elf.c cuda_module.c)): FLAGS_fuzz-libfuzzer += \
     -fsanitize-coverage=trace-cmp
-# afl-clang-fast warns of every call to dlopen, though what a target opens is not ours to cover.
-$(OUT)/obj/%.o: export AFL_IGNORE_PROBLEMS := 1
 
 # $(call FUZZ_MAKE,ENGINE) builds for one engine, and FUZZ_TOOLS_MAKE what runs on this machine around the fuzzers.
 FUZZ_MAKE = $(SUBMAKE) CONFIG=fuzz-$1 NVCC=none $(if $(filter default,$(origin CC)),CC=$(or $(FUZZ_CC_$1),clang))
@@ -99,8 +97,8 @@ fuzz-trial: ## remove each bounds check (or REMOVAL) in a copy, and time how lon
 
 fuzz-build: fuzz-names
 	@ci/setup build fuzz
-	@$(FUZZ_TOOLS_MAKE) fuzz-seeds $(if $(filter afl,$(ENGINE)),fuzz-mutators)
-	@$(SUBMAKE) fuzz-engines
+	+@$(FUZZ_TOOLS_MAKE) fuzz-seeds $(if $(filter afl,$(ENGINE)),fuzz-mutators)
+	+@$(SUBMAKE) fuzz-engines
 
 fuzz-engines:
 	+@$(foreach engine,$(ENGINE),$(call FUZZ_MAKE,$(engine)) fuzzers &&) true

@@ -16,7 +16,7 @@ CAUSES = (
     r"PROPERTY FAILED at (\S+:\d+)",
     r"(\S+:\d+): .*Assertion .* failed",
     r"(\S+:\d+):\d+: (runtime error)",
-    r"(?s)ERROR: AddressSanitizer: ([\w-]+).*? in \S+ \S*?((?:engine|oracle|fuzz)/[\w/]+\.[ch]:\d+)",
+    r"(?s)ERROR: AddressSanitizer: ([\w-]+).*? in \S+ (?:\S*/)?((?:engine|oracle|fuzz)/[\w/]+\.[ch]:\d+)",
     r"ERROR: (LeakSanitizer)",
     r"SUMMARY: \w+: ([a-z -]+)",
 )

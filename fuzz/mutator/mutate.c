@@ -217,19 +217,26 @@ static void mutate_tree(patient *subject) {
     for (;;) {
         size_t index = 0;
         for (size_t draw = below(total); draw >= mutations[index].weight;) draw -= mutations[index++].weight;
-        part *item = mutations[index].is_of_lists && one_in(3) ? subject->file : any_of(subject->all);
+        part *item = any_of(subject->all);
+        /* Most checks are on records, and most parts are not records. */
+        for (int retries = 3 * one_in(2); retries && item->kind != RECORD; retries--) item = any_of(subject->all);
+        if (mutations[index].is_of_lists && one_in(3)) item = subject->file;
         if (mutations[index].apply(subject, item)) return;
     }
 }
 
+/* Sometimes several in a row, since a size that is wrong alone is caught by the count beside it. */
 static void falsify(const part *file, encoding encoded) {
-    derived_number lie = encoded.derived[below(encoded.derived_count)],
-                   other = encoded.derived[below(encoded.derived_count)];
     uint8_t *bytes = encoded.bytes.data;
-    uint64_t value = edge_number(file, file, number_at(bytes, lie.at, lie.size), lie.size);
-    if (one_in(4)) value = number_at(bytes, other.at, other.size);
-    if (one_in(8)) value = encoded.bytes.size - lie.at + below(8) - below(16);
-    set_number(bytes, lie.at, lie.size, value);
+    size_t index = below(encoded.derived_count);
+    do {
+        derived_number lie = encoded.derived[index], other = encoded.derived[below(encoded.derived_count)];
+        uint64_t old = number_at(bytes, lie.at, lie.size);
+        uint64_t value = one_in(3) ? old + 1 + below((size_t)1 << below(8)) : edge_number(file, file, old, lie.size);
+        if (one_in(6)) value = number_at(bytes, other.at, other.size);
+        if (one_in(8)) value = encoded.bytes.size - lie.at + below(8) - below(16);
+        set_number(bytes, lie.at, lie.size, value);
+    } while (++index < encoded.derived_count && one_in(2));
 }
 
 static blob mutate_once(mutation_request request) {
