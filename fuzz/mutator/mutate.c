@@ -50,6 +50,30 @@ static bool change_field(const patient *subject, part *item) {
     return true;
 }
 
+/* NULL if there is none. */
+static const field *any_field(const fields *all, role wanted) {
+    for (size_t i = 0, first = below(all->count); i < all->count; i++)
+        if (all->items[(first + i) % all->count].role == wanted) return &all->items[(first + i) % all->count];
+    return NULL;
+}
+
+/* Sets two of a record's numbers, whose product may wrap, and puts a span of that size at the very end of its region.
+ * No one of the three changes alone would reach anything new. */
+static bool change_span(const patient *subject, part *item) {
+    fields all = fields_of(item);
+    const field *count = any_field(&all, QUANTITY), *unit = any_field(&all, QUANTITY),
+                *offset = any_field(&all, OFFSET);
+    const part *region = offset ? find_region(subject->file, part_number(item, offset[-1].at, 4)) : NULL;
+    if (item->kind != RECORD || !region || !count) return false;
+    uint64_t unit_size = 1 + below(16), largest = UINT64_MAX >> (64 - 8 * count->size);
+    uint64_t units = one_in(2) ? largest / unit_size + 1 : below(8);
+    part_set(item, unit->at, unit->size, unit_size);
+    part_set(item, count->at, count->size, units);
+    part_set(item, offset->at, offset->size, region_size(region) - (units * unit_size & largest) + one_in(4));
+    settle_record(item);
+    return true;
+}
+
 static bool change_choice(const patient *subject, part *item) {
     (void)item;
     if (one_in(2)) return change_field(subject, subject->file);
@@ -208,9 +232,9 @@ static void mutate_tree(patient *subject) {
         size_t weight;
         bool is_of_lists; /* the file is one part among many, but has most of those */
     } mutations[] = {{change_field, 22, false}, {change_word, 10, false},  {change_blob, 4, false},
-                     {change_choice, 5, false}, {change_format, 1, false}, {add_part, 10, true},
-                     {remove_part, 8, true},    {move_part, 3, true},      {copy_part, 8, true},
-                     {change_nesting, 4, true}};
+                     {change_span, 6, false},   {change_choice, 5, false}, {change_format, 1, false},
+                     {add_part, 10, true},      {remove_part, 8, true},    {move_part, 3, true},
+                     {copy_part, 8, true},      {change_nesting, 4, true}};
     size_t total = 0;
     for (size_t i = 0; i < WRP_COUNT_OF(mutations); i++) total += mutations[i].weight;
     subject->all = parts_within(subject->file);
