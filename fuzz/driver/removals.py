@@ -54,5 +54,5 @@ REMOVALS = {
         "!wrp_fits(slot.first.offset, sizeof(uint64_t), program->regions.items[region].size)",
         "false",
     ),
-    "sparse-column": Removal("engine/cpu/bsr_transpose.c", "column >= (int64_t)op->column_count", "false"),
+    "sparse-row-past-capacity": Removal("engine/cpu/bsr_transpose.c", "end > (int64_t)op->capacity", "false"),
 }
