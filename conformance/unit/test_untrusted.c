@@ -22,15 +22,18 @@ static wrp_bytes launch_file(const char *module, const char *symbol, wrp_bytes v
                             {"km", 2}, WORDS(1 | count << 16, 0, size, 8), patches, value));
 }
 
-static wrp_status open_launch(wrp_bytes value, wrp_bytes patches, const char **warning) {
+static wrp_status open_with_module(wrp_bytes bytes, const char **warning) {
     wrp_named_bytes module = {"m.o", contents(CORPUS "launch_simple/graph_modules/" MODULE)};
     wrp_file *file;
-    wrp_status status = wrp_file_open(&WRP_SIZED(wrp_file_desc, .bytes = launch_file("m.o", SYMBOL, value, patches),
-                                                 .modules = &module, .module_count = 1),
-                                      &file, &err);
+    wrp_status status =
+        wrp_file_open(&WRP_SIZED(wrp_file_desc, .bytes = bytes, .modules = &module, .module_count = 1), &file, &err);
     *warning = pool_format(&memory, "%s", file && wrp_file_warning_count(file) ? wrp_file_warning(file, 0) : "");
     wrp_file_release(file);
     return status;
+}
+
+static wrp_status open_launch(wrp_bytes value, wrp_bytes patches, const char **warning) {
+    return open_with_module(launch_file("m.o", SYMBOL, value, patches), warning);
 }
 
 TEST(untrusted, an_array_must_stay_inside_its_region) {
@@ -81,6 +84,30 @@ TEST(untrusted, an_array_must_stay_inside_its_region) {
     CONTAINS(warning, "an array has elements and no memory");
     OK(open_launch(WORDS(ARRAY(2, 99, 0, 4, 4)), at_0, &warning));
     CONTAINS(warning, "its other axes overrun");
+}
+
+/* The adjoint follows an argument of 104 zero bytes. */
+static wrp_status open_backward(wrp_bytes adjoint, wrp_bytes patches) {
+    uint32_t count = (uint32_t)patches.size / 24, size = (uint32_t)adjoint.size;
+    wrp_bytes metadata = JOIN(WORDS(15, 0, 1, 1, 0, 0, 0), str("m"), str("m"), str("m.o"), WORDS(0), str("k"), str("m"),
+                              str(SYMBOL), str(SYMBOL), WORDS(0, 0, 1));
+    wrp_bytes record = JOIN(WORDS(1, 218 + 24 * count + size, 1, 0, 0, 0, 1, U64(1), U64(1), 0, 0, 0, 0, 0x100, 0x10001,
+                                  1, count, 104 + size),
+                            {"km", 2}, WORDS(1, 0, 104, 8, 2 | count << 16, 104, size, 8), patches,
+                            {pool_take(&memory, 104, 1), 104}, adjoint);
+    return open_with_module(wrp_file_of(metadata, WORDS(1, SIZE_ONLY_REGION(1, 16)), JOIN(WORDS(1), record)),
+                            &(const char *){NULL});
+}
+
+TEST(untrusted, padding_cannot_complete_an_array_in_a_short_adjoint) {
+    wrp_bytes pointers = WORDS(ADDRESS(0, 0), NOWHERE(8));
+    OK(open_backward(WORDS(ARRAY(1, 4, 0, 4, 0)), pointers));
+    OK(open_backward(WORDS(1), (wrp_bytes){0}));
+    REFUSED(open_backward(WORDS(U64(0), U64(0), 99, 0, 0, 0, 4), pointers), WRP_MALFORMED, "adjoint 0: it is shorter");
+    REFUSED(open_backward(WORDS(ARRAY(1, 0, 0, 0, 0)), WORDS(ADDRESS(8, 0), NOWHERE(16))), WRP_MALFORMED,
+            "is not one array");
+    REFUSED(open_backward((wrp_bytes){pool_take(&memory, 105, 1), 105}, pointers), WRP_MALFORMED,
+            "larger than its argument");
 }
 
 static wrp_status load_launch(const char *module, const char *symbol) {

@@ -1,5 +1,6 @@
 /* Calls a kernel, forward or backward. */
 #include "engine/ops/array_arguments.h"
+#include "wrp_kernel.h"
 
 typedef wrp_launch_op op_fields;
 
@@ -64,6 +65,17 @@ static wrp_status check_argument(const wrp_argument *argument, wrp_footprint *fo
     return wrp_argument_check_arrays(argument, footprint, err);
 }
 
+/* An adjoint takes the place that its argument has in the argument block, and is padded with zeros to fill it. Padding
+ * must not complete an array that was not checked as one. */
+static wrp_status check_adjoint_size(const wrp_argument *adjoint, const wrp_argument *argument, wrp_error *err) {
+    if (adjoint->size > argument->size) return WRP_FAIL(err, WRP_MALFORMED, "it is larger than its argument");
+    if (adjoint->size == argument->size || !adjoint->patch_count) return WRP_OK;
+    if (adjoint->size == sizeof(wrp_array) &&
+        adjoint->patches[adjoint->patch_count - 1].at <= offsetof(wrp_array, grad))
+        return WRP_OK;
+    return WRP_FAIL(err, WRP_MALFORMED, "it is shorter than its argument, has relocations, and is not one array");
+}
+
 static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error *err) {
     const op_fields *op = decoded;
     WRP_TRY(check_bounds(op, footprint, err));
@@ -75,9 +87,9 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
         uint32_t number = adjoint ? i - op->param_count : i;
         WRP_TRY_AT(check_argument(&op->arguments[i], footprint, err), err, "%s %" PRIu32,
                    adjoint ? "adjoint" : "argument", number);
-        /* An adjoint takes the place that its argument has in the argument block. */
-        if (op->arguments[i].size > op->arguments[number].size)
-            return WRP_FAIL(err, WRP_MALFORMED, "adjoint %" PRIu32 " is larger than its argument", number);
+        if (adjoint)
+            WRP_TRY_AT(check_adjoint_size(&op->arguments[i], &op->arguments[number], err), err, "adjoint %" PRIu32,
+                       number);
     }
     return WRP_OK;
 }
