@@ -105,12 +105,12 @@ CUDA_TEST(cuda_rebinding, a_sort_whose_arrays_come_to_overlap_fails_unwritten) {
     EXPECT_INTS(both, 2, 1, 9, 9, 8, 8);
 }
 
-/* A file does not give types, so only the backend knows that these are doubles. */
+/* The binding is of bytes, so only the backend knows that these are doubles. */
 CUDA_TEST(cuda_rebinding, memory_that_a_gpu_could_not_load_from_is_refused) {
     wrp_view x = wrp_view_retype(INTS(0, 0, 0, 0), WRP_F64, 1);
     begin();
     OK(wrp_scan(stream, &WRP_SIZED(wrp_scan_desc, .dst = x, .src = x), &err));
-    OK(wrp_capture_bind(stream, "x", x, &err));
+    OK(wrp_capture_bind(stream, "x", wrp_view_bytes(x.buffer, 0, 16), &err));
     wrp_graph *graph = saved_and_loaded(end());
     REFUSED(wrp_graph_rebind(graph, "x", wrp_view_slice(INTS(0, 0, 0, 0, 0), 0, 1, 4, 1), &err), WRP_INVALID_ARGUMENT,
             "not aligned to 8");

@@ -1,5 +1,6 @@
 /* Devices and files that do not suit each other. The model plays the other GPUs and drivers. */
 #include "conformance/unit/cuda_harness.h"
+#include "conformance/unit/wire.h"
 
 #include <stdlib.h>
 
@@ -77,21 +78,27 @@ CUDA_TEST(cuda_refusals, the_cpus_files_and_modules_do_not_load) {
             WRP_MISMATCH, "CPU");
 }
 
-CUDA_TEST(cuda_refusals, validation_reads_cuda_modules_as_data) {
+/* So that it is not the checksum that refuses a changed module. */
+static void save_as_warp_would(void) {
     save_with_module("basic.ptx", "g");
+    put_file(in_scratch("g.wrp"), unsealed(contents(in_scratch("g.wrp"))));
+}
+
+CUDA_TEST(cuda_refusals, validation_reads_cuda_modules_as_data) {
+    save_as_warp_would();
     EXITS(0, "\"arch\": 90", "$WRP validate --strict $T/g && $WRP inspect --json $T/g");
     EXITS(1, "cannot run on cpu", "$WRP run $T/g");
     EXITS(1, "does not define the symbol 'add_cuda_kernel_forward'",
           "sed -i s/add_cuda_kernel/sum_cuda_kernel/ $T/g_modules/*.ptx && $WRP validate $T/g");
     EXITS(1, "restore it or recapture", "truncate -s -20 $T/g_modules/*.ptx && $WRP validate $T/g");
-    EXITS(1, "Warp goes by its name", "cp %s $T/g_modules/*.ptx && $WRP validate --strict $T/g",
+    EXITS(1, "it is a cubin, and its name says otherwise", "cp %s $T/g_modules/*.ptx && $WRP validate $T/g",
           cuda_module("basic.cubin"));
-    EXITS(1, "neither PTX nor a cubin", "cp README.md $T/g_modules/*.ptx && $WRP validate --strict $T/g");
+    EXITS(1, "neither PTX nor a cubin", "cp README.md $T/g_modules/*.ptx && $WRP validate $T/g");
 }
 
 CUDA_TEST(cuda_refusals, a_file_whose_arguments_do_not_fit_its_kernel_is_refused_at_load) {
     wrp_graph *graph;
-    save_with_module("basic.ptx", "g");
+    save_as_warp_would();
     EXITS(0, "",
           "sed -i -e s/add_cuda_kernel/old_cuda_kernel/ -e s/add_from_cuda_kernel/add_cuda_kernel/ $T/g_modules/*.ptx");
     REFUSED(wrp_graph_load(device, in_scratch("g"), &graph, &err), WRP_MALFORMED,
