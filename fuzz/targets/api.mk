@@ -6,6 +6,6 @@ api_SEED_NEEDS := fuzz/targets/api/api_seeds.py fuzz/targets/api/world.h
 api_OPTIONS := max_len=768 len_control=0 detect_leaks=0
 
 # Every configuration embeds the same library.
-build/fuzz-kernels/api.so: fuzz/targets/api/build/kernels.c $(wildcard engine/include/*.h)
+build/fuzz-kernels/api.so: fuzz/targets/api/embedded/kernels.c $(wildcard engine/include/*.h)
 	$(FUZZ_KERNELS)
 $(call objects,fuzz/targets/api/launch_calls.c): build/fuzz-kernels/api.so

@@ -13,7 +13,7 @@ GENERATED_KERNELS := $(addprefix build/fuzz-kernels/generated-,0 1 2 3 4 5 6 7 8
 KERNEL_HEADERS := $(wildcard engine/include/*.h oracle/include/*.h oracle/generate/kernels/*.h)
 $(call objects,fuzz/targets/differential/kernels.c): $(GENERATED_KERNELS:=.so) $(GENERATED_KERNELS:=.whole.so)
 
-build/fuzz-kernels/print: fuzz/targets/differential/build/print_kernels.c oracle/generate/kernels.c \
+build/fuzz-kernels/print: fuzz/targets/differential/embedded/print_kernels.c oracle/generate/kernels.c \
     oracle/generate/signatures.c oracle/case/contents.c oracle/support/pool.c $(wildcard oracle/generate/kernels/*)
 	@mkdir -p $(@D)
 	@cc $(LANGUAGE) -ffunction-sections -Wl,--gc-sections $(filter-out oracle/generate/kernels/%,$^) -lm -o $@

@@ -55,7 +55,8 @@ WRP_KERNEL(query_hash_grid, 1, (wrp_handle, grid), (wrp_array, out)) {
 
 /* It declares no signature, as Warp's do not, so it can be given any arguments and any number of threads. */
 __attribute__((visibility("default"))) void ignore_cpu_forward(const void *bounds, const void *args);
-__attribute__((visibility("default"))) void ignore_cpu_backward(const void *bounds, const void *args, const void *adjoints);
+__attribute__((visibility("default"))) void ignore_cpu_backward(const void *bounds, const void *args,
+                                                                const void *adjoints);
 
 void ignore_cpu_forward(const void *bounds, const void *args) {
     (void)bounds, (void)args;
