@@ -222,8 +222,8 @@ TEST(untrusted, work_that_would_be_dropped_is_a_warning) {
 }
 
 TEST(untrusted, a_message_keeps_its_place_and_cause_and_cannot_steer_a_terminal) {
-    REFUSED(load_launch("\033]0;\xc2\x9b\xe2\x80\xae\xc3\xa9\177", SYMBOL), WRP_MALFORMED,
-            "'\\x1b]0;\\x9b\\u202e\xc3\xa9\\x7f'");
+    REFUSED(load_launch("\033]0;\xc2\x9b\xe2\x80\x8f\xc3\xa9\177", SYMBOL), WRP_MALFORMED,
+            "'\\x1b]0;\\x9b\\u200f\xc3\xa9\\x7f'");
     wrp_bytes file = launch_file("m.o", SYMBOL, WORDS(0), (wrp_bytes){0});
     REFUSED(open_bytes(patched(file, section_offset(file, 2) + 84, (wrp_bytes){"\x9b", 1})), WRP_MALFORMED,
             "kernel '\\x9b'");
