@@ -82,8 +82,8 @@ lint: ## set up, then check format, layers, warnings under gcc and clang, clang-
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
-	@$(SUBMAKE) CONFIG=gcc CC=gcc everything
-	@$(SUBMAKE) CONFIG=clang CC=clang everything tidy
+	@$(SUBMAKE) CONFIG=gcc CC=gcc CFLAGS=-O2 everything
+	@$(SUBMAKE) CONFIG=clang CC=clang CFLAGS=-O0 everything tidy
 	@echo "a seed means the same under both compilers"
 	@for cc in gcc clang; do rm -rf build/$$cc/seeds && build/$$cc/bin/wrp check --count 300 --write-c build/$$cc/seeds; done
 	@diff -rq build/gcc/seeds build/clang/seeds
