@@ -26,6 +26,13 @@ TEST(npy, every_form_that_numpy_saves_gives_the_same_bytes) {
         plain);
 }
 
+TEST(npy, a_type_from_python_2_is_kept_as_a_plain_string) {
+    npy_array array;
+    cr_assert_null(
+        npy_decode(&memory, npy(1, "{u'descr': u'>i4', 'fortran_order': False, 'shape': ()}", WORDS(0)), &array));
+    cr_assert_str_eq(array.descr, "'<i4'");
+}
+
 TEST(npy, fortran_order_reverses_all_axes) {
     expect_data(
         npy(1, "{'descr': '|u1', 'fortran_order': True, 'shape': (2, 3, 2), }", (wrp_bytes){"agciekbhdjfl", 12}),

@@ -151,7 +151,7 @@ static char read_type(parser *p, npy_layout *layout, int depth) {
 
 static void read_descr(parser *p, npy_array *array, npy_storage *storage) {
     skip_spaces(p);
-    const char *text = p->at;
+    const char *text = p->at + (*p->at == 'u');
     array->kind = read_type(p, &storage->element, 0);
     array->item_size = storage->element.size;
     array->descr = pool_copy(p->memory, text, (size_t)(p->at - text));
