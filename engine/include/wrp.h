@@ -315,7 +315,7 @@ typedef struct wrp_launch_desc {
  * On the CPU a kernel runs on the caller's stack, and one compiled by Warp needs more than 256 KiB of it. */
 WRP_API WRP_MUST_USE wrp_status wrp_launch(wrp_stream *stream, const wrp_launch_desc *desc, wrp_error *err);
 
-/* Copies and fills take contiguous views, and refuse others with WRP_UNSUPPORTED. */
+/* Copies and fills take contiguous views, and refuse others with WRP_UNSUPPORTED. wrp_array_fill takes those. */
 
 /* The views have the same size in bytes, and are either the same memory or disjoint. */
 WRP_API WRP_MUST_USE wrp_status wrp_copy(wrp_stream *stream, wrp_view dst, wrp_view src, wrp_error *err);
@@ -429,6 +429,33 @@ typedef struct wrp_bsr_transpose_desc {
     wrp_view status;                  /* optional: 1, raised to at least 1 when a padded row does not fit */
 } wrp_bsr_transpose_desc;
 
+/* Close the gaps between rows, and write row_starts. Without it rows stay in place, and row_lengths is written. */
+#define WRP_COMPRESS_PACK 1U
+/* First drop each block whose scalars are all 0 or -0. */
+#define WRP_COMPRESS_DROP_ZEROS 2U
+/* Blocks move with their columns, and those of one column are added up. Without it they are only read. */
+#define WRP_COMPRESS_MOVE_BLOCKS 4U
+
+/* In place, sorts each row of a matrix of up to N blocks by column, merges equal columns, and drops those outside the
+ * matrix. All but `blocks` are i32. A matrix with no rows is left as it is. */
+typedef struct wrp_bsr_compress_desc {
+    size_t struct_size;
+    uint64_t row_count, column_count;
+    uint64_t flags;       /* WRP_COMPRESS_* */
+    wrp_view row_starts;  /* row_count + 1 */
+    wrp_view row_lengths; /* row_count; optional when packing */
+    wrp_view cols;        /* N */
+    wrp_view blocks;      /* N blocks, if a flag needs them; f32 or f64 to be moved */
+} wrp_bsr_compress_desc;
+
+/* Stores `value` in each element of `dst`. Along an axis that has a list, only the entries that it names are filled. */
+typedef struct wrp_array_fill_desc {
+    size_t struct_size;
+    wrp_view dst;                   /* any rank, with any strides from 0 up; extents and strides are below 2^31 */
+    wrp_view indices[WRP_MAX_RANK]; /* optional: i32, in any order and with repeats */
+    wrp_bytes value;                /* one element */
+} wrp_array_fill_desc;
+
 WRP_API WRP_MUST_USE wrp_status wrp_scan(wrp_stream *stream, const wrp_scan_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_reduce(wrp_stream *stream, const wrp_reduce_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_radix_sort(wrp_stream *stream, const wrp_radix_sort_desc *desc, wrp_error *err);
@@ -440,6 +467,8 @@ WRP_API WRP_MUST_USE wrp_status wrp_bsr_from_triplets(wrp_stream *stream, const 
                                                       wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_bsr_transpose(wrp_stream *stream, const wrp_bsr_transpose_desc *desc,
                                                   wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_bsr_compress(wrp_stream *stream, const wrp_bsr_compress_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_array_fill(wrp_stream *stream, const wrp_array_fill_desc *desc, wrp_error *err);
 
 /* ---- Objects ----------------------------------------------------------------------------------------------------
  * Kernels query an object through its handle; see wrp_kernel_spatial.h. An object retains the buffers that it is made

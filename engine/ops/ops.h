@@ -165,7 +165,7 @@ typedef struct wrp_runlength_encode_op {
     uint64_t count;
 } wrp_runlength_encode_op;
 
-/* Both sparse operations sort this much scratch for each block. */
+/* Each sparse operation sorts this much scratch for each block. */
 enum {
     WRP_BSR_ENTRY_SIZE = 16
 };
@@ -180,6 +180,27 @@ typedef struct wrp_bsr_transpose_op {
     wrp_ref src_starts, src_lengths, src_cols, dst_starts, dst_lengths, dst_cols, origin, status;
     wrp_bytes padded_starts; /* if not empty, it replaces dst_starts each time */
 } wrp_bsr_transpose_op;
+
+/* How a file names the scalars of blocks that are added up. */
+enum {
+    WRP_SUM_OF_F32 = 0,
+    WRP_SUM_OF_F64 = 1
+};
+
+typedef struct wrp_bsr_compress_op {
+    uint64_t row_count, column_count, block_scalars, scalar_size, sum_type, capacity;
+    uint64_t drops_zeros, packs, moves_blocks, nonzero_bits;
+    wrp_ref row_starts, row_lengths, cols, blocks;
+} wrp_bsr_compress_op;
+
+/* Past the rank, all is 0 or absent. */
+typedef struct wrp_array_fill_op {
+    wrp_ref dst, indices[WRP_MAX_RANK];
+    uint64_t value_size, rank, flags;
+    uint64_t shape[WRP_MAX_RANK], strides[WRP_MAX_RANK]; /* of dst */
+    uint64_t counts[WRP_MAX_RANK];                       /* the length of an axis's list, or else its extent */
+    wrp_bytes value;
+} wrp_array_fill_op;
 
 typedef struct wrp_bvh_refit_op {
     uint64_t bvh; /* an index into the program's objects */
