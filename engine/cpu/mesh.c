@@ -1,8 +1,11 @@
 #include "engine/cpu/spatial.h"
+#include "engine/graph/mesh_layout.h"
 
 _Static_assert(sizeof(wrp_mesh) == 328 && offsetof(wrp_mesh, tree) == 200 &&
                    offsetof(wrp_mesh, mean_edge_length) == 320,
                "Warp's mesh");
+_Static_assert(sizeof(wrp_mesh_of_any_age) == 408 && offsetof(wrp_mesh_of_any_age, old_mean_edge_length) == 400,
+               "the mesh of Warp 1.13 and 1.14");
 
 static wrp_array array_of(void *data, uint32_t count, int32_t stride) {
     return (wrp_array){.data = data, .shape = {(int32_t)count}, .strides = {stride}, .rank = 1};
@@ -27,7 +30,8 @@ wrp_status wrp_cpu_build_mesh(wrp_object *object, wrp_error *err) {
     const wrp_object_shape *shape = &object->shape;
     void *indices = wrp_object_array_at(object, WRP_INDICES), *velocities = wrp_object_array_at(object, WRP_VELOCITIES);
     WRP_TRY(wrp_mesh_check_indices(shape, indices, 0, 3 * (uint64_t)shape->item_count, WRP_INVALID_ARGUMENT, err));
-    wrp_mesh *mesh = object->built = wrp_arena_take(&object->arena, 1, sizeof *mesh);
+    wrp_mesh_of_any_age *whole = wrp_arena_take(&object->arena, 1, sizeof *whole);
+    wrp_mesh *mesh = object->built = whole;
     if (!mesh || !wrp_tree_init(&mesh->tree, shape, &object->arena)) return WRP_FAIL_NO_MEMORY(err, "a mesh");
     if (shape->winding &&
         !(mesh->winding = wrp_arena_take(&object->arena, (size_t)mesh->tree.node_capacity, sizeof *mesh->winding)))
@@ -41,6 +45,7 @@ wrp_status wrp_cpu_build_mesh(wrp_object *object, wrp_error *err) {
     mesh->vertex_count = (int32_t)shape->vertex_count;
     mesh->triangle_count = (int32_t)shape->item_count;
     measure_triangles(mesh);
+    whole->old_mean_edge_length = mesh->mean_edge_length;
     wrp_tree_build(&mesh->tree);
     if (mesh->winding) wrp_winding_build(mesh);
     return WRP_OK;

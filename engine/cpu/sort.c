@@ -131,7 +131,10 @@ wrp_status wrp_cpu_run_segmented_sort(const wrp_exec *exec, const wrp_segmented_
     for (int64_t s = 0; s < (int64_t)op->segment_count; s++) {
         int32_t start = segments[s][0] = wrp_get_i32(wrp_cpu_at(exec, op->starts), s);
         int32_t end = segments[s][1] = wrp_get_i32(wrp_cpu_at(exec, op->ends), s);
-        if (start < end && (start < 0 || end > (int64_t)op->count))
+        if (op->strict && end < start)
+            return WRP_FAIL(err, WRP_RUN_FAILED, "segment %" PRId64 " runs backwards, from %" PRId32 " to %" PRId32, s,
+                            start, end);
+        if ((op->strict || start < end) && (start < 0 || end > (int64_t)op->count))
             return WRP_FAIL(err, WRP_RUN_FAILED,
                             "segment %" PRId64 " runs from %" PRId32 " to %" PRId32 ", outside 0 to %" PRIu64, s, start,
                             end, op->count);

@@ -3,7 +3,7 @@
 
 #include "engine/cuda/emit.h"
 #include "engine/cuda/memory.h"
-#include "wrp_kernel.h"
+#include "engine/graph/mesh_layout.h"
 
 enum {
     MOST_PARTS = 8
@@ -33,7 +33,7 @@ static parts list_parts(const wrp_object *host) {
     parts list = {0};
     if (host->shape.type == WRP_OBJECT_MESH) {
         wrp_mesh *mesh = host->built;
-        list.root_size = sizeof *mesh;
+        list.root_size = sizeof(wrp_mesh_of_any_age);
         list_tree(&list, &mesh->tree);
         if (mesh->winding) ADD_PART(&list, mesh->winding, (size_t)mesh->tree.node_capacity);
     } else if (host->shape.type == WRP_OBJECT_BVH) {

@@ -9,13 +9,6 @@ enum {
     HAS_OUR_SECTIONS = 1 /* a flag of the header, so that damage to the table cannot switch the checksums off */
 };
 
-/* Formats 13 and 14 differ from 15 only in the records that they lack. */
-enum {
-    OLDEST_WARP_VERSION = 13,
-    NEWEST_WARP_VERSION = 15,
-    NEWEST_EXTENDED_VERSION = 1
-};
-
 /* Ours read "wTYP" and "wSUM", far from any number that Warp may take next. */
 static const uint32_t type_in_table[WRP_SECTION_KINDS] = {1, 2, 3, 0x50595477, 0x4d555377};
 
@@ -43,43 +36,11 @@ wrp_status wrp_section_version_read(wrp_reader *section, wrp_section_kind kind, 
                     wrp_section_name(kind), section->origin, version);
 }
 
-const char *wrp_format_magic(wrp_format format) {
-    return format.extended ? "WRPX" : "WRP1";
-}
-
-static bool is_beyond_warp(const wrp_program *program) {
-    WRP_EACH (module, program->modules)
-        if (module->beyond_warp) return true;
-    WRP_EACH (object, program->objects)
-        if (!object->shape.item_count) return true; /* Warp cannot query an empty mesh */
-    wrp_footprint footprint;
-    WRP_EACH (op, program->ops)
-        if (wrp_op_check(program, op, &footprint, NULL) == WRP_OK && footprint.warp_refuses) return true;
-    return false;
-}
-
-wrp_format wrp_format_for(const wrp_program *program) {
-    bool extended = is_beyond_warp(program);
-    return (wrp_format){extended, extended ? NEWEST_EXTENDED_VERSION : NEWEST_WARP_VERSION};
-}
-
-static wrp_status check_version(wrp_format format, wrp_error *err) {
-    uint32_t oldest = format.extended ? 1 : OLDEST_WARP_VERSION;
-    uint32_t newest = format.extended ? NEWEST_EXTENDED_VERSION : NEWEST_WARP_VERSION;
-    if (format.version >= oldest && format.version <= newest) return WRP_OK;
-    return WRP_FAIL(err, WRP_UNSUPPORTED,
-                    "at byte 4: %s format version %" PRIu32 " is not supported (this release reads %" PRIu32
-                    " to %" PRIu32 "); %srecapture with %s",
-                    wrp_format_magic(format), format.version, oldest, newest,
-                    format.version > newest ? "use a newer wrp, or " : "",
-                    format.extended ? "this release" : "Warp 1.15 to 1.17");
-}
-
-static wrp_status read_magic(wrp_file *file, wrp_reader *header, wrp_error *err) {
+static wrp_status read_magic(wrp_reader *header, bool *extended, wrp_error *err) {
     if (!header->size) return WRP_FAIL(err, WRP_MALFORMED, "the file is empty: it is cut short at byte 0, %s", cut_off);
     wrp_bytes magic = wrp_read_bytes(header, WRP_MIN(header->size, MAGIC_SIZE));
-    file->format.extended = memcmp(magic.data, "WRP1", magic.size) != 0;
-    if (file->format.extended && memcmp(magic.data, "WRPX", magic.size) != 0) {
+    *extended = memcmp(magic.data, "WRP1", magic.size) != 0;
+    if (*extended && memcmp(magic.data, "WRPX", magic.size) != 0) {
         const char *accident = wrp_accident_of((wrp_bytes){header->data, header->size});
         return WRP_FAIL(err, WRP_MALFORMED, "not a .wrp file: the magic at byte 0 is neither WRP1 nor WRPX%s%s",
                         accident ? "; it is " : "", accident ? accident : "");
@@ -94,9 +55,11 @@ static wrp_status read_header(wrp_file *file, uint32_t *flags, wrp_section *tabl
     uint8_t bytes[WRP_HEADER_SIZE];
     wrp_reader header = {.data = bytes, .size = WRP_MIN(file->source.size, sizeof bytes)};
     WRP_TRY(wrp_source_read(&file->source, 0, bytes, header.size, err));
-    WRP_TRY(read_magic(file, &header, err));
-    file->format.version = wrp_read_u32(&header);
-    WRP_TRY(check_version(file->format, err));
+    bool extended;
+    WRP_TRY(read_magic(&header, &extended, err));
+    uint32_t version = wrp_read_u32(&header);
+    file->program.origin = file->format = wrp_format_find(extended, version);
+    if (!file->format) return wrp_format_refuse(extended, version, err);
 
     *flags = wrp_read_u32(&header);
     uint32_t section_count = wrp_read_u32(&header);
@@ -135,7 +98,7 @@ static wrp_status claim(const wrp_file *file, wrp_container *container, wrp_sect
     return WRP_OK;
 }
 
-static wrp_status read_entry(const wrp_file *file, wrp_container *container, uint64_t at, wrp_error *err) {
+static wrp_status read_entry(wrp_file *file, wrp_container *container, uint64_t at, wrp_error *err) {
     uint8_t bytes[ENTRY_SIZE];
     WRP_TRY(wrp_source_read(&file->source, at, bytes, sizeof bytes, err));
     wrp_reader entry = {.data = bytes, .size = sizeof bytes};
@@ -144,6 +107,7 @@ static wrp_status read_entry(const wrp_file *file, wrp_container *container, uin
     wrp_section section = {.offset = wrp_read_u64(&entry)};
     section.size = wrp_read_u64(&entry);
     while (section.kind < WRP_SECTION_KINDS && type_in_table[section.kind] != type) section.kind++;
+    file->private_sections += section.kind == WRP_SECTION_PRIVATE;
     if (section.kind != WRP_SECTION_PRIVATE) {
         if (container->of[section.kind])
             return WRP_FAIL(err, WRP_MALFORMED, "%s is listed again at byte %" PRIu64, wrp_section_name(section.kind),
@@ -177,7 +141,7 @@ static wrp_status check_complete(wrp_file *file, const wrp_container *container,
 }
 
 wrp_status wrp_container_read(wrp_file *file, wrp_container *container, wrp_error *err) {
-    uint32_t flags;
+    uint32_t flags = 0;
     wrp_section table;
     container->parts[0] = (wrp_section){0, WRP_HEADER_SIZE, WRP_SECTION_HEADER};
     container->part_count = 1;
@@ -189,10 +153,10 @@ wrp_status wrp_container_read(wrp_file *file, wrp_container *container, wrp_erro
     return check_complete(file, container, flags, err);
 }
 
-void wrp_container_write(wrp_writer *out, const wrp_program *program, const uint64_t sizes[WRP_SECTION_KINDS]) {
-    wrp_format format = wrp_format_for(program);
-    wrp_put_bytes(out, wrp_format_magic(format), MAGIC_SIZE);
-    wrp_put_integer(out, format.version, 4);
+void wrp_container_write(wrp_writer *out, const wrp_program *program, const wrp_format *format,
+                         const uint64_t sizes[WRP_SECTION_KINDS]) {
+    wrp_put_bytes(out, wrp_format_magic(format->extended), MAGIC_SIZE);
+    wrp_put_integer(out, format->version, 4);
     wrp_put_integer(out, HAS_OUR_SECTIONS, 4);
     wrp_put_integer(out, WRP_SECTION_KINDS, 4);
     wrp_put_integer(out, WRP_HEADER_SIZE, 8);

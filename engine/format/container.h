@@ -47,11 +47,8 @@ enum {
 };
 WRP_MUST_USE wrp_status wrp_section_version_read(wrp_reader *section, wrp_section_kind kind, wrp_error *err);
 
-/* The oldest format that keeps the program's meaning. */
-wrp_format wrp_format_for(const wrp_program *program);
-const char *wrp_format_magic(wrp_format format);
-
 /* The header and the table, for sections of these sizes that follow at once, in order. */
-void wrp_container_write(wrp_writer *out, const wrp_program *program, const uint64_t sizes[WRP_SECTION_KINDS]);
+void wrp_container_write(wrp_writer *out, const wrp_program *program, const wrp_format *format,
+                         const uint64_t sizes[WRP_SECTION_KINDS]);
 
 #endif

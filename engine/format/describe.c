@@ -198,6 +198,7 @@ static void describe_objects(const outline *out) {
         open_record(out, NULL);
         optional_place(out, "first", slot->first);
         number(out, "step", slot->step);
+        number(out, "count", wrp_slot_count(out->program, slot));
         end(out);
     }
     end(out);
@@ -229,15 +230,30 @@ static void describe_code(const outline *out) {
     end(out);
 }
 
+static void describe_releases(const outline *out, const wrp_file *file) {
+    const wrp_format *format = file->format;
+    wrp_error named; /* which keeps the text UTF-8 where it is cut */
+    if (out->program->producer) wrp_error_set(&named, WRP_OK, "Warp %.40s", out->program->producer);
+    const char *written_by = out->program->producer ? named.message : format->written_by;
+    const char *texts[][2] = {{"written_by", file->checksums.of_parts ? "wrp" : written_by},
+                              {"loaded_by", out->program->producer ? named.message : format->loaded_by},
+                              {"unrecorded", format->unrecorded},
+                              {"beyond_warp", wrp_why_beyond_warp(out->program)}};
+    for (size_t i = 0; i < WRP_COUNT_OF(texts); i++)
+        if (texts[i][1]) text(out, texts[i][0], texts[i][1]);
+}
+
 void wrp_file_describe(const wrp_file *file, void (*visit)(void *user, const wrp_item *item), void *user) {
     const outline *out = &(outline){&file->program, visit, user};
     open_record(out, NULL);
-    text(out, "magic", wrp_format_magic(file->format));
-    number(out, "version", file->format.version);
+    text(out, "magic", wrp_format_magic(file->format->extended));
+    number(out, "version", file->format->version);
+    describe_releases(out, file);
     text(out, "device", wrp_target_name(file->program.target));
     number(out, "arch", file->program.arch);
     number(out, "size", file->source.size);
     flag(out, "checksums", file->checksums.of_parts);
+    number(out, "unknown_sections", file->private_sections);
     describe_memory(out);
     describe_objects(out);
     describe_code(out);

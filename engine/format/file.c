@@ -169,6 +169,7 @@ void wrp_file_release(wrp_file *file) {
     wrp_source_close(&file->source);
     wrp_program_deinit(&file->program);
     wrp_map_deinit(&file->object_by_handle, &allocator);
+    wrp_map_deinit(&file->kernel_by_bare_key, &allocator);
     WRP_LIST_DESTROY(&allocator, file->warnings);
     wrp_arena_deinit(&file->arena);
     wrp_block_destroy(&allocator, file, sizeof *file);

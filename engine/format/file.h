@@ -5,12 +5,7 @@
 #include "engine/base/files.h"
 #include "engine/base/reader.h"
 #include "engine/base/refcount.h"
-#include "engine/ops/descriptor.h"
-
-typedef struct wrp_format {
-    bool extended; /* WRPX, whose versions count from 1 */
-    uint32_t version;
-} wrp_format;
+#include "engine/format/versions.h"
 
 /* All zero for a file without them. */
 typedef struct wrp_checksums {
@@ -22,13 +17,14 @@ struct wrp_file {
     wrp_refcount references;
     wrp_arena arena; /* what the program does not need: the path, the modules' code, the warnings */
     wrp_source source;
-    wrp_format format;
+    const wrp_format *format;
     wrp_checksums checksums;
     wrp_program program;
-    wrp_map object_by_handle;
+    wrp_map object_by_handle, kernel_by_bare_key;
     uint64_t bytes_to_load; /* of regions, trees and scratch */
     uint64_t scratch_size;  /* the most that one operation needs */
     uint64_t module_bytes;
+    size_t private_sections;
     WRP_LIST(const char *) warnings;
 };
 

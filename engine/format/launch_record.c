@@ -64,10 +64,22 @@ static wrp_status read_argument(wrp_file *file, tail_parts *parts, wrp_argument 
     return WRP_OK;
 }
 
-static wrp_status find_kernel(const wrp_program *program, wrp_bytes key, wrp_bytes module_id, uint32_t *kernel,
-                              wrp_error *err) {
-    *kernel = wrp_program_find_kernel(program, wrp_program_find_module(program, module_id), key);
+/* Formats 3 and 10 list a key once, though two modules may have it, as two versions of one module do. A symbol holds a
+ * digest of its kernel, so checking the modules later shows whether the two are the same. */
+static wrp_status infer_kernel(wrp_file *file, uint32_t listed, uint32_t module, uint32_t *kernel, wrp_error *err) {
+    wrp_kernel_entry entry = file->program.kernels.items[listed];
+    entry.module = module;
+    entry.inferred = true;
+    *kernel = (uint32_t)file->program.kernels.count;
+    return wrp_program_add_kernel(&file->program, entry, err);
+}
+
+static wrp_status find_kernel(wrp_file *file, wrp_bytes key, wrp_bytes module_id, uint32_t *kernel, wrp_error *err) {
+    uint32_t module = wrp_program_find_module(&file->program, module_id);
+    *kernel = wrp_program_find_kernel(&file->program, module, key);
     if (*kernel != WRP_MAP_ABSENT) return WRP_OK;
+    uint32_t listed = wrp_map_find(&file->kernel_by_bare_key, 0, key);
+    if (listed != WRP_MAP_ABSENT && module != WRP_MAP_ABSENT) return infer_kernel(file, listed, module, kernel, err);
     return WRP_FAIL(err, WRP_MALFORMED, "kernel '%.*s' of module '%.*s' is not listed; recapture",
                     (int)WRP_MIN(key.size, 300), key.size ? (const char *)key.data : "",
                     (int)WRP_MIN(module_id.size, 300), module_id.size ? (const char *)module_id.data : "");
@@ -81,11 +93,13 @@ wrp_status wrp_launch_record_read(wrp_file *file, wrp_reader fixed, wrp_reader *
     launch->param_count = wrp_read_u16(&fixed);
     wrp_read_u16(&fixed);
     uint32_t count = wrp_launch_argument_count(launch);
-    tail_parts parts = {.entries = wrp_read_slice(tail, (uint64_t)count * ARGUMENT_ENTRY_SIZE)};
+    bool flat = file->format->launch == WRP_LAUNCH_FLAT;
+    tail_parts parts = {.entries = wrp_read_slice(tail, flat ? 0 : (uint64_t)count * ARGUMENT_ENTRY_SIZE)};
     parts.patches = wrp_read_slice(tail, (uint64_t)wrp_read_u32(&fixed) * PATCH_SIZE);
     parts.pool = wrp_read_slice(tail, wrp_read_u32(&fixed));
     WRP_TRY(wrp_reader_check(tail, "the record", err));
-    WRP_TRY(find_kernel(&file->program, key, module_id, &launch->kernel, err));
+    WRP_TRY(find_kernel(file, key, module_id, &launch->kernel, err));
+    if (flat) return wrp_flat_arguments_read(file, tail, launch, err);
 
     launch->arguments = wrp_arena_take(&file->program.fields, count, sizeof *launch->arguments);
     if (!launch->arguments) return WRP_FAIL_NO_MEMORY(err, "the arguments");

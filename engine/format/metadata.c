@@ -1,10 +1,10 @@
 #include "engine/format/metadata.h"
 
 #include "engine/base/options.h"
-#include "engine/format/module_files.h"
 #include "engine/format/objects.h"
+#include "engine/format/recipes.h"
 
-static wrp_status read_text(wrp_file *file, wrp_reader *in, const char *what, const char **out, wrp_error *err) {
+wrp_status wrp_text_read(wrp_file *file, wrp_reader *in, const char *what, const char **out, wrp_error *err) {
     wrp_bytes text = wrp_read_bytes(in, wrp_read_u32(in));
     WRP_TRY(wrp_reader_check(in, what, err));
     WRP_TRY(wrp_name_check(text, &file->program.limits, what, WRP_MALFORMED, err));
@@ -14,21 +14,22 @@ static wrp_status read_text(wrp_file *file, wrp_reader *in, const char *what, co
 
 static wrp_status read_module(wrp_file *file, wrp_reader *in, wrp_error *err) {
     wrp_module_entry module = {.position = wrp_reader_position(in)};
-    WRP_TRY(read_text(file, in, "the id", &module.id, err));
-    WRP_TRY(read_text(file, in, "the name", &module.name, err));
-    WRP_TRY(read_text(file, in, "the file name", &module.file_name, err));
+    WRP_TRY(wrp_text_read(file, in, "the id", &module.id, err));
+    WRP_TRY(wrp_text_read(file, in, "the name", &module.name, err));
+    WRP_TRY(wrp_text_read(file, in, "the file name", &module.file_name, err));
     module.arch = wrp_read_u32(in);
     WRP_TRY(wrp_reader_check(in, "the entry", err));
+    if (file->format->names_producer) WRP_TRY(wrp_recipe_read(file, in, &module.recipe, err));
     return wrp_program_add_module(&file->program, module, err);
 }
 
 static wrp_status read_kernel(wrp_file *file, wrp_reader *in, wrp_error *err) {
     wrp_kernel_entry kernel = {.position = wrp_reader_position(in)};
     const char *module_id;
-    WRP_TRY(read_text(file, in, "the key", &kernel.key, err));
-    WRP_TRY(read_text(file, in, "the module id", &module_id, err));
-    WRP_TRY(read_text(file, in, "the forward symbol", &kernel.forward_symbol, err));
-    WRP_TRY(read_text(file, in, "the backward symbol", &kernel.backward_symbol, err));
+    WRP_TRY(wrp_text_read(file, in, "the key", &kernel.key, err));
+    WRP_TRY(wrp_text_read(file, in, "the module id", &module_id, err));
+    WRP_TRY(wrp_text_read(file, in, "the forward symbol", &kernel.forward_symbol, err));
+    WRP_TRY(wrp_text_read(file, in, "the backward symbol", &kernel.backward_symbol, err));
     kernel.forward_shared_size = wrp_read_u32(in);
     kernel.backward_shared_size = wrp_read_u32(in);
     kernel.block_size = wrp_read_u32(in);
@@ -37,12 +38,18 @@ static wrp_status read_kernel(wrp_file *file, wrp_reader *in, wrp_error *err) {
     if (kernel.module == WRP_MAP_ABSENT)
         return WRP_FAIL(err, WRP_MALFORMED, "kernel '%.200s' is in module '%.200s', which is not listed; recapture",
                         kernel.key, module_id);
-    return wrp_program_add_kernel(&file->program, kernel, err);
+    WRP_TRY(wrp_program_add_kernel(&file->program, kernel, err));
+    wrp_bytes key = wrp_text_bytes(kernel.key);
+    if (!file->format->kernels_by_key || wrp_map_find(&file->kernel_by_bare_key, 0, key) != WRP_MAP_ABSENT ||
+        wrp_map_add(&file->kernel_by_bare_key, &file->arena.allocator, 0, key,
+                    (uint32_t)file->program.kernels.count - 1))
+        return WRP_OK;
+    return WRP_FAIL_NO_MEMORY(err, "a kernel");
 }
 
 static wrp_status read_binding(wrp_file *file, wrp_reader *in, wrp_error *err) {
     wrp_binding binding = {0};
-    WRP_TRY(read_text(file, in, "the name", &binding.name, err));
+    WRP_TRY(wrp_text_read(file, in, "the name", &binding.name, err));
     uint32_t id = wrp_read_u32(in);
     WRP_TRY(wrp_reader_check(in, "the entry", err));
     WRP_TRY(wrp_file_region(file, id, binding.name, &binding.start.region, err));
@@ -62,8 +69,26 @@ static const struct {
     {"handle slot", "handle slots", 20, wrp_slot_entry_read},
 };
 
+/* Warp's files have no checksum, and one flipped bit turns 10 into 14, or 20 into 16. No release that reads format 15
+ * looks at this copy, so there it only must not name another layout. */
+static wrp_status check_version_again(const wrp_file *file, wrp_reader *section, wrp_error *err) {
+    uint32_t version = wrp_read_u32(section);
+    const wrp_format *named = wrp_format_find(false, version);
+    WRP_TRY(wrp_reader_check(section, "the metadata section", err));
+    if (file->format->extended || wrp_formats_are_alike(file->format, named ? named : wrp_format_find(false, 15)))
+        return WRP_OK;
+    return WRP_FAIL(err, WRP_MALFORMED,
+                    "the header says format version %" PRIu32 ", and byte %" PRIu64 " says version %" PRIu32
+                    "; the file is damaged or was relabelled, so restore it, or recapture",
+                    file->format->version, section->origin, version);
+}
+
 wrp_status wrp_metadata_read(wrp_file *file, wrp_reader *section, wrp_error *err) {
-    wrp_read_u32(section); /* the version again, which no release of Warp reads */
+    WRP_TRY(check_version_again(file, section, err));
+    if (file->format->names_producer)
+        WRP_TRY_AT(wrp_text_read(file, section, "the release of Warp", &file->program.producer, err), err,
+                   "at byte %" PRIu64, section->origin + 4);
+    uint64_t arch_at = wrp_reader_position(section);
     uint32_t arch = wrp_read_u32(section), counts[WRP_COUNT_OF(lists)];
     for (size_t list = 0; list < WRP_COUNT_OF(lists); list++) counts[list] = wrp_read_u32(section);
     WRP_TRY(wrp_reader_check(section, "the metadata section", err));
@@ -72,7 +97,7 @@ wrp_status wrp_metadata_read(wrp_file *file, wrp_reader *section, wrp_error *err
         return WRP_FAIL(err, WRP_MALFORMED,
                         "the header says device %s with architecture %" PRIu32 ", and byte %" PRIu64
                         " says architecture %" PRIu32 " (0 is the CPU, any other is CUDA); recapture",
-                        wrp_target_name(file->program.target), file->program.arch, section->origin + 4, arch);
+                        wrp_target_name(file->program.target), file->program.arch, arch_at, arch);
 
     for (size_t list = 0; list < WRP_COUNT_OF(lists); list++) {
         WRP_TRY(wrp_reader_expect(section, counts[list], lists[list].least_size, lists[list].plural, err));
@@ -89,34 +114,36 @@ wrp_status wrp_metadata_read(wrp_file *file, wrp_reader *section, wrp_error *err
                          wrp_reader_position(section));
 }
 
-static void put_text(wrp_writer *out, const char *text) {
+void wrp_text_write(wrp_writer *out, const char *text) {
     wrp_put_integer(out, strlen(text), 4);
     wrp_put_bytes(out, text, strlen(text));
 }
 
-void wrp_metadata_write(wrp_writer *out, const wrp_program *program) {
-    uint64_t front[] = {
-        wrp_format_for(program).version, program->arch,          program->modules.count, program->kernels.count,
-        program->bindings.count,         program->objects.count, program->slots.count};
+void wrp_metadata_write(wrp_writer *out, const wrp_program *program, const wrp_format *format) {
+    wrp_put_integer(out, format->version, 4);
+    if (format->names_producer) wrp_text_write(out, program->producer);
+    uint64_t front[] = {program->arch,           program->modules.count, program->kernels.count,
+                        program->bindings.count, program->objects.count, wrp_slot_entry_count(program, format)};
     for (size_t i = 0; i < WRP_COUNT_OF(front); i++) wrp_put_integer(out, front[i], 4);
     WRP_EACH (module, program->modules) {
-        put_text(out, module->id);
-        put_text(out, module->name);
-        put_text(out, wrp_module_saved_name(module).text);
+        wrp_text_write(out, module->id);
+        wrp_text_write(out, module->name);
+        wrp_text_write(out, wrp_module_saved_name(module).text);
         wrp_put_integer(out, module->arch, 4);
+        if (format->names_producer) wrp_recipe_write(out, module);
     }
     WRP_EACH (kernel, program->kernels) {
-        put_text(out, kernel->key);
-        put_text(out, program->modules.items[kernel->module].id);
-        put_text(out, kernel->forward_symbol);
-        put_text(out, kernel->backward_symbol);
+        wrp_text_write(out, kernel->key);
+        wrp_text_write(out, program->modules.items[kernel->module].id);
+        wrp_text_write(out, kernel->forward_symbol);
+        wrp_text_write(out, kernel->backward_symbol);
         wrp_put_integer(out, kernel->forward_shared_size, 4);
         wrp_put_integer(out, kernel->backward_shared_size, 4);
         wrp_put_integer(out, kernel->block_size, 4);
     }
     WRP_EACH (binding, program->bindings) {
-        put_text(out, binding->name);
+        wrp_text_write(out, binding->name);
         wrp_put_integer(out, wrp_program_region_id(program, binding->start), 4);
     }
-    wrp_object_entries_write(out, program);
+    wrp_object_entries_write(out, program, format);
 }

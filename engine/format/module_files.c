@@ -73,25 +73,39 @@ static const char *extension_of(const wrp_module_entry *module) {
     return module->shared_library ? ".so" : ".o";
 }
 
-wrp_module_file_name wrp_module_saved_name(const wrp_module_entry *module) {
+static wrp_module_file_name name_for(const wrp_module_entry *module, wrp_bytes contents, const char *extension) {
     static const char portable[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     char stem[64];
     snprintf(stem, sizeof stem, "%s", module->name);
     for (char *at = stem; *at; at++)
         if (!strchr(portable, *at)) *at = '_';
     wrp_module_file_name name;
-    snprintf(name.text, sizeof name.text, "%s_%s%s", stem, wrp_digest_hex(wrp_digest_of(module->code, 0)).digits,
-             extension_of(module));
+    snprintf(name.text, sizeof name.text, "%s_%s%s", stem, wrp_digest_hex(wrp_digest_of(contents, 0)).digits,
+             extension);
     return name;
+}
+
+wrp_module_file_name wrp_module_saved_name(const wrp_module_entry *module) {
+    return name_for(module, module->code, extension_of(module));
+}
+
+wrp_module_file_name wrp_source_saved_name(const wrp_module_entry *module) {
+    return name_for(module, module->recipe.source, ".cu");
+}
+
+static wrp_status write_into(const char *folder, wrp_module_file_name name, wrp_bytes contents, wrp_error *err) {
+    wrp_path path;
+    WRP_TRY(wrp_path_format(&path, err, "%s/%s", folder, name.text));
+    return wrp_write_file(path.text, contents, err);
 }
 
 wrp_status wrp_module_files_write(const wrp_program *program, const char *folder, wrp_error *err) {
     if (program->modules.count && mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
         return wrp_fail_errno(err, "create the folder", folder);
     WRP_EACH (module, program->modules) {
-        wrp_path path;
-        WRP_TRY(wrp_path_format(&path, err, "%s/%s", folder, wrp_module_saved_name(module).text));
-        WRP_TRY(wrp_write_file(path.text, module->code, err));
+        WRP_TRY(write_into(folder, wrp_module_saved_name(module), module->code, err));
+        if (module->recipe.source.data)
+            WRP_TRY(write_into(folder, wrp_source_saved_name(module), module->recipe.source, err));
     }
     return WRP_OK;
 }

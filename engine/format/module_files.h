@@ -22,6 +22,7 @@ typedef struct wrp_module_file_name {
 /* It holds a digest of the code. Warp needs that, as it tells loaded modules apart by file name alone, and it means
  * that a save never changes a file which the previous capture uses. */
 wrp_module_file_name wrp_module_saved_name(const wrp_module_entry *module);
+wrp_module_file_name wrp_source_saved_name(const wrp_module_entry *module);
 
 WRP_MUST_USE wrp_status wrp_module_files_write(const wrp_program *program, const char *folder, wrp_error *err);
 

@@ -4,6 +4,7 @@
 #include "engine/format/checksums.h"
 #include "engine/format/cuda_module.h"
 #include "engine/format/linked.h"
+#include "engine/format/recipes.h"
 #include "engine/format/signature.h"
 
 /* A module as data. One of the two has been read. */
@@ -33,13 +34,13 @@ static wrp_status check_object(wrp_file *file, wrp_module_entry *module, wrp_elf
     WRP_TRY(status);
     module->shared_library = elf->shared_library;
     module->beyond_warp = elf->beyond_warp != NULL;
-    if (elf->shared_library && !file->format.extended)
+    if (elf->shared_library && !file->format->extended)
         return WRP_FAIL(err, WRP_MALFORMED, "it is a shared library, which only a WRPX file may use; recapture");
     if (is_named(module, elf->shared_library ? ".o" : ".so"))
         return WRP_FAIL(err, WRP_MALFORMED, "it is a %s, and its name says otherwise; restore it, or recapture",
                         elf->shared_library ? "shared library" : "relocatable object");
     const char *beyond_warp = is_named(module, ".o") ? elf->beyond_warp : "has a name that does not end in .o";
-    if (beyond_warp && !file->format.extended)
+    if (beyond_warp && !file->format->extended)
         WRP_TRY(
             wrp_file_warn(file, err, "module '%s' %s, which Warp does not support", module->file_name, beyond_warp));
     /* The file is sound, and can be inspected here and run elsewhere. */
@@ -96,6 +97,7 @@ static wrp_status read_module(wrp_file *file, const wrp_module_files *files, siz
     WRP_TRY(refuse_accident(module->code, err));
     module->digest = wrp_digest_of(module->code, 0);
     WRP_TRY(wrp_checksums_check_module(file, index, module->digest, err));
+    WRP_TRY(wrp_recipe_read_source(file, files, &module->recipe, err));
     if (file->program.target == WRP_TARGET_CUDA) return check_cuda_code(file, module, &code->cuda, err);
     WRP_TRY(check_object(file, module, &code->elf, err));
     return module->shared_library || files->ignores_linked ? WRP_OK : read_linked(file, files, module, &code->elf, err);
@@ -111,6 +113,12 @@ static wrp_status check_kernel(const wrp_program *program, const wrp_kernel_entr
     if (*kernel->backward_symbol && !defines(code, kernel->backward_symbol)) missing = kernel->backward_symbol;
     if (!defines(code, kernel->forward_symbol)) missing = kernel->forward_symbol;
     if (!missing) return WRP_OK;
+    if (kernel->inferred)
+        return WRP_FAIL(
+            err, WRP_MALFORMED,
+            "at byte %" PRIu64 ": two modules have different kernels named '%.200s', and format %" PRIu32
+            " lists only one, which Warp runs for both; rename one or use Warp 1.15 or later, and recapture",
+            kernel->position, kernel->key, program->origin->version);
     return WRP_FAIL(err, WRP_MALFORMED,
                     "kernel %td at byte %" PRIu64
                     ": module '%.300s' does not define the symbol '%.300s' of kernel '%.200s'; recapture",

@@ -52,20 +52,56 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
                          program->objects.count - 1, mesh.builder);
 }
 
+static wrp_status add_slot(wrp_program *program, wrp_handle_slot slot, wrp_error *err) {
+    if (slot.step >= program->regions.items[slot.first.region].size) slot.step = 0;
+    uint64_t fitting = wrp_slot_count(program, &(wrp_handle_slot){.first = slot.first, .step = slot.step});
+    if (slot.most > fitting)
+        return WRP_FAIL(err, WRP_MALFORMED,
+                        "it counts %" PRIu64 " handles, and region %" PRIu32 " has room for %" PRIu64, slot.most,
+                        wrp_program_region_id(program, slot.first), fitting);
+    if (slot.most == fitting) slot.most = 0;
+    return WRP_LIST_PUSH(&program->arena.allocator, program->slots, slot) ? WRP_OK
+                                                                          : WRP_FAIL_NO_MEMORY(err, "a handle slot");
+}
+
 wrp_status wrp_slot_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
     wrp_program *program = &file->program;
     wrp_handle_slot slot = {.position = wrp_reader_position(in)};
     uint32_t id = wrp_read_u32(in), region = wrp_program_find_region(program, id);
     slot.first = (wrp_ref){(int32_t)region, wrp_read_u64(in)};
     slot.step = wrp_read_u64(in);
+    bool counted = file->format->names_producer;
+    if (counted) slot.most = wrp_read_u64(in);
+    WRP_TRY(wrp_reader_check(in, "the entry", err));
+    if (counted && !slot.most) return WRP_OK;
     if (region == WRP_MAP_ABSENT || !wrp_fits(slot.first.offset, sizeof(uint64_t), program->regions.items[region].size))
-        return wrp_file_warn(file, err, "a handle slot lies outside region %" PRIu32 ", and is ignored", id);
-    if (slot.step >= program->regions.items[region].size) slot.step = 0;
-    return WRP_LIST_PUSH(&program->arena.allocator, program->slots, slot) ? WRP_OK
-                                                                          : WRP_FAIL_NO_MEMORY(err, "a handle slot");
+        return counted ? WRP_FAIL(err, WRP_MALFORMED, "it lies outside region %" PRIu32, id)
+                       : wrp_file_warn(file, err, "a handle slot lies outside region %" PRIu32 ", and is ignored", id);
+    return add_slot(program, slot, err);
 }
 
-void wrp_object_entries_write(wrp_writer *out, const wrp_program *program) {
+/* With no count, a slot that stops short of its region's end takes an entry for each handle. */
+static uint64_t entries_for(const wrp_handle_slot *slot, const wrp_format *format) {
+    return slot->most && !format->names_producer ? slot->most : 1;
+}
+
+uint64_t wrp_slot_entry_count(const wrp_program *program, const wrp_format *format) {
+    uint64_t total = 0;
+    WRP_EACH (slot, program->slots) total += entries_for(slot, format);
+    return total;
+}
+
+static void write_slot(wrp_writer *out, const wrp_program *program, const wrp_format *format,
+                       const wrp_handle_slot *slot) {
+    for (uint64_t i = 0; i < entries_for(slot, format); i++) {
+        wrp_put_integer(out, wrp_program_region_id(program, slot->first), 4);
+        wrp_put_integer(out, slot->first.offset + i * slot->step, 8);
+        wrp_put_integer(out, slot->most && !format->names_producer ? 0 : slot->step, 8);
+        if (format->names_producer) wrp_put_integer(out, wrp_slot_count(program, slot), 8);
+    }
+}
+
+void wrp_object_entries_write(wrp_writer *out, const wrp_program *program, const wrp_format *format) {
     WRP_EACH (mesh, program->objects) {
         wrp_put_integer(out, mesh->shape.vertex_count, 4);
         wrp_put_integer(out, mesh->shape.item_count, 4);
@@ -76,11 +112,7 @@ void wrp_object_entries_write(wrp_writer *out, const wrp_program *program) {
             wrp_put_integer(out, wrp_ref_present(*array) ? wrp_program_region_id(program, *array) : 0, 4);
         wrp_put_integer(out, wrp_saved_handle((uint32_t)(mesh - program->objects.items)), 8);
     }
-    WRP_EACH (slot, program->slots) {
-        wrp_put_integer(out, wrp_program_region_id(program, slot->first), 4);
-        wrp_put_integer(out, slot->first.offset, 8);
-        wrp_put_integer(out, slot->step, 8);
-    }
+    WRP_EACH (slot, program->slots) write_slot(out, program, format, slot);
 }
 
 wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, uint32_t *object, wrp_error *err) {

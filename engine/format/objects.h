@@ -15,7 +15,8 @@ static inline uint64_t wrp_saved_handle(uint32_t object) {
 WRP_MUST_USE wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_slot_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err);
 /* Both lists. */
-void wrp_object_entries_write(wrp_writer *out, const wrp_program *program);
+void wrp_object_entries_write(wrp_writer *out, const wrp_program *program, const wrp_format *format);
+uint64_t wrp_slot_entry_count(const wrp_program *program, const wrp_format *format);
 
 /* Finds the object that a number in the file stands for. */
 WRP_MUST_USE wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, uint32_t *object, wrp_error *err);

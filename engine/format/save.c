@@ -17,7 +17,8 @@ static wrp_bytes bytes_of(const wrp_writer *writer) {
 }
 
 static wrp_status encode(encoded *parts, const wrp_program *program, wrp_error *err) {
-    wrp_metadata_write(&parts->sections[WRP_SECTION_METADATA], program);
+    const wrp_format *format = wrp_format_for(program);
+    wrp_metadata_write(&parts->sections[WRP_SECTION_METADATA], program, format);
     WRP_TRY(wrp_stream_write(&parts->sections[WRP_SECTION_OPERATIONS], program, err));
     wrp_binding_types_write(&parts->sections[WRP_SECTION_TYPES], program);
     uint64_t sizes[WRP_SECTION_KINDS] = {[WRP_SECTION_MEMORY] = wrp_regions_section_size(program),
@@ -26,7 +27,7 @@ static wrp_status encode(encoded *parts, const wrp_program *program, wrp_error *
         WRP_TRY(wrp_writer_check(&parts->sections[kind], wrp_section_name(kind), err));
         sizes[kind] += parts->sections[kind].bytes.count;
     }
-    wrp_container_write(&parts->container, program, sizes);
+    wrp_container_write(&parts->container, program, format, sizes);
     return wrp_writer_check(&parts->container, "the header", err);
 }
 
@@ -55,6 +56,11 @@ static wrp_status save(encoded *parts, const wrp_program *program, wrp_contents 
     wrp_capture_paths paths;
     wrp_sink sink;
     WRP_TRY(wrp_capture_paths_from(&paths, path, err));
+    if (program->guessed_at)
+        return WRP_FAIL(err, WRP_UNSUPPORTED,
+                        "the launch at byte %" PRIu64 " has an argument whose alignment format 3 left open, and a new "
+                        "file would pass the guess off as fact; it must be recaptured with a later Warp",
+                        program->guessed_at);
     WRP_TRY(wrp_objects_check_saveable(program, contents, err));
     WRP_TRY(encode(parts, program, err));
     WRP_TRY(wrp_sink_open(&sink, paths.file.text, err));

@@ -16,4 +16,10 @@ WRP_MUST_USE wrp_status wrp_launch_record_read(wrp_file *file, wrp_reader fixed,
 void wrp_launch_record_write(wrp_writer *out, size_t record_at, const wrp_program *program,
                              const wrp_launch_op *launch);
 
+/* Takes the fixed part of a launch of format 3 or 10 from its record, and lays it out in `room` as today's. */
+wrp_reader wrp_old_launch_widen(const wrp_file *file, wrp_reader *record, uint8_t room[WRP_LAUNCH_FIXED_SIZE]);
+/* The arguments of format 3, once the kernel is known. */
+WRP_MUST_USE wrp_status wrp_flat_arguments_read(wrp_file *file, wrp_reader *tail, wrp_launch_op *launch,
+                                                wrp_error *err);
+
 #endif

@@ -29,10 +29,26 @@ static wrp_status read_fields(wrp_file *file, const wrp_op_desc *desc, wrp_reade
         } else if (field->wire == WRP_WIRE_TAIL) {
             uint64_t size = desc->tail_size(fields, wrp_reader_left(rest));
             WRP_TRY(read_tail(file, rest, size, WRP_MEMBER(wrp_bytes, fields, field), err));
-        } else {
+        } else if (!field->implied || file->format->extended) {
             *WRP_MEMBER(uint64_t, fields, field) = number_at(fixed, field->at, wrp_wire_size(field->wire));
         }
     }
+    return WRP_OK;
+}
+
+/* Where versions give the same bytes another meaning. */
+static wrp_status apply_version(const wrp_file *file, const wrp_op *op, wrp_error *err) {
+    const wrp_format *format = file->format;
+    if (op->opcode == WRP_OP_SEGMENTED_SORT)
+        ((wrp_segmented_sort_op *)op->fields)->strict |=
+            format->strict_segments && file->program.target == WRP_TARGET_CPU;
+    if (op->opcode != WRP_OP_LAUNCH) return WRP_OK;
+    wrp_launch_op *launch = op->fields;
+    launch->fixed_bounds |= format->launch == WRP_LAUNCH_FLAT;
+    for (int axis = 0; axis < WRP_MAX_RANK; axis++)
+        if (launch->extents[axis] > INT32_MAX && (!format->wide_extents || launch->fixed_bounds))
+            return WRP_FAIL(err, WRP_MALFORMED, "extents[%d] is 0x%" PRIx64 ", outside 0 to %d", axis,
+                            launch->extents[axis], INT32_MAX);
     return WRP_OK;
 }
 
@@ -43,6 +59,7 @@ static wrp_status read_op(wrp_file *file, wrp_op op, wrp_reader fixed, wrp_reade
     op.fields = wrp_arena_take(&file->program.fields, 1, desc->struct_size);
     if (!op.fields) return WRP_FAIL_NO_MEMORY(err, "an operation");
     WRP_TRY(read_fields(file, desc, fixed, rest, op.fields, err));
+    WRP_TRY(apply_version(file, &op, err));
     if (op.opcode == WRP_OP_LAUNCH) WRP_TRY(wrp_launch_record_read(file, fixed, rest, op.fields, err));
     wrp_footprint footprint;
     WRP_TRY(wrp_op_check(&file->program, &op, &footprint, err));
@@ -50,7 +67,7 @@ static wrp_status read_op(wrp_file *file, wrp_op op, wrp_reader fixed, wrp_reade
         WRP_TRY_AT(wrp_file_charge(file, footprint.scratch_size - file->scratch_size, err), err, "its scratch");
         file->scratch_size = footprint.scratch_size;
     }
-    if (footprint.warp_refuses && !file->format.extended) footprint.warning = "Warp would refuse its operands";
+    if (footprint.warp_refuses && !file->format->extended) footprint.warning = "Warp would refuse its operands";
     if (footprint.warning)
         WRP_TRY(wrp_file_warn(file, err, "op %zu (%s) at byte %" PRIu64 ": %s", file->program.ops.count, desc->name,
                               op.position, footprint.warning));
@@ -86,21 +103,29 @@ static wrp_status read_bodies(wrp_file *file, wrp_reader fixed, wrp_reader *rest
     return WRP_OK;
 }
 
-static wrp_status refuse_opcode(uint32_t opcode, wrp_error *err) {
-    if (wrp_op_desc_of(opcode))
+static wrp_status check_opcode(const wrp_format *format, uint32_t opcode, wrp_error *err) {
+    const wrp_op_desc *desc = wrp_op_desc_of(opcode);
+    if (!desc)
+        return WRP_FAIL(err, WRP_UNSUPPORTED,
+                        "unknown opcode %" PRIu32 "; use a newer wrp, or if the file is damaged, recapture", opcode);
+    if (desc->live_only)
         return WRP_FAIL(err, WRP_UNSUPPORTED,
                         "opcode %" PRIu32 " (%s) names an object that no file holds; recapture without it", opcode,
-                        wrp_op_desc_of(opcode)->name);
+                        desc->name);
+    if (opcode <= format->last_opcode) return WRP_OK;
     return WRP_FAIL(err, WRP_UNSUPPORTED,
-                    "unknown opcode %" PRIu32 "; use a newer wrp, or if the file is damaged, recapture", opcode);
+                    "opcode %" PRIu32 " (%s) is unknown to format %" PRIu32
+                    "; the file is damaged or was relabelled, so restore it, or recapture",
+                    opcode, desc->name, format->version);
 }
 
-static wrp_status read_header(wrp_reader *in, uint32_t *opcode, wrp_reader *record, wrp_error *err) {
+static wrp_status read_header(const wrp_file *file, wrp_reader *in, uint32_t *opcode, wrp_reader *record,
+                              wrp_error *err) {
     wrp_reader header = *in;
     *opcode = wrp_read_u32(&header);
     uint32_t size = wrp_read_u32(&header);
     WRP_TRY(wrp_reader_check(&header, "the record's header", err));
-    if (!wrp_op_desc_of(*opcode) || wrp_op_desc_of(*opcode)->live_only) return refuse_opcode(*opcode, err);
+    WRP_TRY(check_opcode(file->format, *opcode, err));
     if (size > wrp_reader_left(in))
         return WRP_FAIL(err, WRP_MALFORMED, "the record has %" PRIu32 " bytes, and only %zu are left", size,
                         wrp_reader_left(in));
@@ -115,9 +140,12 @@ static wrp_status read_records(wrp_file *file, wrp_reader *in, uint32_t count, u
         wrp_reader record;
         uint64_t position = wrp_reader_position(in);
         size_t index = file->program.ops.count;
-        WRP_TRY_AT(read_header(in, &opcode, &record, err), err, "op %zu at byte %" PRIu64, index, position);
+        WRP_TRY_AT(read_header(file, in, &opcode, &record, err), err, "op %zu at byte %" PRIu64, index, position);
         const wrp_op_desc *desc = wrp_op_desc_of(opcode);
-        wrp_reader fixed = wrp_read_slice(&record, desc->fixed_size);
+        uint8_t widened[WRP_LAUNCH_FIXED_SIZE];
+        wrp_reader fixed = opcode == WRP_OP_LAUNCH && file->format->launch != WRP_LAUNCH_FULL
+                               ? wrp_old_launch_widen(file, &record, widened)
+                               : wrp_read_slice(&record, desc->fixed_size);
         wrp_op op = {.opcode = (wrp_opcode)opcode, .position = position};
         WRP_TRY_AT(read_op(file, op, fixed, &record, err), err, "op %zu (%s) at byte %" PRIu64, index, desc->name,
                    position);

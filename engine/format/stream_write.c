@@ -5,10 +5,11 @@ enum {
     BODY_SIZES_AT = 24
 };
 
-static wrp_status write_records(wrp_writer *out, const wrp_program *program, const wrp_op *first, size_t op_count,
-                                uint32_t *record_count, wrp_error *err);
+static wrp_status write_records(wrp_writer *out, const wrp_program *program, const wrp_format *format,
+                                const wrp_op *first, size_t op_count, uint32_t *record_count, wrp_error *err);
 
-static void write_fields(wrp_writer *out, const wrp_program *program, wrp_opcode opcode, const void *fields) {
+static void write_fields(wrp_writer *out, const wrp_program *program, const wrp_format *format, wrp_opcode opcode,
+                         const void *fields) {
     const wrp_op_desc *desc = wrp_op_desc_of(opcode);
     size_t start = out->bytes.count;
     wrp_put_integer(out, opcode, 4);
@@ -22,19 +23,19 @@ static void write_fields(wrp_writer *out, const wrp_program *program, wrp_opcode
         } else if (field->wire == WRP_WIRE_TAIL) {
             wrp_bytes tail = *WRP_MEMBER(const wrp_bytes, fields, field);
             wrp_put_bytes(out, tail.data, tail.size);
-        } else {
+        } else if (!field->implied || format->extended) {
             wrp_put_at(out, start + field->at, WRP_MEMBER(const uint64_t, fields, field), wrp_wire_size(field->wire));
         }
     }
 }
 
-static wrp_status write_bodies(wrp_writer *out, size_t record_at, const wrp_program *program, const wrp_op *op,
-                               wrp_error *err) {
+static wrp_status write_bodies(wrp_writer *out, size_t record_at, const wrp_program *program, const wrp_format *format,
+                               const wrp_op *op, wrp_error *err) {
     const wrp_op *first = op + 1;
     for (size_t which = 0; which < 2; first += op->body_ops[which++]) {
         size_t start = out->bytes.count;
         uint32_t size_and_count[2];
-        WRP_TRY(write_records(out, program, first, op->body_ops[which], &size_and_count[1], err));
+        WRP_TRY(write_records(out, program, format, first, op->body_ops[which], &size_and_count[1], err));
         size_and_count[0] = (uint32_t)(out->bytes.count - start);
         wrp_put_at(out, record_at + BODY_SIZES_AT + which * sizeof size_and_count, size_and_count,
                    sizeof size_and_count);
@@ -42,18 +43,20 @@ static wrp_status write_bodies(wrp_writer *out, size_t record_at, const wrp_prog
     return WRP_OK;
 }
 
-static wrp_status write_record(wrp_writer *out, const wrp_program *program, const wrp_op *op, wrp_error *err) {
+static wrp_status write_record(wrp_writer *out, const wrp_program *program, const wrp_format *format, const wrp_op *op,
+                               wrp_error *err) {
     size_t start = out->bytes.count;
     if (op->opcode == WRP_OP_WRITE) {
         /* Warp's CPU replay skips an inline write, and reports success. */
         const wrp_write_op *write = op->fields;
         wrp_memtile_op once = {.dst = write->dst, .pattern_size = write->size, .repeats = 1, .pattern = write->data};
-        write_fields(out, program, WRP_OP_MEMTILE, &once);
+        write_fields(out, program, format, WRP_OP_MEMTILE, &once);
     } else {
-        write_fields(out, program, op->opcode, op->fields);
+        write_fields(out, program, format, op->opcode, op->fields);
     }
     if (op->opcode == WRP_OP_LAUNCH) wrp_launch_record_write(out, start, program, op->fields);
-    if (op->opcode == WRP_OP_IF || op->opcode == WRP_OP_WHILE) WRP_TRY(write_bodies(out, start, program, op, err));
+    if (op->opcode == WRP_OP_IF || op->opcode == WRP_OP_WHILE)
+        WRP_TRY(write_bodies(out, start, program, format, op, err));
 
     size_t size = out->bytes.count - start;
     wrp_put_at(out, start + RECORD_SIZE_AT, &size, 4);
@@ -63,11 +66,11 @@ static wrp_status write_record(wrp_writer *out, const wrp_program *program, cons
     return WRP_UNSUPPORTED;
 }
 
-static wrp_status write_records(wrp_writer *out, const wrp_program *program, const wrp_op *first, size_t op_count,
-                                uint32_t *record_count, wrp_error *err) {
+static wrp_status write_records(wrp_writer *out, const wrp_program *program, const wrp_format *format,
+                                const wrp_op *first, size_t op_count, uint32_t *record_count, wrp_error *err) {
     *record_count = 0;
     for (const wrp_op *op = first; op_count && op < first + op_count; op = wrp_op_next(op), ++*record_count)
-        WRP_TRY(write_record(out, program, op, err));
+        WRP_TRY(write_record(out, program, format, op, err));
     return WRP_OK;
 }
 
@@ -75,7 +78,7 @@ wrp_status wrp_stream_write(wrp_writer *out, const wrp_program *program, wrp_err
     size_t start = out->bytes.count;
     uint32_t count;
     wrp_put_zeros(out, sizeof count);
-    WRP_TRY(write_records(out, program, program->ops.items, program->ops.count, &count, err));
+    WRP_TRY(write_records(out, program, wrp_format_for(program), program->ops.items, program->ops.count, &count, err));
     wrp_put_at(out, start, &count, sizeof count);
     return WRP_OK;
 }

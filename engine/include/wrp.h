@@ -696,6 +696,7 @@ typedef struct wrp_save_options {
 } wrp_save_options;
 
 /* Saves the graph with the present contents of its memory: as Warp's format 15 if that can hold it, otherwise as WRPX.
+ * One that was loaded from a later format of Warp's keeps that format.
  * The same program gives the same bytes. Whatever happens, the path holds either the old capture or the new, whole. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_options *options,
                                                wrp_error *err);
@@ -757,6 +758,11 @@ WRP_API WRP_MUST_USE wrp_status wrp_file_read(const wrp_file *file, uint64_t reg
                                               size_t size, wrp_error *err);
 /* The code of an entry of the description's "modules". It lasts as long as the file. Empty past the last. */
 WRP_API wrp_bytes wrp_file_module_code(const wrp_file *file, size_t index);
+
+/* Writes the capture again, as wrp_graph_save would once it was loaded, and with what was linked ahead of time. It
+ * needs no device and loads no code. `path` may be the file's own. */
+WRP_API WRP_MUST_USE wrp_status wrp_file_save(const wrp_file *file, const char *path, const wrp_save_options *options,
+                                              wrp_error *err);
 
 /* Validates everything, and only then allocates regions and loads modules. With NULL in the description's allocator or
  * limits, the device's apply. Loading is not an operation, and acts at once. */

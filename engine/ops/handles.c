@@ -35,6 +35,11 @@ bool wrp_holds_handle(const wrp_program *program, wrp_ref place) {
     return at < program->handles.count && by_place(&program->handles.items[at], &place) == 0;
 }
 
+uint64_t wrp_slot_count(const wrp_program *program, const wrp_handle_slot *slot) {
+    uint64_t room = program->regions.items[slot->first.region].size - slot->first.offset - WRP_HANDLE_SIZE;
+    return slot->most ? slot->most : slot->step ? room / slot->step + 1 : 1;
+}
+
 static wrp_status fail_at_slot(const wrp_handle_slot *slot, wrp_status status, wrp_error *err) {
     if (slot->position) wrp_error_prefix(err, "handle slot at byte %" PRIu64, slot->position);
     return status;
@@ -46,30 +51,25 @@ static wrp_status fail_at_place(const wrp_program *program, wrp_ref place, wrp_s
     WRP_EACH (slot, program->slots) {
         uint64_t along = place.offset - slot->first.offset;
         if (slot->first.region == place.region && slot->first.offset <= place.offset &&
-            !(slot->step ? along % slot->step : along))
+            (slot->step ? along % slot->step == 0 && along / slot->step < wrp_slot_count(program, slot) : !along))
             blamed = slot;
     }
     return fail_at_slot(blamed, status, err);
 }
 
-static uint64_t count_in(const wrp_program *program, const wrp_handle_slot *slot) {
-    uint64_t room = program->regions.items[slot->first.region].size - slot->first.offset - WRP_HANDLE_SIZE;
-    return slot->step ? room / slot->step + 1 : 1;
-}
-
 static wrp_status list_slots(wrp_program *program, wrp_error *err) {
     uint64_t total = 0, limit = program->limits.handles;
     WRP_EACH (slot, program->slots) {
-        if (!wrp_fits(total, count_in(program, slot), limit))
+        if (!wrp_fits(total, wrp_slot_count(program, slot), limit))
             return fail_at_slot(
                 slot, WRP_FAIL(err, WRP_OVER_LIMIT, "too many stored handles; the limit handles is %" PRIu64, limit),
                 err);
-        total += count_in(program, slot);
+        total += wrp_slot_count(program, slot);
     }
     if (!WRP_LIST_RESERVE(&program->arena.allocator, program->handles, total))
         return WRP_FAIL_NO_MEMORY(err, "the stored handles");
     WRP_EACH (slot, program->slots)
-        for (uint64_t i = 0, count = count_in(program, slot); i < count; i++)
+        for (uint64_t i = 0, count = wrp_slot_count(program, slot); i < count; i++)
             program->handles.items[program->handles.count++] =
                 (wrp_ref){slot->first.region, slot->first.offset + i * slot->step};
     return WRP_OK;

@@ -8,6 +8,9 @@ enum {
     WRP_HANDLE_SIZE = 8
 };
 
+/* How many handles it marks. */
+uint64_t wrp_slot_count(const wrp_program *program, const wrp_handle_slot *slot);
+
 /* Fills the program's list of handles from its slots, once its regions and objects are final. Handles that overlap each
  * other, or an object's arrays, fail with `status`. */
 WRP_MUST_USE wrp_status wrp_handles_index(wrp_program *program, wrp_status status, wrp_error *err);

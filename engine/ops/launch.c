@@ -8,25 +8,27 @@ enum {
     LARGEST_ALIGNMENT = 256
 };
 
-static const wrp_field fields[] = {WRP_FIELD(8, I32, extents[0]),    WRP_FIELD(12, I32, extents[1]),
-                                   WRP_FIELD(16, I32, extents[2]),   WRP_FIELD(20, I32, extents[3]),
-                                   WRP_FIELD(24, I32, rank),         WRP_FIELD(28, U64, thread_count),
-                                   WRP_FIELD(36, U64, grid_threads), WRP_FIELD(44, U32, max_blocks),
-                                   WRP_FIELD(48, U32, block_size),   WRP_FIELD(52, U32, shared_size),
-                                   WRP_FIELD(56, U32, looping),      WRP_FIELD(60, FLAG, forward),
-                                   WRP_FIELD(61, U8, cluster_size),  WRP_END};
+static const wrp_field fields[] = {
+    WRP_FIELD(8, U32, extents[0]),    WRP_FIELD(12, U32, extents[1]),     WRP_FIELD(16, U32, extents[2]),
+    WRP_FIELD(20, U32, extents[3]),   WRP_FIELD(24, I32, rank),           WRP_FIELD(28, U64, thread_count),
+    WRP_FIELD(36, U64, grid_threads), WRP_FIELD(44, U32, max_blocks),     WRP_FIELD(48, U32, block_size),
+    WRP_FIELD(52, U32, shared_size),  WRP_FIELD(56, U32, looping),        WRP_FIELD(60, FLAG, forward),
+    WRP_FIELD(61, U8, cluster_size),  WRP_IMPLIED_FLAG(62, fixed_bounds), WRP_END};
 
 size_t wrp_bounds_size(const wrp_launch_op *launch) {
-    return wrp_align_up(launch->rank * sizeof(int32_t), sizeof(uint64_t)) + 2 * sizeof(uint64_t);
+    uint64_t extents = launch->fixed_bounds ? WRP_MAX_RANK : launch->rank;
+    return wrp_align_up(extents * sizeof(int32_t), sizeof(uint64_t)) + 2 * sizeof(uint64_t);
 }
 
 void wrp_bounds_pack(const wrp_launch_op *launch, uint8_t *bounds) {
-    uint64_t counts[2] = {launch->thread_count, launch->thread_count};
+    uint64_t repeat = launch->thread_count;
     for (uint64_t axis = 0; axis < launch->rank; axis++) {
         memcpy(bounds + axis * sizeof(int32_t), &launch->extents[axis], sizeof(int32_t));
-        counts[1] /= launch->extents[axis];
+        repeat /= launch->extents[axis];
     }
-    memcpy(bounds + wrp_bounds_size(launch) - sizeof counts, counts, sizeof counts);
+    uint64_t back[2] = {launch->thread_count, repeat};
+    if (launch->fixed_bounds) back[0] = launch->rank, back[1] = launch->thread_count;
+    memcpy(bounds + wrp_bounds_size(launch) - sizeof back, back, sizeof back);
 }
 
 static wrp_status check_bounds(const op_fields *op, wrp_footprint *footprint, wrp_error *err) {
@@ -43,6 +45,9 @@ static wrp_status check_bounds(const op_fields *op, wrp_footprint *footprint, wr
     /* Otherwise a kernel divides by zero, or is given coordinates past its extents. */
     if (!cells || op->thread_count % cells)
         return WRP_FAIL(err, WRP_MALFORMED, "thread_count %" PRIu64 " is no multiple of the extents' product, %" PRIu64,
+                        op->thread_count, cells);
+    if (op->fixed_bounds && op->thread_count != cells)
+        return WRP_FAIL(err, WRP_MALFORMED, "thread_count %" PRIu64 " is not the extents' product, %" PRIu64,
                         op->thread_count, cells);
     return WRP_OK;
 }
@@ -94,5 +99,8 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
     return WRP_OK;
 }
 
-const wrp_op_desc wrp_op_launch = {
-    .name = "launch", .fixed_size = 80, .struct_size = sizeof(op_fields), .fields = fields, .check = check};
+const wrp_op_desc wrp_op_launch = {.name = "launch",
+                                   .fixed_size = WRP_LAUNCH_FIXED_SIZE,
+                                   .struct_size = sizeof(op_fields),
+                                   .fields = fields,
+                                   .check = check};

@@ -81,15 +81,16 @@ typedef struct wrp_argument {
     uint32_t patch_count;
 } wrp_argument;
 
-/* What a block_size of 0 or less stands for. */
 enum {
-    WRP_USUAL_BLOCK_SIZE = 256
+    WRP_USUAL_BLOCK_SIZE = 256, /* what a block_size of 0 or less stands for */
+    WRP_LAUNCH_FIXED_SIZE = 80  /* in a file */
 };
 
 typedef struct wrp_launch_op {
     uint64_t extents[WRP_MAX_RANK], rank, thread_count, forward;
     uint64_t grid_threads, max_blocks, block_size, shared_size, looping, cluster_size; /* for CUDA */
-    uint32_t kernel;                                                                   /* in the program's list */
+    uint64_t fixed_bounds; /* the kernel is from Warp 1.13 */
+    uint32_t kernel;       /* in the program's list */
     uint32_t param_count;
     wrp_argument *arguments; /* the parameters, then for a backward launch as many adjoints */
 } wrp_launch_op;
@@ -98,7 +99,8 @@ static inline uint32_t wrp_launch_argument_count(const wrp_launch_op *launch) {
     return launch->forward ? launch->param_count : 2 * launch->param_count;
 }
 
-/* A kernel's first parameter: the extents, padded to 8 bytes, then thread_count and repeat. */
+/* A kernel's first parameter: the extents, padded to 8 bytes, then thread_count and repeat. Fixed bounds
+ * are four extents, the rank, padding and thread_count. */
 size_t wrp_bounds_size(const wrp_launch_op *launch);
 /* Into zeroed bytes. The launch has threads. */
 void wrp_bounds_pack(const wrp_launch_op *launch, uint8_t *bounds);
@@ -158,6 +160,7 @@ typedef struct wrp_radix_sort_op {
 typedef struct wrp_segmented_sort_op {
     wrp_ref keys, values, starts, ends;
     uint64_t count, segment_count, type;
+    uint64_t strict; /* an empty or reversed segment is checked too, and not skipped */
 } wrp_segmented_sort_op;
 
 typedef struct wrp_runlength_encode_op {

@@ -19,6 +19,13 @@ typedef struct wrp_region {
     uint64_t contents_at; /* in the file that it was read from */
 } wrp_region;
 
+/* Warp's own business, from format 18 on. Before that it is all zero. */
+typedef struct wrp_module_recipe {
+    const char *code_sha256, *source_name, *source_sha256;
+    uint8_t options[18];
+    wrp_bytes source; /* NULL data if there is none */
+} wrp_module_recipe;
+
 typedef struct wrp_module_entry {
     const char *id, *name, *file_name;
     uint32_t arch;
@@ -28,13 +35,17 @@ typedef struct wrp_module_entry {
     uint64_t position;
     wrp_digest digest; /* of the code */
     wrp_bytes linked;  /* the shared library that was linked from it ahead of time, or empty; borrowed */
+    wrp_module_recipe recipe;
 } wrp_module_entry;
 
 typedef struct wrp_kernel_entry {
     uint32_t module;
     const char *key, *forward_symbol, *backward_symbol; /* the last is "" if there is none */
     uint32_t forward_shared_size, backward_shared_size, block_size;
-    uint64_t position; /* in the file that it was read from */
+    /* If it was read from a file: */
+    uint64_t position;
+    bool inferred; /* the file lists its key for another module only */
+    bool was_warned_of;
 } wrp_kernel_entry;
 
 /* All zero where it is not known. */
@@ -92,6 +103,7 @@ typedef struct wrp_object_entry {
 typedef struct wrp_handle_slot {
     wrp_ref first;
     uint64_t step;     /* 0 for the first alone */
+    uint64_t most;     /* if not 0, it ends after so many */
     uint64_t position; /* in the file that it was read from, or 0 */
 } wrp_handle_slot;
 
@@ -109,12 +121,17 @@ static inline const wrp_op *wrp_op_next(const wrp_op *op) {
     return op + 1 + op->body_ops[0] + op->body_ops[1];
 }
 
+typedef struct wrp_format wrp_format;
+
 typedef struct wrp_program {
     wrp_arena arena;  /* names; its allocator serves the lists too */
     wrp_arena fields; /* of the operations */
     wrp_limits limits;
     wrp_target target;
     uint32_t arch;
+    const wrp_format *origin; /* of the file that it was read from, or NULL */
+    const char *producer;     /* the release of Warp that such a file names, or NULL */
+    uint64_t guessed_at;      /* the first launch there whose arguments' places are a guess, or 0 */
     WRP_LIST(wrp_region) regions;
     WRP_LIST(wrp_module_entry) modules;
     WRP_LIST(wrp_kernel_entry) kernels;

@@ -4,10 +4,15 @@
 typedef wrp_segmented_sort_op op_fields;
 typedef wrp_segmented_sort_desc op_call;
 
-static const wrp_field fields[] = {WRP_OPERAND(8, 24, keys, NO_TYPE), WRP_OPERAND(12, 32, values, NO_TYPE),
-                                   WRP_OPERAND(16, 40, starts, I32),  WRP_OPERAND(20, 48, ends, I32),
-                                   WRP_FIELD(56, I32, count),         WRP_FIELD(60, I32, segment_count),
-                                   WRP_FIELD(64, TYPE, type),         WRP_END};
+static const wrp_field fields[] = {WRP_OPERAND(8, 24, keys, NO_TYPE),
+                                   WRP_OPERAND(12, 32, values, NO_TYPE),
+                                   WRP_OPERAND(16, 40, starts, I32),
+                                   WRP_OPERAND(20, 48, ends, I32),
+                                   WRP_FIELD(56, I32, count),
+                                   WRP_FIELD(60, I32, segment_count),
+                                   WRP_FIELD(64, TYPE, type),
+                                   WRP_IMPLIED_FLAG(65, strict),
+                                   WRP_END};
 
 static wrp_status check_type(uint64_t type, wrp_status status, wrp_error *err) {
     return wrp_type_must_be(type, WRP_TYPE_BIT(WRP_I32) | WRP_TYPE_BIT(WRP_F32), "i32 or f32", status, err);
@@ -16,6 +21,8 @@ static wrp_status check_type(uint64_t type, wrp_status status, wrp_error *err) {
 static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error *err) {
     const op_fields *op = decoded;
     WRP_TRY(check_type(op->type, WRP_MALFORMED, err));
+    if (op->strict && footprint->program->target != WRP_TARGET_CPU)
+        return WRP_FAIL(err, WRP_MALFORMED, "strict is set, which only the CPU knows");
     WRP_ADD_ARRAY(keys, 2 * op->count, 4, WRP_UPDATES);
     WRP_ADD_ARRAY(values, 2 * op->count, 4, WRP_UPDATES);
     WRP_ADD_ARRAY(starts, op->segment_count, 4, WRP_READS);

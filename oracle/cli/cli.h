@@ -21,7 +21,7 @@ typedef struct verb {
     int (*run)(pool *memory, int argc, char **argv);
 } verb;
 
-extern const verb inspect_verb, validate_verb, run_verb, verify_verb, check_verb, diff_verb, link_verb;
+extern const verb inspect_verb, validate_verb, run_verb, verify_verb, check_verb, diff_verb, upgrade_verb, link_verb;
 
 /* The next option's `val`, with its argument in optarg; OPERAND for a word that is no option; -1 at the end. It handles
  * --help and mistakes itself, by exiting. */

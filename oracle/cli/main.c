@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const verb *const verbs[] = {&inspect_verb, &validate_verb, &run_verb, &verify_verb,
-                                    &check_verb,   &diff_verb,     &link_verb};
+static const verb *const verbs[] = {&inspect_verb, &validate_verb, &run_verb,     &verify_verb,
+                                    &check_verb,   &diff_verb,     &upgrade_verb, &link_verb};
 
 /* Static, so that it is still reachable when a verb exits early. */
 static pool memory;

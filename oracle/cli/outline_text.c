@@ -136,9 +136,12 @@ void print_outline_text(const wrp_file *file) {
     if (number_at(top, "arch")) printf(" (sm_%lld)", number_at(top, "arch"));
     printf(", %lld bytes, %s checksums\n", number_at(top, "size"),
            json_is_true(json_object_get(top, "checksums")) ? "with" : "no");
+    pool memory = {0};
+    if (*text_at(top, "written_by")) printf("written by %s, ", printable(&memory, text_at(top, "written_by")));
+    printf("loaded by %s\n",
+           *text_at(top, "loaded_by") ? printable(&memory, text_at(top, "loaded_by")) : "no release of Warp");
     outline_walk(file, (outline_reader){.begin_list = print_heading, .entry = print_entry, .user = top});
     json_decref(top);
-    pool memory = {0};
     for (size_t i = 0; i < wrp_file_warning_count(file); i++)
         printf("%swarning: %s\n", i ? "" : "\n", printable(&memory, wrp_file_warning(file, i)));
     pool_free(&memory);

@@ -67,9 +67,8 @@ static wrp_status take_digest(const wrp_file *file, part *of, wrp_error *err) {
 wrp_status survey_contents(pool *memory, parted_file *parted, wrp_error *err) {
     EACH (slot, parted->parts[PART_SLOT]) {
         region_details *region = &slot->links.items[0]->region;
-        uint64_t step = slot->slot.step ? slot->slot.step : region->size;
-        for (uint64_t at = slot->slot.first; at + HANDLE_SIZE <= region->size; at += step)
-            APPEND(memory, region->handles)->offset = at;
+        for (uint64_t i = 0; i < slot->slot.count; i++)
+            APPEND(memory, region->handles)->offset = slot->slot.first + i * slot->slot.step;
     }
     EACH (region, parted->parts[PART_REGION]) {
         wrp_status status = read_handles(memory, parted, region, err);

@@ -17,11 +17,13 @@ static const struct {
                   {PART_OPERATION, PART_OPERATION, "then"},    {PART_OPERATION, PART_OPERATION, "else"}};
 
 /* These are labels, follow from other keys, or are compared in another way. */
-static const char *const left_out[PART_KINDS][6] = {[PART_HEADER] = {"magic", "version", "size", "checksums"},
-                                                    [PART_MODULE] = {"id", "name", "size", "digest", "linked"},
-                                                    [PART_BINDING] = {"size"},
-                                                    [PART_REGION] = {"id"},
-                                                    [PART_OPERATION] = {"index", "byte", "spans"}};
+static const char *const left_out[PART_KINDS][10] = {[PART_HEADER] = {"magic", "version", "written_by", "loaded_by",
+                                                                      "unrecorded", "beyond_warp", "size", "checksums",
+                                                                      "unknown_sections"},
+                                                     [PART_MODULE] = {"id", "name", "size", "digest", "linked"},
+                                                     [PART_BINDING] = {"size"},
+                                                     [PART_REGION] = {"id"},
+                                                     [PART_OPERATION] = {"index", "byte", "spans"}};
 
 /* A part whose items are still coming. */
 typedef struct open_part {
@@ -95,6 +97,7 @@ static void note_details(cutter *cut, part *of, const wrp_item *item) {
     if (of->kind == PART_REGION && is(item, "size_only")) of->region.size_only = number;
     if (of->kind == PART_SLOT && is(item, "offset")) of->slot.first = number;
     if (of->kind == PART_SLOT && is(item, "step")) of->slot.step = number;
+    if (of->kind == PART_SLOT && is(item, "count")) of->slot.count = number;
 }
 
 /* Of a module's file name, only the ending has an effect: Warp picks its loader by it. */

@@ -57,7 +57,7 @@ struct part {
             wrp_bytes code;
         } module;
         struct {
-            uint64_t first, step;
+            uint64_t first, step, count;
         } slot;
         /* Its bodies follow it in the list: the first up to `split`, and the second from there to `end`. */
         struct {
