@@ -27,6 +27,8 @@ typedef struct wrp_cpu_pointer {
     uint64_t offset;
 } wrp_cpu_pointer;
 
+typedef struct wrp_cpu_lanes wrp_cpu_lanes;
+
 struct wrp_exec {
     const wrp_plan *plan;
     bool eager;
@@ -36,6 +38,7 @@ struct wrp_exec {
     void **own_libraries;            /* for each module; NULL where the module's own copy is used */
     void *(*entries)[2];             /* for each kernel: backward and forward, once they are found */
     void *scratch;                   /* as large as any operation asks for, and aligned to 16 */
+    wrp_cpu_lanes *lanes;            /* NULL unless a launch runs cooperative blocks */
     wrp_mesh_reach reach;
     uint64_t *checked_in_launch; /* for each object */
 
@@ -43,7 +46,7 @@ struct wrp_exec {
     uint64_t launch_number;
     const wrp_cpu_call *running;
     wrp_error *err;
-    jmp_buf on_failed_assertion;
+    jmp_buf on_abort;
 };
 
 /* `eager` runs kernels in the modules' own copies, whose locks the caller then holds. */
@@ -52,6 +55,10 @@ void wrp_cpu_follow_region(wrp_exec *exec, size_t region);
 void wrp_cpu_destroy(wrp_exec *exec);
 
 WRP_MUST_USE wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err);
+/* The calling thread's replay, for calls that arrive from a kernel with no context. */
+wrp_exec *wrp_cpu_replaying(void);
+/* From within a kernel, ends the replay with the error that is in exec->err. */
+_Noreturn void wrp_cpu_abort_launch(wrp_exec *exec);
 /* Called by a kernel. It ends the calling thread's replay with an error, where Warp would end the process. */
 void wrp_cpu_fail_assertion(const char *message, const char *file, unsigned line);
 

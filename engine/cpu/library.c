@@ -1,8 +1,7 @@
 #include "engine/cpu/library.h"
 
 #include "engine/base/files.h"
-#include "engine/cpu/exec.h"
-#include "engine/cpu/runtime/imports.h"
+#include "engine/cpu/lanes.h"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -56,13 +55,20 @@ static wrp_status open_from_memory(wrp_bytes contents, void **library, wrp_error
     return status;
 }
 
+/* A copy that is shared may be running, and is connected already. */
+static void connect_imports(void *library) {
+    wrp_assert_handler *handler = dlsym(library, WRP_ASSERT_HANDLER_SYMBOL);
+    if (handler && !*handler) *handler = wrp_cpu_fail_assertion;
+    const wrp_lane_calls **lane_calls = dlsym(library, WRP_LANE_CALLS_SYMBOL);
+    if (lane_calls && !*lane_calls) *lane_calls = &wrp_cpu_lane_calls;
+}
+
 wrp_status wrp_cpu_open_copy(const wrp_module *module, void **library, wrp_error *err) {
     const wrp_linked *linked = &((const wrp_cpu_module *)module->loaded)->linked;
     pthread_mutex_lock(&loader_lock);
     *library = linked->cached_path ? open_cached(module, linked->cached_path) : NULL;
     wrp_status status = *library ? WRP_OK : open_from_memory(linked->library, library, err);
-    wrp_assert_handler *handler = status == WRP_OK ? dlsym(*library, WRP_ASSERT_HANDLER_SYMBOL) : NULL;
-    if (handler && !*handler) *handler = wrp_cpu_fail_assertion;
+    if (status == WRP_OK) connect_imports(*library);
     pthread_mutex_unlock(&loader_lock);
     return status;
 }

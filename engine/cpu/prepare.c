@@ -1,5 +1,6 @@
 /* Builds the side table: each launch's entry point, bounds block and argument blocks. */
 #include "engine/cpu/exec.h"
+#include "engine/cpu/lanes.h"
 #include "engine/cpu/library.h"
 #include "engine/cpu/mesh_watch.h"
 
@@ -113,6 +114,7 @@ static wrp_status fill_table(wrp_exec *exec, wrp_error *err) {
         WRP_TRY(status);
     }
     WRP_TRY(provide_scratch(exec, err));
+    WRP_TRY(wrp_cpu_reserve_lanes(exec, err));
     return wrp_cpu_watch_meshes(exec, err);
 }
 
@@ -134,6 +136,7 @@ wrp_status wrp_cpu_prepare(const wrp_plan *plan, bool eager, wrp_exec **out, wrp
 void wrp_cpu_destroy(wrp_exec *exec) {
     for (size_t i = 0; exec->own_libraries && i < exec->plan->modules.count; i++)
         if (exec->own_libraries[i]) dlclose(exec->own_libraries[i]);
+    wrp_cpu_release_lanes(exec);
     wrp_arena_deinit(&exec->arena);
     wrp_block_destroy(wrp_plan_allocator(exec->plan), exec, sizeof *exec);
 }

@@ -1,7 +1,7 @@
 #include "engine/cpu/exec.h"
+#include "engine/cpu/lanes.h"
 #include "engine/cpu/mesh_watch.h"
 
-/* For a failed assertion, which arrives from a kernel with no context. */
 static _Thread_local wrp_exec *replaying;
 
 static wrp_status run_range(wrp_exec *exec, size_t first, size_t count);
@@ -60,16 +60,25 @@ static wrp_status run_range(wrp_exec *exec, size_t first, size_t count) {
     return WRP_OK;
 }
 
+wrp_exec *wrp_cpu_replaying(void) {
+    return replaying;
+}
+
+void wrp_cpu_abort_launch(wrp_exec *exec) {
+    wrp_cpu_abandon_block(exec);
+    located(exec, &exec->plan->program.ops.items[exec->running - exec->calls], WRP_RUN_FAILED);
+    longjmp(exec->on_abort, 1);
+}
+
 void wrp_cpu_fail_assertion(const char *message, const char *file, unsigned line) {
     wrp_exec *exec = replaying;
     wrp_error_set(exec->err, WRP_RUN_FAILED, "the kernel failed the assertion '%.400s' at %.300s:%u", message, file,
                   line);
-    located(exec, &exec->plan->program.ops.items[exec->running - exec->calls], WRP_RUN_FAILED);
-    longjmp(exec->on_failed_assertion, 1);
+    wrp_cpu_abort_launch(exec);
 }
 
 static wrp_status run_all(wrp_exec *exec) {
-    if (setjmp(exec->on_failed_assertion)) return WRP_RUN_FAILED;
+    if (setjmp(exec->on_abort)) return WRP_RUN_FAILED;
     return run_range(exec, 0, exec->plan->program.ops.count);
 }
 

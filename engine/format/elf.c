@@ -101,6 +101,15 @@ static bool is_code(const wrp_elf_image *file, Elf64_Sym symbol) {
            symbol.st_value - section.sh_addr < section.sh_size;
 }
 
+static bool is_block_import(wrp_bytes names, Elf64_Sym symbol) {
+    static const char *const imports[] = {"wp_cpu_run_block", "wp_cpu_tile_sync", "wp_cpu_get_thread_idx",
+                                          "wp_cpu_get_active_count", "wp_cpu_get_first_active_lane"};
+    if (symbol.st_shndx != SHN_UNDEF || symbol.st_name >= names.size) return false;
+    for (size_t i = 0; i < WRP_COUNT_OF(imports); i++)
+        if (strcmp((const char *)names.data + symbol.st_name, imports[i]) == 0) return true;
+    return false;
+}
+
 static wrp_status read_symbols(wrp_elf *elf, const wrp_elf_image *file, Elf64_Shdr table, uint64_t name_budget,
                                const wrp_allocator *allocator, wrp_error *err) {
     wrp_bytes names = wrp_elf_strings(file, table.sh_link);
@@ -110,6 +119,7 @@ static wrp_status read_symbols(wrp_elf *elf, const wrp_elf_image *file, Elf64_Sh
         Elf64_Sym symbol;
         size_t entry_at = table.sh_offset + i * sizeof symbol;
         memcpy(&symbol, file->bytes + entry_at, sizeof symbol);
+        if (is_block_import(names, symbol)) elf->uses_cpu_blocks = true;
         if (symbol.st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol.st_info) == STB_LOCAL) continue;
         if (symbol.st_name >= names.size) return WRP_FAIL(err, WRP_MALFORMED, "a symbol's name is damaged");
         if (symbol.st_shndx == SHN_COMMON) elf->has_state = true;

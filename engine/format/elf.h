@@ -18,6 +18,7 @@ typedef struct wrp_elf {
     bool shared_library;
     const char *beyond_warp; /* what it is or has that Warp would ignore or fail on, or NULL */
     bool has_state;          /* it has variables, so that two users of one loaded copy would disturb each other */
+    bool uses_cpu_blocks;    /* it imports the calls for cooperative blocks, which Warp has from 1.18 on */
     WRP_LIST(wrp_elf_symbol) symbols; /* those that it defines for others to use */
     wrp_map symbol_by_name;
 } wrp_elf;

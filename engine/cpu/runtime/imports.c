@@ -17,8 +17,14 @@ IMPORT double erfinv(double y);
 IMPORT float erfinvf(float y);
 IMPORT double erfcinv(double y);
 IMPORT float erfcinvf(float y);
+IMPORT int wp_cpu_run_block(int size, int lane_count, wrp_lane_entry entry, void *bounds, size_t number, void *payload);
+IMPORT void wp_cpu_tile_sync(void);
+IMPORT int wp_cpu_get_thread_idx(void);
+IMPORT int wp_cpu_get_active_count(void);
+IMPORT int wp_cpu_get_first_active_lane(void);
 
 __attribute__((visibility("default"))) wrp_assert_handler wrp_on_failed_assertion;
+__attribute__((visibility("default"))) const wrp_lane_calls *wrp_lanes;
 
 int _wp_isfinite(double x) {
     return isfinite(x) != 0;
@@ -62,4 +68,25 @@ double erfcinv(double y) {
 
 float erfcinvf(float y) {
     return erfinvf(1 - y);
+}
+
+int wp_cpu_run_block(int size, int lane_count, wrp_lane_entry entry, void *bounds, size_t number, void *payload) {
+    wrp_lanes->run_block(size, lane_count, entry, bounds, number, payload);
+    return 1;
+}
+
+void wp_cpu_tile_sync(void) {
+    wrp_lanes->wait_at_barrier();
+}
+
+int wp_cpu_get_thread_idx(void) {
+    return wrp_lanes->own_lane();
+}
+
+int wp_cpu_get_active_count(void) {
+    return wrp_lanes->live_count();
+}
+
+int wp_cpu_get_first_active_lane(void) {
+    return wrp_lanes->lowest_live_lane();
 }
