@@ -34,6 +34,7 @@ static wrp_status check_object(wrp_file *file, wrp_module_entry *module, wrp_elf
     WRP_TRY(status);
     module->shared_library = elf->shared_library;
     module->beyond_warp = elf->beyond_warp != NULL;
+    module->uses_cpu_blocks = elf->uses_cpu_blocks;
     if (elf->shared_library && !file->format->extended)
         return WRP_FAIL(err, WRP_MALFORMED, "it is a shared library, which only a WRPX file may use; recapture");
     if (is_named(module, elf->shared_library ? ".o" : ".so"))

@@ -46,6 +46,12 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
                      (uint32_t)program->objects.count) ||
         !WRP_LIST_PUSH(&program->arena.allocator, program->objects, mesh))
         return WRP_FAIL_NO_MEMORY(err, "a mesh");
+    if (mesh.shape.winding && file->format == wrp_format_find(false, 3))
+        WRP_TRY(
+            wrp_file_warn(file, err,
+                          "mesh %zu has winding numbers, for which Warp 1.13 makes boxes from uninitialised memory, "
+                          "so ties and near signs may fall otherwise than in the program",
+                          program->objects.count - 1));
     if (mesh.builder == SURFACE_AREA_BUILDER) return WRP_OK;
     return wrp_file_warn(file, err,
                          "mesh %zu asks for builder %u and gets builder 0, so ties may fall otherwise than in Warp",

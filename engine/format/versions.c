@@ -92,7 +92,8 @@ const char *wrp_why_beyond_warp(const wrp_program *program) {
         if (why) return why;
     }
     WRP_EACH (module, program->modules)
-        if (module->beyond_warp) return "Warp cannot load one of its modules";
+        if (module->beyond_warp || (module->uses_cpu_blocks && format->version == USUAL_VERSION))
+            return "Warp cannot load one of its modules";
     WRP_EACH (object, program->objects) {
         if (!object->shape.item_count) return "Warp cannot query a mesh with no triangles";
         if (origin && origin->old_meshes) return "its kernels were compiled for the mesh of Warp 1.13 and 1.14";

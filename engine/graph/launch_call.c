@@ -21,7 +21,8 @@ static wrp_status use_module(wrp_plan *plan, wrp_module *module, uint32_t *index
                               .arch = module->cuda.arch,
                               .code = module->code,
                               .shared_library = module->elf.shared_library,
-                              .beyond_warp = module->elf.beyond_warp != NULL};
+                              .beyond_warp = module->elf.beyond_warp != NULL,
+                              .uses_cpu_blocks = module->elf.uses_cpu_blocks};
     return wrp_program_add_module(&plan->program, entry, err);
 }
 

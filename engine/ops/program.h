@@ -30,7 +30,7 @@ typedef struct wrp_module_entry {
     const char *id, *name, *file_name;
     uint32_t arch;
     wrp_bytes code; /* borrowed */
-    bool shared_library, beyond_warp;
+    bool shared_library, beyond_warp, uses_cpu_blocks;
     /* If it was read from a file: */
     uint64_t position;
     wrp_digest digest; /* of the code */
