@@ -11,12 +11,15 @@
 
 #include <fts.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <sys/platform/x86.h>
+#endif
 
 typedef struct verify_job {
     const char *folder, *graph_folder;
     wrp_limits limits;
     platform on;
-    bool is_valid;
+    bool is_valid, has_warps_objects;
 } verify_job;
 
 static void require(wrp_status status, const char *what, wrp_error *err) {
@@ -66,26 +69,43 @@ static void run_round(wrp_device *device, wrp_graph *graph, const char *folder, 
     pool_free(&memory);
 }
 
-static void note_device(void *is_cuda, const wrp_item *item) {
-    if (item->kind == WRP_ITEM_TEXT && item->key && strcmp(item->key, "device") == 0)
-        *(bool *)is_cuda = strncmp(item->bytes.data, "cuda", item->bytes.size) == 0;
+typedef struct file_facts {
+    bool is_cuda, is_ours, has_kernels;
+} file_facts;
+
+static void note_fact(void *user, const wrp_item *item) {
+    file_facts *facts = user;
+    if (item->kind != WRP_ITEM_TEXT || !item->key) return;
+    if (strcmp(item->key, "device") == 0) facts->is_cuda = strncmp(item->bytes.data, "cuda", item->bytes.size) == 0;
+    if (strcmp(item->key, "written_by") == 0) facts->is_ours = strncmp(item->bytes.data, "wrp", item->bytes.size) == 0;
+    facts->has_kernels |= strcmp(item->key, "kernel") == 0;
+}
+
+/* Even its generic target for x86-64 has these. */
+static bool runs_warps_objects(void) {
+#ifdef __x86_64__
+    return CPU_FEATURE_ACTIVE(AVX) && CPU_FEATURE_ACTIVE(F16C);
+#else
+    return true;
+#endif
 }
 
 /* A file that is not valid goes to the CPU, which says why. */
 static verify_job job_for(const verify_settings *settings, const char *folder) {
     pool memory = {0};
     wrp_file *file;
-    bool is_cuda = false;
+    file_facts facts = {0};
     wrp_limits limits = settings->limits;
     limits.struct_size = sizeof limits;
     wrp_file_desc desc =
         WRP_SIZED(wrp_file_desc, .path = pool_format(&memory, "%s/graph.wrp", folder), .limits = &limits);
     bool is_valid = wrp_file_open(&desc, &file, NULL) == WRP_OK;
-    if (is_valid) wrp_file_describe(file, note_device, &is_cuda);
+    if (is_valid) wrp_file_describe(file, note_fact, &facts);
     wrp_file_release(file);
     pool_free(&memory);
-    platform_kind kind = !is_cuda ? ON_CPU : settings->on_model ? ON_MODEL : ON_GPU;
-    return (verify_job){folder, folder, limits, {.kind = kind}, is_valid};
+    platform_kind kind = !facts.is_cuda ? ON_CPU : settings->on_model ? ON_MODEL : ON_GPU;
+    return (verify_job){folder,         folder,   limits,
+                        {.kind = kind}, is_valid, kind == ON_CPU && facts.has_kernels && !facts.is_ours};
 }
 
 static const char *const mode_names[] = {
@@ -116,6 +136,8 @@ static void run_case(const void *input) {
     /* A sound capture can mismatch its kind of device only in its processor. */
     if (status == WRP_MISMATCH && job->is_valid) job_skip("%s", err.message);
     require(status, "loading", &err);
+    if (job->has_warps_objects && !runs_warps_objects())
+        job_skip("this processor lacks AVX or F16C, which all of Warp's objects need");
     for (size_t i = 0; i < rounds.count; i++) run_round(device, graph, job->folder, rounds.items[i], i);
     job_phase("after the last round");
     wrp_graph_release(graph);
