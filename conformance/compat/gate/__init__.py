@@ -1,0 +1,1 @@
+"""The version gate: the format keeps its fingerprints, and the corpus its files and its answers."""

@@ -1,0 +1,96 @@
+"""Hold the format to its fingerprints, and the corpus to its files and its answers."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from gate import cases, fingerprints, manifest, refusals, report
+from gate.problems import CannotRunError, Problem
+from gate.programs import Programs
+
+
+def parse_arguments() -> argparse.Namespace:
+    """Read the command line."""
+    parser = argparse.ArgumentParser(prog="gate", description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="has bin/wrp and bin/layouts")
+    parser.add_argument("--corpus", type=Path, default=Path("corpus"))
+    parser.add_argument("--base", help="the commit whose corpus must be intact (default: the main branch)")
+    parser.add_argument("--json", type=Path, help="gets the results; the matrix goes beside it, as .md")
+    parser.add_argument("--add", action="store_true", help="enter new versions and files, and stop")
+    return parser.parse_args()
+
+
+def find_gaps(present: dict[str, str], found: list[cases.Case]) -> Iterator[Problem]:
+    """Yield each version that no case has, and each operation."""
+    for name in present:
+        if not any(case.format == name for case in found):
+            yield Problem("no-corpus-files", f"{name} has no corpus files")
+    held = {operation for text in present.values() for operation in fingerprints.operations_in(text)}
+    for operation in sorted(held.difference(*(case.operations for case in found))):
+        yield Problem("no-corpus-files", f"no valid corpus file has the operation {operation}")
+
+
+def judge(args: argparse.Namespace, programs: Programs, present: dict[str, str]) -> int:
+    """Run every check, report, and return the exit status."""
+    found, refused = cases.find(args.corpus), refusals.find(args.corpus)
+    earlier = manifest.released(args.corpus, args.base)
+    wrong_refusals = list(refusals.check(programs, refused))
+    problems = [
+        *fingerprints.compare(args.corpus, present),
+        *manifest.compare(args.corpus, earlier),
+        *cases.check(programs, found),
+        *find_gaps(present, found),
+        *wrong_refusals,
+    ]
+    matrix = report.matrix(found)
+    if args.json:
+        results = {
+            "verdict": "fail" if problems else "pass",
+            "base": earlier and earlier[0],
+            "matrix": matrix,
+            "results": [{"case": case.name, "status": case.status, "detail": case.detail} for case in found],
+            "refused": {"files": len(refused), "as_expected": len(refused) - len(wrong_refusals)},
+            "problems": [asdict(problem) for problem in problems],
+        }
+        args.json.write_text(json.dumps(results, indent=1) + "\n")
+        args.json.with_suffix(".md").write_text(report.table(matrix))
+    print(report.table(matrix), end="")
+    for reason in sorted({case.detail for case in found if case.status == "skip"})[:1]:
+        print(f"skipped cases were validated and not replayed, as in: {reason}")
+    if not earlier:
+        print("git has no earlier manifest, so this one was not compared with it")
+    print(report.explain(problems))
+    totals = {status: sum(entry[status] for entry in matrix) for status in ("pass", "fail", "skip")}
+    print(
+        f"compat {'FAILED' if problems else 'held'}: {len(present)} versions; cases: {totals['pass']} passed, "
+        f"{totals['fail']} failed, {totals['skip']} skipped; "
+        f"{len(refused) - len(wrong_refusals)} of {len(refused)} bad files refused as expected"
+    )
+    return 1 if problems else 0
+
+
+def main() -> int:
+    """Return 0 if all held, 1 if not, and 2 if there is no verdict."""
+    args = parse_arguments()
+    programs = Programs(args.build)
+    try:
+        if args.json:
+            args.json.parent.mkdir(parents=True, exist_ok=True)
+            for stale in (args.json, args.json.with_suffix(".md")):
+                stale.unlink(missing_ok=True)
+        present = fingerprints.take(programs)
+        if not args.add:
+            return judge(args, programs, present)
+        versions = fingerprints.add(args.corpus, present)
+        print(f"entered {len(versions)} versions and {len(manifest.add(args.corpus))} files")
+    except (CannotRunError, OSError) as error:
+        print(f"compat could not run: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
