@@ -226,7 +226,7 @@ static void find_patches(const specimen *file, size_t launch, size_t kind_at[PAT
 /* It takes the last record and the last relocations, which a loader meets after all that is valid. A loader may read an
  * unknown relocation as any known kind, so one of each is tried. */
 static void damage_operations(const specimen *file) {
-    static const uint64_t opcodes[] = {0, 3 /* reserved */, 17 /* in no file */, 20};
+    static const uint64_t opcodes[] = {0, 3 /* reserved */, 17 /* in no file */, 21 /* unknown */};
     size_t start = section_start(file, OPERATIONS), record = 0, kind_at[PATCH_KINDS] = {0};
     try_step(file, "the count of records", start, COUNT_SIZE, 1);
     for (size_t at = start + COUNT_SIZE, step; at < start + section_size(file, OPERATIONS); at += step) {
