@@ -47,6 +47,43 @@ TEST(array_ops, wrong_operands_are_refused_by_name) {
     REFUSED(CALL(bsr_transpose, .row_count = 8, .src_starts = i), WRP_INVALID_ARGUMENT, "src_starts needs 36 bytes");
 }
 
+TEST(array_ops, wrong_operands_of_a_compression_are_refused_by_name) {
+    wrp_view i = zeros(8, WRP_I32), f = zeros(8, WRP_F32), none = zeros(0, WRP_F32);
+#define COMPRESS_2_ROWS(...) CALL(bsr_compress, .row_count = 2, .cols = i, __VA_ARGS__)
+    REFUSED(COMPRESS_2_ROWS(.flags = 8), WRP_UNSUPPORTED, "unknown compress flags 0x8");
+    REFUSED(COMPRESS_2_ROWS(.row_lengths = i), WRP_INVALID_ARGUMENT, "row_starts is absent");
+    REFUSED(COMPRESS_2_ROWS(.row_starts = i), WRP_INVALID_ARGUMENT, "row_lengths is absent");
+    REFUSED(COMPRESS_2_ROWS(.row_starts = first(i, 2), .row_lengths = i), WRP_INVALID_ARGUMENT,
+            "row_starts needs 12 bytes, but its view has 8");
+    REFUSED(COMPRESS_2_ROWS(.row_lengths = first(i, 1)), WRP_INVALID_ARGUMENT, "row_lengths needs 2 entries");
+    REFUSED(COMPRESS_2_ROWS(.flags = WRP_COMPRESS_DROP_ZEROS), WRP_INVALID_ARGUMENT, "the flags need blocks");
+    REFUSED(COMPRESS_2_ROWS(.blocks = f), WRP_INVALID_ARGUMENT, "no flag says what to do with it");
+    REFUSED(COMPRESS_2_ROWS(.flags = WRP_COMPRESS_MOVE_BLOCKS, .blocks = i), WRP_INVALID_ARGUMENT,
+            "blocks: the type is i32, not f32 or f64");
+    REFUSED(COMPRESS_2_ROWS(.flags = WRP_COMPRESS_MOVE_BLOCKS, .blocks = first(f, 7)), WRP_INVALID_ARGUMENT,
+            "7 scalars are not 8 blocks");
+    REFUSED(COMPRESS_2_ROWS(.flags = WRP_COMPRESS_DROP_ZEROS, .blocks = none), WRP_INVALID_ARGUMENT,
+            "0 scalars are not 8 blocks");
+    REFUSED(COMPRESS_2_ROWS(.row_starts = INTS(0, 5, 4), .flags = WRP_COMPRESS_PACK), WRP_RUN_FAILED,
+            "row_starts[2] is 4, outside 5 to 8");
+    REFUSED(COMPRESS_2_ROWS(.row_starts = INTS(0, 5, 8), .row_lengths = INTS(5, 4)), WRP_RUN_FAILED,
+            "row_lengths[1] is 4, outside 0 to 3");
+}
+
+/* Sorting it by insertion would take 2^35 steps. */
+TEST(array_ops, a_long_row_in_reverse_is_compressed_quickly) {
+    enum {
+        LENGTH = 1 << 18
+    };
+    int32_t *reversed = pool_take(&memory, LENGTH, sizeof *reversed);
+    for (int32_t k = 0; k < LENGTH; k++) reversed[k] = (LENGTH - 1 - k) / 2;
+    wrp_view starts = INTS(0, LENGTH), cols = int_buffer(reversed, LENGTH);
+    OK(CALL(bsr_compress, .row_count = 1, .column_count = LENGTH, .flags = WRP_COMPRESS_PACK, .row_starts = starts,
+            .cols = cols));
+    cr_assert_eq(peek(starts, 1), LENGTH / 2);
+    cr_assert(peek(cols, 0) == 0 && peek(cols, LENGTH / 2 - 1) == LENGTH / 2 - 1 && peek(cols, LENGTH / 2) == -1);
+}
+
 /* Region 1 has 64 bytes. Each record is sound as it stands. */
 #define SCAN(count, stride, lanes, type) 9, 52, 1, 1, U64(0), U64(0), count, stride, 4, lanes, type
 #define REDUCE(b, count, offset, kind_and_type) \
@@ -60,10 +97,15 @@ TEST(array_ops, wrong_operands_are_refused_by_name) {
 #define TRANSPOSE(size, capacity)                                                                              \
     15, size, 1, 1, capacity, 1, NONE, 1, 1, 1, 1, 1, NONE, U64(0), U64(0), U64(8), U64(16), U64(24), U64(32), \
         U64(48), U64(0)
+/* The bytes of `flags` are drops_zeros, packs and moves_blocks. */
+#define COMPRESS(rows, size, sum_type, capacity, flags, lengths)                                  \
+    20, 96, rows, 9, 1, size, sum_type, capacity, flags, 0, U64(0x100), 1, lengths, 1, 1, U64(0), \
+        U64((lengths) == NONE ? 0 : 12), U64(16), U64(32)
 
 static wrp_bytes file_with(wrp_bytes record) {
-    return wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1)),
-                       JOIN(WORDS(1, REGION(1, 64)), {(int32_t[16]){0, 1}, 64}), JOIN(WORDS(1), record));
+    wrp_bytes file = wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1)),
+                                 JOIN(WORDS(1, REGION(1, 64)), {(int32_t[16]){0, 1}, 64}), JOIN(WORDS(1), record));
+    return word_at(record, 0) >= 20 ? extended(file) : file;
 }
 
 TEST(array_ops, each_record_is_read_printed_and_written_back_unchanged) {
@@ -85,6 +127,10 @@ TEST(array_ops, each_record_is_read_printed_and_written_back_unchanged) {
          "row_count=2 column_count=9 capacity=2 masked=no nonzero_bits=0100000000000000 rows=r1+0"},
         {WORDS(TRANSPOSE(116, 2)), "bsr_transpose row_count=1 column_count=1 capacity=2 src_starts=r1+0 src_cols=r1+8"},
         {WORDS(TRANSPOSE(124, 2), 1, 4), "origin=r1+48 padded_starts=0100000004000000"},
+        {WORDS(COMPRESS(1, 8, 1, 3, 0x10001, 1)),
+         "bsr_compress row_count=1 column_count=9 block_scalars=1 scalar_size=8 sum_type=1 capacity=3 drops_zeros=yes "
+         "packs=no moves_blocks=yes nonzero_bits=0001000000000000 row_starts=r1+0 row_lengths=r1+12 cols=r1+16 "
+         "blocks=r1+32"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         wrp_bytes file = file_with(cases[i].record);
@@ -105,6 +151,20 @@ TEST(array_ops, a_padded_transpose_restores_its_rows_from_its_tail) {
     OK(wrp_graph_launch(graph, NULL, &err));
     OK(wrp_graph_get(graph, "x", x, sizeof x, &err));
     cr_assert_arr_eq(x, ((int32_t[]){0, 1, 0, 0, 1, 4, 1, 0, 0, 0, 0, 0, 0, 0, -1, -1}), sizeof x);
+}
+
+/* The record's one nonzero bit is in the second block alone. As floats, only the third block is zero. */
+TEST(array_ops, a_compression_heeds_its_nonzero_bits_unless_blocks_move) {
+    const int32_t before[16] = {0, 3, 0, 0, 5, 6, 7, 0, 1, 0x100, INT32_MIN};
+    const int32_t after[2][16] = {{0, 1, 0, 0, 6, -1, -1, 0, 1, 0x100, INT32_MIN}, {0, 2, 0, 0, 5, 6, -1, 0, 1, 0x100}};
+    for (uint32_t moves = 0; moves < 2; moves++) {
+        int32_t x[16];
+        wrp_graph *graph = load_bytes(file_with(WORDS(COMPRESS(1, 4, 0, 3, 0x101 | moves << 16, NONE))));
+        OK(wrp_graph_set(graph, "x", before, sizeof before, &err));
+        OK(wrp_graph_launch(graph, NULL, &err));
+        OK(wrp_graph_get(graph, "x", x, sizeof x, &err));
+        cr_assert_arr_eq(x, after[moves], sizeof x);
+    }
 }
 
 TEST(array_ops, damaged_records_are_refused) {
@@ -134,6 +194,17 @@ TEST(array_ops, damaged_records_are_refused) {
         {WORDS(TRIPLETS(INT32_MAX, INT32_MAX, 2, 8)), "blocks overflows"},
         {WORDS(TRANSPOSE(124, 2), 0, 5), "origin needs 20 bytes"},
         {WORDS(TRANSPOSE(124, 2), 3, 2), "padded_starts[1] is 2, below 3"},
+        {WORDS(COMPRESS(0, 4, 0, 3, 0, 1)), "row_count is 0"},
+        {WORDS(COMPRESS(16, 4, 0, 3, 0, 1)), "row_starts needs 68 bytes"},
+        {WORDS(COMPRESS(14, 4, 0, 3, 0, 1)), "row_lengths needs 56 bytes"},
+        {WORDS(COMPRESS(1, 4, 0, 3, 0, NONE)), "row_lengths is absent"},
+        {WORDS(COMPRESS(1, 1, 0, 13, 0, 1)), "cols needs 52 bytes"},
+        {WORDS(COMPRESS(1, 4, 0, 9, 0, 1)), "blocks needs 36 bytes"},
+        {WORDS(COMPRESS(1, 3, 0, 3, 1, 1)), "scalar_size is 3"},
+        {WORDS(COMPRESS(1, 16, 0, 1, 1, 1)), "scalar_size is 16"},
+        {WORDS(COMPRESS(1, 4, 1, 3, 0x10000, 1)), "sum_type 1 with scalar_size 4"},
+        {WORDS(COMPRESS(1, 8, 0, 3, 0x10000, 1)), "sum_type 0 with scalar_size 8"},
+        {WORDS(COMPRESS(1, 4, 0, 3, 0x200, 1)), "packs is 0x2"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         REFUSED(open_bytes(file_with(cases[i].record)), WRP_MALFORMED, cases[i].words);
@@ -174,7 +245,9 @@ TEST(array_ops, whatever_validates_stays_inside_its_region_however_its_operands_
                  {WORDS(TRIPLETS(1, 4, 2, 4)), 80, 10},
                  {patched(WORDS(TRIPLETS(1, 4, 2, 4)), 28, WORDS(1)), 80, 10},
                  {WORDS(TRANSPOSE(116, 4)), 52, 8},
-                 {patched(WORDS(TRANSPOSE(116, 4)), 36, WORDS(NONE)), 52, 8}};
+                 {patched(WORDS(TRANSPOSE(116, 4)), 36, WORDS(NONE)), 52, 8},
+                 {WORDS(COMPRESS(2, 4, 0, 5, 0x10001, 1)), 64, 4},
+                 {WORDS(COMPRESS(2, 4, 0, 5, 0x10100, NONE)), 64, 4}};
     uint64_t state = 20240607;
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         int ran = 0;

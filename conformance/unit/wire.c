@@ -24,6 +24,10 @@ wrp_bytes wrp_file_of(wrp_bytes metadata, wrp_bytes regions, wrp_bytes operation
                 WORDS(3, 0, U64(third), U64(operations.size), U64(operations.size)), metadata, regions, operations);
 }
 
+wrp_bytes extended(wrp_bytes file) {
+    return patched(patched(file, 0, JOIN({"WRPX", 4}, WORDS(1))), section_offset(file, 0), WORDS(1));
+}
+
 wrp_bytes small_file(wrp_bytes operations) {
     return wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1)), WORDS(1, REGION(1, 16), 1, 2, 3, 4),
                        operations);

@@ -21,6 +21,8 @@ wrp_bytes join(const wrp_bytes *parts, size_t count);
 wrp_bytes str(const char *text);
 /* A CPU file of format 15. */
 wrp_bytes wrp_file_of(wrp_bytes metadata, wrp_bytes regions, wrp_bytes operations);
+/* The same file as WRPX 1. */
+wrp_bytes extended(wrp_bytes file);
 /* With region 1 of 16 bytes, 1 to 4 as i32, bound as "x". */
 wrp_bytes small_file(wrp_bytes operations);
 

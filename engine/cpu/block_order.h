@@ -5,6 +5,8 @@
 
 #include "engine/ops/ops.h"
 
+#include <string.h>
+
 typedef struct wrp_block_entry {
     uint64_t key; /* the row in the result, then the column */
     int64_t source;
@@ -22,6 +24,17 @@ static inline int64_t wrp_block_row(wrp_block_entry entry) {
 
 static inline int64_t wrp_block_column(wrp_block_entry entry) {
     return (uint32_t)entry.key;
+}
+
+/* Whether any scalar of that block has one of the bits. A scalar has at most 8 bytes. */
+static inline bool wrp_block_has_bits(const uint8_t *blocks, int64_t block, uint64_t block_scalars,
+                                      uint64_t scalar_size, uint64_t bits) {
+    for (uint64_t k = 0; k < block_scalars; k++) {
+        uint64_t scalar = 0;
+        memcpy(&scalar, blocks + ((uint64_t)block * block_scalars + k) * scalar_size, scalar_size);
+        if (scalar & bits) return true;
+    }
+    return false;
 }
 
 void wrp_sort_blocks(wrp_block_entry *entries, int64_t count);

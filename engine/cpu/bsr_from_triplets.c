@@ -46,12 +46,7 @@ static bool is_in_matrix(const triplets *in, int32_t triplet) {
 
 static bool is_nonzero(const triplets *in, int32_t triplet) {
     const wrp_bsr_from_triplets_op *op = in->op;
-    for (uint64_t k = 0; k < op->block_scalars; k++) {
-        uint64_t bits = 0;
-        memcpy(&bits, in->blocks + ((uint64_t)triplet * op->block_scalars + k) * op->scalar_size, op->scalar_size);
-        if (bits & op->nonzero_bits) return true;
-    }
-    return false;
+    return wrp_block_has_bits(in->blocks, triplet, op->block_scalars, op->scalar_size, op->nonzero_bits);
 }
 
 /* Packs those that pass at the front. What is left behind them is part of the result. */

@@ -1,9 +1,7 @@
 /* Scans, sums and inner products. Additions are made one at a time, in order, as Warp makes them. */
 #include "engine/cpu/exec.h"
+#include "engine/cpu/nan_order.h"
 
-/* Given two NaNs a processor keeps the first, and a compiler may swap operands. These leave it no choice. */
-#define FIRST_WINS(a, operator, b) (__builtin_expect(__builtin_isnan(a), 0) ? (a) + (a) : (a) operator(b))
-#define ADD_FLOATS(a, b) FIRST_WINS(a, +, b)
 #define ADD_INTEGERS(a, b) ((a) + (b))
 
 #define DEFINE_SCAN(name, type, add)                                                                \

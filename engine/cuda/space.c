@@ -24,6 +24,9 @@ static const char *const messages[WRP_FAULT_KINDS] = {
     [WRP_FAULT_SOURCE_ROW] = "source row " N " runs from " N " to " N ", and src_cols has " N " entries",
     [WRP_FAULT_SOURCE_COLUMN] = "src_cols[" N "] is " N ", and there are " N " columns",
     [WRP_FAULT_PADDED_START] = "dst_starts[" N "] is " N ", outside " N " to " N,
+    [WRP_FAULT_ROW_START] = "row_starts[" N "] is " N ", outside " N " to " N,
+    [WRP_FAULT_ROW_LENGTH] = "row_lengths[" N "] is " N ", outside 0 to " N,
+    [WRP_FAULT_LIST_INDEX] = "indices[" N "][" N "] is " N ", and the axis has " N " entries",
 };
 
 wrp_status wrp_space_take_fault(wrp_gpu *gpu, const wrp_space *space, const wrp_limits *limits, uint64_t *op,

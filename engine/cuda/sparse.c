@@ -1,4 +1,4 @@
-/* The structure of block-sparse-row matrices. */
+/* Block-sparse-row matrices. */
 #include "engine/cuda/emit.h"
 
 /* It reads `e`, `op` and `job`. */
@@ -17,6 +17,12 @@ static void add_up(wrp_emitter *e, uint64_t count, CUdeviceptr marks, CUdevicept
     wrp_emit_cub(e, (wrp_cub_call){WRP_CUB_SCAN, WRP_U64, count, .in = {marks}, .out = {totals}});
 }
 
+static void sort_stably(wrp_emitter *e, const wrp_blocks_job *job, uint64_t largest_high_half) {
+    wrp_emit_cub(e,
+                 (wrp_cub_call){WRP_CUB_SORT, WRP_U64, job->capacity, (int32_t)(32 + wrp_bit_length(largest_high_half)),
+                                .in = {job->keys, job->sources}, .out = {job->sorted_keys, job->sorted_sources}});
+}
+
 /* The count is known only on the device, so there are levels enough for the capacity. */
 static void sort_blocks(wrp_emitter *e, wrp_blocks_job job, uint64_t row_count) {
     if (job.capacity > WRP_SHORT_RANGE) {
@@ -28,8 +34,7 @@ static void sort_blocks(wrp_emitter *e, wrp_blocks_job job, uint64_t row_count) 
         }
         wrp_emit_blocks_heap_sort(e, job.capacity, &job);
     }
-    wrp_emit_cub(e, (wrp_cub_call){WRP_CUB_SORT, WRP_U64, job.capacity, (int32_t)(32 + wrp_bit_length(row_count)),
-                                   .in = {job.keys, job.sources}, .out = {job.sorted_keys, job.sorted_sources}});
+    sort_stably(e, &job, row_count);
 }
 
 void wrp_cuda_lower_bsr_from_triplets(wrp_emitter *e, const wrp_bsr_from_triplets_op *op) {
@@ -90,4 +95,32 @@ void wrp_cuda_lower_bsr_transpose(wrp_emitter *e, const wrp_bsr_transpose_op *op
         wrp_emit_transpose_padded(e, op->column_count, &job);
     else
         wrp_emit_transpose_compact(e, threads, &job);
+}
+
+void wrp_cuda_lower_bsr_compress(wrp_emitter *e, const wrp_bsr_compress_op *op) {
+    uint64_t moved_size = op->capacity * wrp_compress_moved_size(op);
+    wrp_compress_job job = {.site = wrp_emit_site(e),
+                            .sorting = room_for_blocks(e, op->capacity),
+                            .row_count = op->row_count,
+                            .column_count = op->column_count,
+                            .packs = op->packs,
+                            .block_scalars = op->block_scalars,
+                            .scalar_size = op->scalar_size,
+                            .drops_zeros = op->drops_zeros && wrp_ref_present(op->blocks),
+                            .nonzero_bits = wrp_compress_nonzero_bits(op)};
+    PLACE(row_starts), PLACE(row_lengths), PLACE(cols);
+    job.blocks = wrp_emit_place(e, op->blocks, moved_size ? op->scalar_size : 1);
+    job.rows = wrp_emit_scratch(e, op->row_count, sizeof(uint64_t));
+    job.old_blocks = wrp_emit_scratch(e, moved_size, 1);
+
+    wrp_emit_compress_check(e, op->row_count, &job);
+    wrp_emit_checkpoint(e);
+    wrp_emit_compress_gather(e, op->capacity, &job);
+    wrp_emit_copy(e, (moved_size + WRP_WIDEST_ACCESS - 1) / WRP_WIDEST_ACCESS,
+                  &(wrp_copy_job){wrp_fixed_place(job.old_blocks), job.blocks, moved_size});
+    sort_stably(e, &job.sorting, op->capacity);
+    wrp_emit_compress_mark(e, op->capacity, &job);
+    add_up(e, op->capacity, job.sorting.marks, job.sorting.totals);
+    wrp_emit_compress_structure(e, WRP_MAX(op->capacity, op->row_count), &job);
+    if (moved_size) wrp_emit_compress_blocks(e, op->capacity * op->block_scalars, &job);
 }

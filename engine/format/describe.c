@@ -89,8 +89,8 @@ static void describe_launch(const outline *out, const wrp_launch_op *launch) {
 }
 
 static void describe_field(const outline *out, const wrp_field *field, const void *fields) {
-    /* The entries of an array are shown as one list, by the operation that has it. */
-    if (strchr(field->name, '[')) return;
+    /* A launch shows these as one list. */
+    if (strstr(field->name, "extents[")) return;
     switch (field->wire) {
     case WRP_WIRE_END:
     case WRP_WIRE_OBJECT: break;

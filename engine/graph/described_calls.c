@@ -28,9 +28,11 @@ static const void *operand_of(const any_call *call, const wrp_field *field) {
 static wrp_status refer_operand(wrp_plan *plan, const wrp_field *field, const wrp_view *view, wrp_ref *ref,
                                 wrp_error *err) {
     uint64_t size;
-    if (field->strided && view->rank == 1) {
+    if (view->rank <= field->strided_rank) {
         WRP_TRY(wrp_view_check(view, plan->device, err));
-        if (view->shape[0] > 1 && view->strides[0] < 0) return WRP_FAIL(err, WRP_UNSUPPORTED, "its stride is negative");
+        for (int axis = 0; axis < view->rank; axis++)
+            if (view->shape[axis] > 1 && view->strides[axis] < 0)
+                return WRP_FAIL(err, WRP_UNSUPPORTED, "its stride is negative");
     } else {
         WRP_TRY(wrp_view_check_contiguous(view, plan->device, &size, err));
     }
@@ -64,15 +66,22 @@ static wrp_status fill_operands(wrp_plan *plan, const wrp_op_desc *desc, const a
     return WRP_OK;
 }
 
+/* From its first byte to past its last. No axis runs backwards. */
+static uint64_t reach_of(const wrp_view *view) {
+    if (wrp_view_is_empty(view)) return 0;
+    uint64_t reach = wrp_element_size(view);
+    for (int axis = 0; axis < view->rank; axis++)
+        reach += (uint64_t)(view->shape[axis] - 1) * (uint64_t)view->strides[axis];
+    return reach;
+}
+
 /* A record knows only regions, so this is the one chance to hold its spans to the caller's views. */
 static wrp_status check_spans(const wrp_op_desc *desc, const any_call *call, const wrp_footprint *footprint,
                               wrp_error *err) {
     for (const wrp_span *span = footprint->spans; span < footprint->spans + footprint->span_count; span++) {
         for (const wrp_field *field = desc->fields; field->name; field++) {
             if (field->wire != WRP_WIRE_REF || strcmp(field->name, span->name) != 0) continue;
-            const wrp_view *view = operand_of(call, field);
-            uint64_t count = wrp_element_count(view),
-                     size = count ? (count - 1) * wrp_element_stride(view) + wrp_element_size(view) : 0;
+            uint64_t size = reach_of(operand_of(call, field));
             if (span->size > size)
                 return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s needs %" PRIu64 " bytes, but its view has %" PRIu64,
                                 span->name, span->size, size);

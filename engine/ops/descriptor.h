@@ -27,8 +27,8 @@ typedef struct wrp_field {
     bool implied;           /* only WRPX stores it; in a file of Warp's it follows from the version */
     /* Of an operand, which generic code fills from the member of the same name in the public description: */
     size_t call_member;
-    wrp_type type; /* what its view must hold; WRP_NO_TYPE for anything */
-    bool strided;  /* its view need not be contiguous */
+    wrp_type type;        /* what its view must hold; WRP_NO_TYPE for anything */
+    int32_t strided_rank; /* up to this rank, its view need not be contiguous */
 } wrp_field;
 
 /* These read the types of the decoded struct and the public description from typedefs named op_fields and op_call. */
@@ -41,7 +41,9 @@ typedef struct wrp_field {
 #define WRP_OPERAND(region, offset, field, of) \
     {WRP_FIELD_(field, REF, region), .offset_at = (offset), WRP_CALL_(field), .type = WRP_##of}
 #define WRP_STRIDED_OPERAND(region, offset, field) \
-    {WRP_FIELD_(field, REF, region), .offset_at = (offset), WRP_CALL_(field), .strided = true}
+    {WRP_FIELD_(field, REF, region), .offset_at = (offset), WRP_CALL_(field), .strided_rank = 1}
+#define WRP_ANY_VIEW_OPERAND(region, offset, field) \
+    {WRP_FIELD_(field, REF, region), .offset_at = (offset), WRP_CALL_(field), .strided_rank = WRP_MAX_RANK}
 #define WRP_OBJECT_OPERAND(field) {WRP_FIELD_(field, OBJECT, 0), WRP_CALL_(field)}
 #define WRP_TAIL(field) WRP_FIELD(0, TAIL, field)
 #define WRP_END {.wire = WRP_WIRE_END}

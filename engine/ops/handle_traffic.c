@@ -1,10 +1,13 @@
 #include "engine/ops/handle_traffic.h"
 
+#include "engine/ops/fill_layout.h"
+
 /* What a copy or fill writes: a pattern, or else what is at `src`. */
 typedef struct transfer {
     wrp_ref dst, src;
     uint64_t size;
     wrp_bytes pattern;
+    const wrp_array_fill_op *scattered; /* if the pattern goes only to the elements of this fill */
 } transfer;
 
 /* Its size is 0 for any other operation. */
@@ -13,11 +16,14 @@ static transfer transfer_of(const wrp_op *op) {
     const wrp_memset_op *set = op->fields;
     const wrp_memtile_op *tile = op->fields;
     const wrp_memcpy_op *copy = op->fields;
-    if (op->opcode == WRP_OP_WRITE) return (transfer){write->dst, WRP_NO_REF, write->size, write->data};
-    if (op->opcode == WRP_OP_MEMSET) return (transfer){set->dst, WRP_NO_REF, set->size, {&set->value, 1}};
+    const wrp_array_fill_op *fill = op->fields;
+    if (op->opcode == WRP_OP_WRITE) return (transfer){write->dst, WRP_NO_REF, write->size, write->data, NULL};
+    if (op->opcode == WRP_OP_MEMSET) return (transfer){set->dst, WRP_NO_REF, set->size, {&set->value, 1}, NULL};
     if (op->opcode == WRP_OP_MEMTILE)
-        return (transfer){tile->dst, WRP_NO_REF, tile->repeats * tile->pattern_size, tile->pattern};
-    if (op->opcode == WRP_OP_MEMCPY) return (transfer){copy->dst, copy->src, copy->size, {0}};
+        return (transfer){tile->dst, WRP_NO_REF, tile->repeats * tile->pattern_size, tile->pattern, NULL};
+    if (op->opcode == WRP_OP_MEMCPY) return (transfer){copy->dst, copy->src, copy->size, {0}, NULL};
+    if (op->opcode == WRP_OP_ARRAY_FILL)
+        return (transfer){fill->dst, WRP_NO_REF, wrp_fill_reach(fill), fill->value, fill};
     return (transfer){0};
 }
 
@@ -40,7 +46,9 @@ static wrp_status check_written_handle(const wrp_program *program, wrp_contents 
                                        wrp_ref place, wrp_status status, wrp_error *err) {
     uint64_t first = WRP_MAX(place.offset, moved->dst.offset), along = first - moved->dst.offset, written = 0;
     size_t size = WRP_MIN(place.offset + WRP_HANDLE_SIZE, moved->dst.offset + moved->size) - first;
-    if (moved->pattern.size) {
+    if (moved->scattered) {
+        for (size_t i = 0; i < size; i++) written |= wrp_fill_may_set_byte(moved->scattered, along + i);
+    } else if (moved->pattern.size) {
         for (size_t i = 0; i < size; i++)
             written |= ((const uint8_t *)moved->pattern.data)[(along + i) % moved->pattern.size];
     } else {
@@ -56,10 +64,17 @@ static wrp_status check_written_handle(const wrp_program *program, wrp_contents 
                     place.offset);
 }
 
+static bool is_all_zeros(wrp_bytes bytes) {
+    for (size_t i = 0; i < bytes.size; i++)
+        if (((const uint8_t *)bytes.data)[i]) return false;
+    return true;
+}
+
 wrp_status wrp_handles_check_writes(const wrp_program *program, wrp_contents contents, wrp_status status,
                                     wrp_error *err) {
     WRP_EACH (op, program->ops) {
         transfer moved = transfer_of(op);
+        if (moved.scattered && is_all_zeros(moved.pattern)) continue;
         wrp_handle_places places = wrp_handles_within(program, moved.dst, moved.size);
         WRP_EACH (place, places) {
             wrp_status found = check_written_handle(program, contents, &moved, *place, status, err);
@@ -81,7 +96,9 @@ const wrp_handle_fate *wrp_handles_find_fates(const wrp_program *program, wrp_ar
     const wrp_op *next_at_top = program->ops.items;
     WRP_EACH (op, program->ops) {
         transfer moved = transfer_of(op);
-        if (!moved.size && op->opcode != WRP_OP_ALLOC) wrp_op_each_ref(op, note_region, region_was_used);
+        /* A scattered fill reads its lists, and may miss any handle in its span. */
+        if ((!moved.size || moved.scattered) && op->opcode != WRP_OP_ALLOC)
+            wrp_op_each_ref(op, note_region, region_was_used);
         wrp_handle_places read = wrp_handles_within(program, moved.src, moved.size);
         WRP_EACH (place, read) fates[place - program->handles.items].may_be_read = true;
         if (op != next_at_top) continue;

@@ -29,7 +29,9 @@
     X(16, REDUCE, reduce) \
     X(17, BVH_REFIT, bvh_refit) \
     X(18, BVH_REBUILD, bvh_rebuild) \
-    X(19, HASH_GRID_UPDATE, hash_grid_update)
+    X(19, HASH_GRID_UPDATE, hash_grid_update) \
+    X(20, BSR_COMPRESS, bsr_compress) \
+    X(22, ARRAY_FILL, array_fill)
 // clang-format on
 
 /* These hold arguments or bodies, which the codec and the backends know by name. */
@@ -195,6 +197,17 @@ typedef struct wrp_bsr_compress_op {
     uint64_t drops_zeros, packs, moves_blocks, nonzero_bits;
     wrp_ref row_starts, row_lengths, cols, blocks;
 } wrp_bsr_compress_op;
+
+/* The size of a block if blocks move, or else 0. */
+static inline uint64_t wrp_compress_moved_size(const wrp_bsr_compress_op *op) {
+    return op->moves_blocks && wrp_ref_present(op->blocks) ? op->block_scalars * op->scalar_size : 0;
+}
+
+/* Blocks that move are floats, and then every bit counts but the sign. */
+static inline uint64_t wrp_compress_nonzero_bits(const wrp_bsr_compress_op *op) {
+    if (!op->moves_blocks) return op->nonzero_bits;
+    return op->scalar_size == sizeof(float) ? INT32_MAX : INT64_MAX;
+}
 
 /* Past the rank, all is 0 or absent. */
 typedef struct wrp_array_fill_op {

@@ -1,4 +1,4 @@
-/* The blocks of a sparse matrix in scratch, as both sparse operations see them. */
+/* The blocks of a sparse matrix in scratch, as the sparse operations see them. */
 #ifndef WRP_CUDA_BLOCKS_CUH
 #define WRP_CUDA_BLOCKS_CUH
 
@@ -23,6 +23,13 @@ FUNCTION void put_block(const wrp_blocks_job &job, uint64_t index, uint64_t coun
 FUNCTION uint64_t blocks_before_row(const wrp_blocks_job &job, uint64_t row) {
     const uint64_t *keys = at<uint64_t>(job.sorted_keys);
     return first_where(0, block_count(job), [=](uint64_t i) { return high_half(keys[i]) >= row; });
+}
+
+/* Whether any scalar of a block has one of these bits. */
+FUNCTION bool has_any_bit(const uint8_t *block, uint64_t size, uint64_t scalar_size, uint64_t bits) {
+    for (uint64_t byte = 0; byte < size; byte++)
+        if (block[byte] & bits >> 8 * (byte & (scalar_size - 1))) return true;
+    return false;
 }
 
 #endif

@@ -33,10 +33,7 @@ FUNCTION bool is_in_matrix(const wrp_triplets_job &job, uint64_t triplet) {
 
 FUNCTION bool is_nonzero(const wrp_triplets_job &job, uint64_t triplet) {
     uint64_t size = job.block_scalars * job.scalar_size;
-    const uint8_t *block = at<uint8_t>(job.blocks) + triplet * size;
-    for (uint64_t byte = 0; byte < size; byte++)
-        if (block[byte] & job.nonzero_bits >> 8 * (byte & (job.scalar_size - 1))) return true;
-    return false;
+    return has_any_bit(at<uint8_t>(job.blocks) + triplet * size, size, job.scalar_size, job.nonzero_bits);
 }
 
 /* The high half counts those in the matrix, and the low half those of them that are kept. */

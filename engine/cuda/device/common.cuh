@@ -40,6 +40,19 @@ FUNCTION bool overlap(uint64_t a, uint64_t a_size, uint64_t b, uint64_t b_size) 
     return a < b + b_size && b < a + a_size;
 }
 
+/* A GPU makes this NaN of any f32 one. Doing so for doubles too leaves nothing to the order of operands. */
+FUNCTION float with_one_nan(float total) {
+    return isnan(total) ? __int_as_float(INT32_MAX) : total;
+}
+
+FUNCTION double with_one_nan(double total) {
+    return isnan(total) ? __longlong_as_double(INT64_MAX) : total;
+}
+
+template <class Integer> FUNCTION Integer with_one_nan(Integer total) {
+    return total;
+}
+
 /* Two counts of 32 bits in one word, so that one scan adds up both. */
 FUNCTION uint64_t both_halves(uint64_t high, uint64_t low) {
     return high << 32 | low;

@@ -5,13 +5,13 @@
 #ifndef WRP_CUDA_JOBS_H
 #define WRP_CUDA_JOBS_H
 
-#include <stdint.h>
+#include "wrp.h"
 
 /* X(kernel, job). The entry point is wrp_service_KERNEL, and its parameter a wrp_JOB_job. */
 // clang-format off
 #define WRP_SERVICE_KERNELS(X) \
     X(store_word, word) X(decide, decision) X(check_mesh, mesh) \
-    X(copy, copy) X(fill, fill) \
+    X(copy, copy) X(fill, fill) X(read_list, list) X(fill_elements, elements) X(fill_in_order, elements) \
     X(scan_gather, scan) X(scan_finish, scan) X(reduce_gather, reduce) X(reduce_finish, reduce) \
     X(runs_finish, runs) \
     X(check_apart, pairs) X(sort_gather, sort) X(sort_finish, sort) \
@@ -20,7 +20,9 @@
     X(triplets_check, triplets) X(triplets_mark, triplets) X(triplets_gather, triplets) \
     X(triplets_mark_ends, triplets) X(triplets_finish, triplets) \
     X(transpose_check, transpose) X(transpose_gather, transpose) X(transpose_origin, transpose) \
-    X(transpose_compact, transpose) X(transpose_padded, transpose)
+    X(transpose_compact, transpose) X(transpose_padded, transpose) \
+    X(compress_check, compress) X(compress_gather, compress) X(compress_mark, compress) \
+    X(compress_structure, compress) X(compress_blocks, compress)
 // clang-format on
 
 /* Memory of a region. One that can be rebound is reached through a slot: a word on the device that holds its address.
@@ -41,6 +43,9 @@ typedef enum wrp_fault {
     WRP_FAULT_SOURCE_ROW,
     WRP_FAULT_SOURCE_COLUMN,
     WRP_FAULT_PADDED_START,
+    WRP_FAULT_ROW_START,
+    WRP_FAULT_ROW_LENGTH,
+    WRP_FAULT_LIST_INDEX,
     WRP_FAULT_KINDS
 } wrp_fault;
 
@@ -100,6 +105,31 @@ typedef struct wrp_fill_job {
     uint64_t size, pattern_size;
     uint64_t pattern, unused; /* 0 for the inline one */
 } wrp_fill_job;
+
+enum {
+    WRP_UNCHOSEN_ENTRY = -1
+};
+
+/* Each index of the list is checked, and goes to its own place in `entries`, or with `marks` to the one it names. */
+typedef struct wrp_list_job {
+    wrp_site site;
+    wrp_place list;
+    uint64_t axis, count, extent;
+    uint64_t entries, marks; /* the first may be 0 */
+} wrp_list_job;
+
+typedef struct wrp_stepped_axis {
+    uint64_t steps, stride;
+    uint64_t entries; /* for each step; 0 if step i is entry i */
+} wrp_stepped_axis;
+
+typedef struct wrp_elements_job {
+    uint8_t inline_value[WRP_INLINE_PATTERN_SIZE];
+    wrp_place dst;
+    wrp_stepped_axis axes[WRP_MAX_RANK];
+    uint64_t rank, visits, value_size;
+    uint64_t value; /* 0 for the inline one */
+} wrp_elements_job;
 
 /* Elements of `lanes` scalars. */
 typedef struct wrp_series {
@@ -186,5 +216,14 @@ typedef struct wrp_transpose_job {
     uint64_t row_count, column_count, padded_room, restores_starts;
     uint64_t row_sizes, row_ends, starts;
 } wrp_transpose_job;
+
+typedef struct wrp_compress_job {
+    wrp_site site;
+    wrp_blocks_job sorting;
+    wrp_place row_starts, row_lengths, cols, blocks;
+    uint64_t row_count, column_count, packs;
+    uint64_t block_scalars, scalar_size, drops_zeros, nonzero_bits;
+    uint64_t rows, old_blocks;
+} wrp_compress_job;
 
 #endif

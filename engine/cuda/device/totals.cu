@@ -25,19 +25,6 @@ template <class T> FUNCTION T from_zero(T term) {
     return T(0) + term;
 }
 
-/* A GPU makes this NaN of any f32 one. Doing so for doubles too leaves nothing to the order of operands. */
-FUNCTION float with_one_nan(float total) {
-    return isnan(total) ? __int_as_float(INT32_MAX) : total;
-}
-
-FUNCTION double with_one_nan(double total) {
-    return isnan(total) ? __longlong_as_double(INT64_MAX) : total;
-}
-
-template <class Integer> FUNCTION Integer with_one_nan(Integer total) {
-    return total;
-}
-
 template <class T> FUNCTION void gather_scan(const wrp_scan_job &job) {
     lanes_of<T> src(job.src);
     EACH_INDEX (i, job.count)
