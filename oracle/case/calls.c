@@ -13,6 +13,10 @@
 
 const call_layout call_layouts[CALL_KINDS] = {ALL_CALLS(LAYOUT)};
 
+wrp_bytes *call_value(call_kind kind, void *desc) {
+    return kind == CALL_array_fill ? &((wrp_array_fill_desc *)desc)->value : NULL;
+}
+
 #define MEMBER(call, type, name) \
     { CALL_##call, type, #name, offsetof(wrp_##call##_desc, name) }
 
@@ -27,6 +31,9 @@ const call_member call_members[] = {MEMBER(scan, WRP_U64, flags),
                                     MEMBER(bsr_from_triplets, WRP_U64, nonzero_bits),
                                     MEMBER(bsr_transpose, WRP_U64, row_count),
                                     MEMBER(bsr_transpose, WRP_U64, column_count),
+                                    MEMBER(bsr_compress, WRP_U64, row_count),
+                                    MEMBER(bsr_compress, WRP_U64, column_count),
+                                    MEMBER(bsr_compress, WRP_U64, flags),
                                     MEMBER(bvh_refit, WRP_NO_TYPE, bvh),
                                     MEMBER(bvh_rebuild, WRP_NO_TYPE, bvh),
                                     MEMBER(hash_grid_update, WRP_NO_TYPE, grid),

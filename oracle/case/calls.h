@@ -15,6 +15,8 @@
     X(bsr_from_triplets, 0, rows, cols, live_count, blocks, ends, order, row_starts, row_lengths, out_cols, \
       block_total) \
     X(bsr_transpose, 0, src_starts, src_lengths, src_cols, dst_starts, dst_lengths, dst_cols, origin, status) \
+    X(bsr_compress, 0, row_starts, row_lengths, cols, blocks) \
+    X(array_fill, 0, dst, indices[0], indices[1], indices[2], indices[3]) \
     X(bvh_refit, offsetof(wrp_bvh_refit_desc, bvh)) \
     X(bvh_rebuild, offsetof(wrp_bvh_rebuild_desc, bvh)) \
     X(hash_grid_update, offsetof(wrp_hash_grid_update_desc, grid), points)
@@ -38,6 +40,9 @@ typedef struct call_layout {
 } call_layout;
 
 extern const call_layout call_layouts[CALL_KINDS];
+
+/* The bytes that a description points to, or NULL if it is of a kind that has none. */
+wrp_bytes *call_value(call_kind kind, void *desc);
 
 /* What else a description has, for printing it. */
 typedef struct call_member {

@@ -103,6 +103,9 @@ void wrp_case_call(wrp_case *t, const char *name, const void *desc) {
     call->call = kind;
     call->desc = pool_copy(&t->memory, desc, layout->size);
     for (const size_t *at = layout->views; *at; at++) case_check_view(t, CALL_MEMBER(wrp_view, call->desc, *at), name);
+    wrp_bytes *value = call_value(kind, call->desc);
+    if (value && !value->data) bad_workload("%s has no value", name);
+    if (value) value->data = pool_copy(&t->memory, value->data, value->size);
     if (layout->object) case_check_object(t, *CALL_MEMBER(wrp_object *, call->desc, layout->object));
 }
 

@@ -9,10 +9,19 @@ const char *operation_name(const statement *s) {
     return s->kind == DO_CALL ? call_layouts[s->call].name : names[s->kind];
 }
 
+static bool chooses_an_element(const wrp_array_fill_desc *fill) {
+    for (int axis = 0; axis < fill->dst.rank; axis++)
+        if (fill->indices[axis].rank ? !span_size(&fill->indices[axis]) : !fill->dst.shape[axis]) return false;
+    return true;
+}
+
 static bool call_does_work(const statement *s) {
     const wrp_scan_desc *scan = s->desc;
     const wrp_radix_sort_desc *sort = s->desc;
     const wrp_segmented_sort_desc *segmented = s->desc;
+    const wrp_bsr_compress_desc *compress = s->desc;
+    if (s->call == CALL_array_fill) return chooses_an_element(s->desc);
+    if (s->call == CALL_bsr_compress) return compress->row_count;
     if (s->call == CALL_scan) return span_size(&scan->src);
     if (s->call == CALL_radix_sort) return sort->count;
     return s->call != CALL_segmented_sort || (segmented->count && span_size(&segmented->starts));

@@ -130,7 +130,7 @@ WRP_API void wrp_case_expect_unsaveable(wrp_case *t, const char *words);
 #define WRP_CASE_NO_CAPTURE 8U        /* `eager` captures each round on a device without capture support */
 #define WRP_CASE_SHARED_LIBRARY 16U   /* CPU modules are .so files */
 #define WRP_CASE_FROM_MEMORY 32U      /* the loaded modes load from memory */
-#define WRP_CASE_BEYOND_WARP 64U      /* its file must be WRPX, which otherwise only a .so makes it */
+#define WRP_CASE_BEYOND_WARP 64U      /* its file must be WRPX, as with array_fill; a .so implies that */
 #define WRP_CASE_IDLE 128U            /* it is meant to change no memory, which is otherwise a failure */
 #define WRP_CASE_CUBIN 256U           /* CUDA modules are cubins, not PTX */
 #define WRP_CASE_MAY_FAIL 512U        /* any round may fail, if it does so in every mode */

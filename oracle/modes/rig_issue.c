@@ -80,6 +80,8 @@ static wrp_status issue_call(const rig *r, loans *lent, const statement *s, wrp_
     void *desc = lend(lent, s->desc, layout->size);
     for (const size_t *at = layout->views; *at; at++)
         *CALL_MEMBER(wrp_view, desc, *at) = rig_view(r, *CALL_MEMBER(wrp_view, desc, *at));
+    wrp_bytes *value = call_value(s->call, desc);
+    if (value) value->data = lend_value(r, lent, value->data, value->size);
     if (layout->object)
         *CALL_MEMBER(wrp_object *, desc, layout->object) =
             engine_object(r, *CALL_MEMBER(wrp_object *, desc, layout->object));

@@ -1,4 +1,4 @@
-/* The two sparse operations. Each returns early, with nothing written, for an index that the engine must refuse. */
+/* Triplets and transposes. Each returns early, with nothing written, for an index that the engine must refuse. */
 #include "oracle/reference/blocks.h"
 #include "oracle/reference/model.h"
 

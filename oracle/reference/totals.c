@@ -1,48 +1,16 @@
 /* Scans, sums, inner products and run lengths. */
+#include "oracle/reference/numbers.h"
 #include "oracle/reference/slack.h"
 #include "oracle/support/isolate.h"
 
 #include <math.h>
 #include <string.h>
 
-typedef union number {
-    uint64_t bits;
-    float f32;
-    double f64;
-} number;
-
-static size_t width_of(wrp_type type) {
-    return type == WRP_I32 || type == WRP_F32 ? 4 : 8;
-}
-
 static uint8_t *lane_at(const model *m, const wrp_view *view, int64_t element, uint32_t lane) {
     int64_t offset = 0;
     for (int axis = view->rank - 1; axis >= 0; element /= view->shape[axis--])
         offset += element % view->shape[axis] * view->strides[axis];
     return model_at(m, view) + offset + lane * width_of(view->type);
-}
-
-static number get(const uint8_t *at, wrp_type type) {
-    number value = {0};
-    memcpy(&value, at, width_of(type));
-    return value;
-}
-
-static void put(uint8_t *at, wrp_type type, number value) {
-    memcpy(at, &value, width_of(type));
-}
-
-/* Rounded to the type. If `a` is a NaN, the result is that one, made quiet. */
-static number combine(wrp_type type, number a, char how, number b) {
-    if (type == WRP_F32 && isnan(a.f32)) return (number){.bits = a.bits | UINT64_C(1) << 22};
-    if (type == WRP_F64 && isnan(a.f64)) return (number){.bits = a.bits | UINT64_C(1) << 51};
-    if (type == WRP_F32)
-        a.f32 = how == '+' ? a.f32 + b.f32 : a.f32 * b.f32;
-    else if (type == WRP_F64)
-        a.f64 = how == '+' ? a.f64 + b.f64 : a.f64 * b.f64;
-    else
-        a.bits += b.bits;
-    return a;
 }
 
 static bool is_float(wrp_type type) {

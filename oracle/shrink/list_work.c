@@ -136,6 +136,8 @@ static void print_call(const lister *l, const statement *s) {
         const wrp_view *view = CALL_MEMBER(wrp_view, s->desc, layout->views[i]);
         if (view->buffer) fprintf(l->text, ", .%s = ", layout->view_names[i]), print_view(l->text, l->t, view);
     }
+    const wrp_bytes *value = call_value(s->call, s->desc);
+    if (value) fputs(", .value = {", l->text), print_bytes(l->text, *value), fputc('}', l->text);
     for (const call_member *member = call_members; member->name; member++) {
         if (member->call != s->call) continue;
         if (member->type == WRP_U64)
