@@ -62,7 +62,7 @@ TEST(generate, a_batch_compares_every_operation_and_feature_and_hundreds_of_kern
     EXITS(0, "different kernels", GENERATE "--seed 0 --count 600 --modes cpu-replay --json $T/r.json");
     json_t *report = read_report("r.json"), *coverage = json_object_get(report, "coverage"), *by_mode;
     const char *name;
-    cr_assert_eq(json_object_size(json_object_get(coverage, "operations")), 19);
+    cr_assert_eq(json_object_size(json_object_get(coverage, "operations")), 21);
     json_object_foreach (json_object_get(coverage, "operations"), name, by_mode)
         cr_assert_gt(number_of(by_mode, "cpu-replay"), 0, "%s", name);
     json_object_foreach (json_object_get(coverage, "features"), name, by_mode)

@@ -132,6 +132,8 @@ static inline wrp_view part_of(wrp_view view, int64_t first, int64_t count) {
 
 /* One of two, or NULL in a program without meshes. */
 wrp_object *some_mesh(builder *b);
+/* wrp_case_call, for an operation that the format which we write for Warp does not have. */
+void call_beyond_warp(builder *b, const char *name, const void *call);
 void build_body(builder *b, const gene_list *body);
 /* Builds it once, to learn each gene's reach. */
 void measure_recipe(recipe *r);

@@ -12,7 +12,7 @@
     X(fill, 8) X(copy, 8) X(stir, 8) X(smear, 3) X(spread, 5) X(signature, 14) X(backward, 4) X(decide, 3) \
     X(scan, 6) X(reduce, 5) X(radix_sort, 5) X(segmented_sort, 4) X(runlength_encode, 3) X(bsr_from_triplets, 4) \
     X(bsr_transpose, 4) X(alloc, 8) X(release, 8) X(mesh, 3) X(stored_handles, 3) X(bvh, 1) X(hash_grid, 1) \
-    X(if, 9) X(loop, 8) X(pause, 3)
+    X(if, 9) X(loop, 8) X(pause, 3) X(bsr_compress, 3) X(array_fill, 4)
 // clang-format on
 
 #define GENE_KIND(name, weight) GENE_##name,

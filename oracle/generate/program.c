@@ -25,6 +25,12 @@ void build_copy(builder *b) {
     wrp_case_copy(b->t, chance(b, 3) ? src : take(b, wanted), src);
 }
 
+void call_beyond_warp(builder *b, const char *name, const void *call) {
+    wrp_case_call(b->t, name, call);
+    const statement_list *body = b->t->open.items[b->t->open.count - 1].statements;
+    if (!b->is_paused && does_work(body->items[body->count - 1])) wrp_case_options(b->t, WRP_CASE_BEYOND_WARP);
+}
+
 void build_body(builder *b, const gene_list *body) {
 #define BUILDER(name, weight) build_##name,
     static void (*const builders[GENE_KINDS])(builder *) = {ALL_GENES(BUILDER)};

@@ -101,3 +101,63 @@ void build_bsr_transpose(builder *b) {
     call.status = optional_result(b);
     call_sparse(b, "bsr_transpose", &call, !count || !rows || !columns);
 }
+
+/* Rows that may start past the first slot, and with `has_lengths` may end before the next. */
+static void declare_rows(builder *b, wrp_bsr_compress_desc *call, int64_t capacity, bool has_lengths) {
+    size_t rows = call->row_count;
+    int32_t *starts = pool_take(&b->t->memory, IMAGES * (rows + 1), sizeof *starts);
+    int32_t *lengths = pool_take(&b->t->memory, IMAGES * rows, sizeof *lengths);
+    uint64_t state = choose_seed(b);
+    for (size_t round = 0; round < IMAGES; round++) {
+        int32_t *start = starts + round * (rows + 1);
+        start[0] = (int32_t)(next_random(&state) % (uint64_t)(capacity / 8 + 1));
+        for (size_t row = 0; row < rows; row++) {
+            uint64_t left = (uint64_t)(capacity - start[row]),
+                     room = next_random(&state) % (2 * left / (rows - row) + 1);
+            if (room > left) room = left;
+            start[row + 1] = start[row] + (int32_t)room;
+            lengths[round * rows + row] = (int32_t)(room - next_random(&state) % (room / 2 + 2) % (room + 1));
+        }
+    }
+    int32_t error = CHOOSE(b, int32_t, 1, -1, 2) * (int32_t)(1 + capacity / 4);
+    if (chance_to_fail(b, 30)) starts[next_random(&state) % (IMAGES * (rows + 1))] += error;
+    if (chance_to_fail(b, 30) && rows) lengths[next_random(&state) % (IMAGES * rows)] += error;
+    wrp_case *t = b->t;
+    call->row_starts = wrp_case_values(t, own_input(b, "row_starts", WRP_I32, (int64_t)rows + 1, 0, 0), starts,
+                                       IMAGES * (rows + 1) * sizeof *starts);
+    if (has_lengths)
+        call->row_lengths = wrp_case_values(t, own_input(b, "row_lengths", WRP_I32, (int64_t)rows, 0, 0), lengths,
+                                            IMAGES * rows * sizeof *lengths);
+}
+
+static wrp_view blocks_to_add(builder *b, int64_t capacity) {
+    wrp_type type = CHOOSE(b, wrp_type, WRP_F32, WRP_F64);
+    uint32_t lanes = CHOOSE(b, uint32_t, 1, 2, 3, 4, 6, 9);
+    wrp_view block = own_input(b, "blocks", type, capacity * lanes, -2, 2);
+    uint64_t seed = choose_seed(b);
+    return wrp_view_retype(chance(b, 60) ? give_awkward_values(b, block, seed, false) : block, type, lanes);
+}
+
+/* They are only read, so they may lie on the columns, and what they call floats may be any bits. */
+static wrp_view blocks_to_test(builder *b, int64_t capacity) {
+    wrp_type type = CHOOSE(b, wrp_type, WRP_I32, WRP_U8, WRP_F16, WRP_F32, WRP_I64);
+    uint32_t lanes = 1 + rarely(b, 30, 3);
+    return TAKE(b, .memory = FLAGS, .type = type, .lanes = lanes, .count = capacity);
+}
+
+void build_bsr_compress(builder *b) {
+    int64_t capacity = choose_size(b, 600);
+    wrp_bsr_compress_desc call = WRP_SIZED(wrp_bsr_compress_desc, .row_count = (uint64_t)choose_size(b, 14));
+    call.column_count = (uint64_t)choose_size(b, 14);
+    call.flags = choose(b, 2 * WRP_COMPRESS_MOVE_BLOCKS);
+    bool has_lengths = !(call.flags & WRP_COMPRESS_PACK);
+    /* Once packed, in a second turn or step, the rows no longer fit their old lengths. */
+    has_lengths |= b->loop_depth || b->t->steps > 1 ? !has_lengths && chance_to_fail(b, 50) : chance(b, 50);
+    declare_rows(b, &call, capacity, has_lengths);
+    call.cols = coordinates(b, "cols", capacity, call.column_count);
+    if (call.flags & WRP_COMPRESS_MOVE_BLOCKS)
+        call.blocks = blocks_to_add(b, capacity);
+    else if (call.flags & WRP_COMPRESS_DROP_ZEROS)
+        call.blocks = blocks_to_test(b, capacity);
+    call_beyond_warp(b, "bsr_compress", &call);
+}
