@@ -168,6 +168,45 @@ static void name_any_kernel(part *file, part *launch) {
     launch->blobs[LAUNCH_MODULE] = copy_of(kernel->blobs[KERNEL_MODULE]);
 }
 
+static void set_axis_field(part *record, const char *stem, size_t axis, uint64_t value) {
+    char name[32];
+    snprintf(name, sizeof name, "%s[%zu]", stem, axis);
+    set_record_field(record, name, value);
+}
+
+/* So many fields of these two must agree that chance would never make a valid record. */
+static void shape_array_fill(part *file, part *record) {
+    size_t rank = 1 + below(WRP_MAX_RANK);
+    set_record_field(record, "dst", add_array(file, 26, 2, false));
+    set_record_field(record, "rank", rank);
+    set_record_field(record, "flags", 0);
+    for (size_t axis = 0; axis < WRP_MAX_RANK; axis++) {
+        bool is_used = axis < rank, has_list = is_used && one_in(2);
+        size_t extent = is_used ? 1 + below(3) : 0, count = has_list ? 1 + below(4) : extent;
+        set_axis_field(record, "shape", axis, extent);
+        set_axis_field(record, "strides", axis, is_used ? below(13) : 0);
+        set_axis_field(record, "counts", axis, count);
+        set_axis_field(record, "indices", axis, has_list ? add_array(file, count, extent, false) : UINT32_MAX);
+    }
+}
+
+static void shape_bsr_compress(part *file, part *record) {
+    static const char *const flags[] = {"drops_zeros", "packs", "moves_blocks"};
+    size_t sum_type = below(2);
+    for (size_t i = 0; i < WRP_COUNT_OF(flags); i++) set_record_field(record, flags[i], below(2));
+    set_record_field(record, "sum_type", sum_type);
+    set_record_field(record, "scalar_size", sum_type == WRP_SUM_OF_F32 ? sizeof(float) : sizeof(double));
+    set_record_field(record, "block_scalars", 1 + below(3));
+    set_record_field(record, "row_count", 1);
+    set_record_field(record, "capacity", 6);
+    uint64_t starts = add_array(file, 2, 2, false);
+    set_number(find_region(file, starts)->blobs[CONTENTS].data, 4, 4, 6);
+    set_record_field(record, "row_starts", starts);
+    set_record_field(record, "row_lengths", add_array(file, 1, 6, false));
+    set_record_field(record, "cols", add_array(file, 6, 4, false));
+    set_record_field(record, "blocks", add_array(file, 36, 2, true));
+}
+
 part *create_record(part *file, uint32_t opcode) {
     existing_or_new(file, REGION);
     part *record = plausible_part(file, RECORD, opcode);
@@ -178,6 +217,10 @@ part *create_record(part *file, uint32_t opcode) {
         part *argument = parts_append(&record->lists[0], create_argument(file));
         if (!part_number(record, LAUNCH_FORWARD_AT, 1)) parts_append(&record->lists[0], part_copy(argument));
     }
+    if (opcode == WRP_OP_ARRAY_FILL) shape_array_fill(file, record);
+    if (opcode == WRP_OP_BSR_COMPRESS) shape_bsr_compress(file, record);
+    /* Format 15 has neither. */
+    if (opcode == WRP_OP_ARRAY_FILL || opcode == WRP_OP_BSR_COMPRESS) memcpy(file->fixed.data, "WRPX\1\0\0", 8);
     settle_record(record);
     return record;
 }

@@ -77,6 +77,12 @@ fields fields_of(const part *item) {
     return list;
 }
 
+void set_record_field(part *record, const char *name, uint64_t value) {
+    for (const wrp_field *entry = desc_of(record)->fields; entry->name; entry++)
+        if (strcmp(entry->name, name) == 0)
+            part_set(record, entry->at, entry->wire == WRP_WIRE_REF ? 4 : wrp_wire_size(entry->wire), value);
+}
+
 static void settle_threads(part *launch) {
     uint64_t threads = 1;
     for (uint64_t axis = 0; axis < WRP_MIN(part_number(launch, LAUNCH_RANK_AT, 4), WRP_MAX_RANK); axis++)

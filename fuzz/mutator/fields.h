@@ -25,6 +25,9 @@ typedef struct fields {
 
 fields fields_of(const part *item);
 
+/* By its name in the engine's table. Of a reference it sets the region. */
+void set_record_field(part *record, const char *name, uint64_t value);
+
 /* Makes a record's tail as long as its fields say, and a launch's thread count that of its extents. */
 void settle_record(part *record);
 
