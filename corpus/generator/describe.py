@@ -20,6 +20,8 @@ OP_NAMES = {
     14: "bsr_from_triplets",
     15: "bsr_transpose",
     16: "reduction",
+    20: "bsr_compress",
+    22: "array_fill",
 }
 SECTION_ENTRY_SIZE = 32
 OPERATIONS_SECTION = 3

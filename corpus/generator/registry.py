@@ -12,6 +12,8 @@ Rng: TypeAlias = np.random.Generator
 Bindings: TypeAlias = Mapping[str, wp.array]
 Feed: TypeAlias = Mapping[str, NDArray[Any]]
 
+RELEASE = tuple(int(part) for part in wp.__version__.split(".")[:2])
+
 
 @dataclass(frozen=True)
 class Program:
@@ -29,6 +31,14 @@ Builder: TypeAlias = Callable[[], Program]
 
 
 @dataclass(frozen=True)
+class Fault:
+    """Why some releases replay a file of their own wrongly, although it holds all that a replay needs."""
+
+    releases: Sequence[tuple[int, int]]  # major and minor
+    cause: str
+
+
+@dataclass(frozen=True)
 class Case:
     """A named program. `build` runs in a fresh process for each stage and must give the same program."""
 
@@ -36,19 +46,21 @@ class Case:
     about: str
     build: Builder
     tile: bool  # the file does not show whether a kernel uses tiles
+    fault: str | None  # the cause, if the installed release is declared to replay it wrongly
 
 
 CASES: dict[str, Case] = {}
 
 
-def case(about: str, *, tile: bool = False) -> Callable[[Builder], Builder]:
+def case(about: str, *, tile: bool = False, fault: Fault | None = None) -> Callable[[Builder], Builder]:
     """Register the decorated function as a case of the same name."""
 
     def register(build: Builder) -> Builder:
         name = build.__name__
         if name in CASES:
             raise ValueError(f"two cases are named {name}")
-        CASES[name] = Case(name, about, build, tile)
+        cause = fault.cause if fault and RELEASE in fault.releases else None
+        CASES[name] = Case(name, about, build, tile, cause)
         return build
 
     return register

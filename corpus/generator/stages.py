@@ -15,6 +15,10 @@ from generator.describe import describe
 from generator.registry import Case
 
 
+class WrongReplayError(Exception):
+    """Warp loaded and ran the saved graph, and got other bytes than the eager run."""
+
+
 class Round(TypedDict):
     """One entry of `rounds` in `case.json`."""
 
@@ -80,11 +84,14 @@ def run_capture(case: Case, folder: Path) -> None:
         needs.add("tile")
     if program.meshes:
         needs.add("mesh")
+    if getattr(wp.config, "enable_cpu_blocks", False):
+        needs.add("cpu_blocks")
     manifest = {
         "producer": f"warp-lang {wp.__version__}",
         "format_version": version,
         "about": case.about,
         "needs": sorted(needs),
+        **({"producer_replay_fault": case.fault} if case.fault else {}),
         "rounds": read_rounds(folder),
     }
     (folder / "case.json").write_text(json.dumps(manifest, indent=1) + "\n")
@@ -103,9 +110,7 @@ def run_replay(_: Case, folder: Path) -> None:
             got = wp.zeros(want.size, dtype=wp.uint8)
             graph.get_param(name, got)
             if wrong := int((got.numpy() != want).sum()):
-                raise ValueError(
-                    f"replay differs from eager run: round {r}, {name}, {wrong}/{want.size} bytes"
-                )
+                raise WrongReplayError(f"round {r}, {name}, {wrong}/{want.size} bytes")
 
 
 class Stage(NamedTuple):
@@ -117,19 +122,11 @@ class Stage(NamedTuple):
 
     run: Callable[[Case, Path], None]
     perturb: int
+    cpu_seconds: int  # only the first stage compiles
 
 
 STAGES = {
-    "eager": Stage(run_eager, 0x33),
-    "capture": Stage(run_capture, 0x5A),
-    "replay": Stage(run_replay, 0x77),
+    "eager": Stage(run_eager, 0x33, 900),
+    "capture": Stage(run_capture, 0x5A, 20),
+    "replay": Stage(run_replay, 0x77, 20),
 }
-
-
-def run_stage(stage: str, case: Case, folder: Path, cache: Path) -> None:
-    """Start Warp in this process and run one stage."""
-    wp.config.cpu_compiler_flags = ""  # the generic target, so that other machines can run the objects
-    wp.config.kernel_cache_dir = str(cache)
-    wp.init()
-    wp.set_device("cpu")
-    STAGES[stage].run(case, folder)

@@ -174,3 +174,22 @@ def struct_nested_arrays() -> Program:
         {"out": out},
         lambda rng, _: {"a": reals(rng, 14), "b": reals(rng, 20)},
     )
+
+
+@case("A by-value struct of 64 bytes that holds an array")
+def struct_one_array() -> Program:
+    @wp.struct
+    class Scaled:
+        gain: float
+        values: wp.array[float]
+
+    @wp.kernel(enable_backward=False)
+    def scale(s: Scaled) -> None:
+        i = wp.tid()
+        s.values[i] = s.gain * s.values[i]
+
+    s, x = Scaled(), wp.zeros(9)
+    s.gain, s.values = -1.25, x[2:8]
+    return Program(
+        lambda: wp.launch(scale, 6, [s]), {"x": x}, {"x": x}, lambda rng, _: {"x": reals(rng, 9)}, (1, 2)
+    )

@@ -112,7 +112,7 @@ def dense_export(matrix: sparse.BsrMatrix) -> tuple[Callable[[], None], Bindings
     def export() -> None:
         dense.zero_()
         slots.fill_(-1)
-        parts = [matrix.offsets, matrix.row_counts, matrix.columns, matrix.scalar_values]
+        parts = [matrix.offsets, getattr(matrix, "row_counts", None), matrix.columns, matrix.scalar_values]
         wp.launch(scatter, matrix.nrow, [*parts, dense, slots])
 
     return export, {"dense": dense, "slots": slots}

@@ -6,6 +6,7 @@ import numpy as np
 import warp as wp
 from numpy.typing import NDArray
 
+from generator.faults import DEAD_HANDLE
 from generator.registry import Feed, Program, Rng, case
 
 QUERIES = 96
@@ -77,6 +78,69 @@ def mesh_signs() -> Program:
         outputs,
         lambda rng, _: {"points": query_points(rng)},
         meshes=[mesh],
+    )
+
+
+@case("Signs by winding number, at thresholds so near 0 and 1 that its approximation shows")
+def mesh_winding() -> Program:
+    @wp.kernel(enable_backward=False)
+    def classify(mesh: wp.handle, points: wp.array[wp.vec3], out: wp.array2d[wp.vec2]) -> None:
+        i, j = wp.tid()
+        thresholds = wp.vec4(-0.002, 0.002, 0.5, 0.998)
+        q = wp.mesh_query_point_sign_winding_number(mesh, points[i], 10.0, 2.0, thresholds[j])
+        out[i, j] = wp.vec2(float(q.face), q.sign)
+
+    mesh = torus(10, 6, 0.4, winding=True)
+    points, out = wp.zeros(QUERIES, dtype=wp.vec3), wp.zeros((QUERIES, 4), dtype=wp.vec2)
+    return Program(
+        lambda: wp.launch(classify, out.shape, [mesh.id, points, out]),
+        {"points": points},
+        {"out": out},
+        lambda rng, _: {"points": query_points(rng)},
+        (1, 1),
+        [mesh],
+    )
+
+
+# Warp 1.13 leaves uninitialised boxes in the tree of such a mesh, so its ties and approximations vary.
+@case(
+    "Signs by winding number, at thresholds so far from 0 and 1 that no tree changes them", fault=DEAD_HANDLE
+)
+def mesh_winding_coarse() -> Program:
+    @wp.kernel(enable_backward=False)
+    def classify(mesh: wp.handle, points: wp.array[wp.vec3], out: wp.array2d[float]) -> None:
+        i, j = wp.tid()
+        out[i, j] = wp.mesh_query_point_sign_winding_number(mesh, points[i], 10.0, 2.0, float(j) - 0.5).sign
+
+    mesh = torus(10, 6, 0.4, winding=True)
+    points, out = wp.zeros(QUERIES, dtype=wp.vec3), wp.zeros((QUERIES, 3))
+    return Program(
+        lambda: wp.launch(classify, out.shape, [mesh.id, points, out]),
+        {"points": points},
+        {"out": out},
+        lambda rng, _: {"points": query_points(rng)},
+        (1, 1),
+        [mesh],
+    )
+
+
+@case("Signs by normals, whose tolerance is a share of the mesh's mean edge length", fault=DEAD_HANDLE)
+def mesh_edge_length() -> Program:
+    @wp.kernel(enable_backward=False)
+    def classify(mesh: wp.handle, points: wp.array[wp.vec3], out: wp.array[wp.vec4]) -> None:
+        i = wp.tid()
+        q = wp.mesh_query_point_sign_normal(mesh, points[i], 10.0, 0.2)
+        out[i] = wp.vec4(float(q.face), q.u, q.v, q.sign)
+
+    mesh = torus(8, 4, 0.4)
+    points, out = wp.zeros(QUERIES, dtype=wp.vec3), wp.zeros(QUERIES, dtype=wp.vec4)
+    return Program(
+        lambda: wp.launch(classify, QUERIES, [mesh.id, points, out]),
+        {"points": points},
+        {"out": out},
+        lambda rng, _: {"points": query_points(rng)},
+        (1, 1),
+        [mesh],
     )
 
 

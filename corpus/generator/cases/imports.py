@@ -1,13 +1,12 @@
 """What a compiled module imports from the program that loads it."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import warp as wp
 from numpy.typing import NDArray
 
-from generator.registry import Feed, Program, Rng, case
+from generator.registry import RELEASE, Feed, Program, Rng, case
 from generator.values import ints
 
 POINTS = 6
@@ -20,8 +19,7 @@ BUILDS = {"optimised": "", "plain": "-fno-builtin"}
 
 def own_module(flags: str) -> dict[str, Any]:
     """Return the options of a kernel that is compiled alone, with these flags."""
-    # An assertion embeds the path of its header, so map that to one that is the same on every machine.
-    flags += f" -fmacro-prefix-map={Path(wp.__file__).parent}=warp"
+    flags += f" {wp.config.cpu_compiler_flags}"
     return {"enable_backward": False, "module": "unique", "module_options": {"cpu_compiler_flags": flags}}
 
 
@@ -74,14 +72,17 @@ def maths_kernel(flags: str) -> wp.Kernel:
 
 def library_kernel(flags: str) -> wp.Kernel:
     """Return a kernel that imports the other names. It prints or fails only if a stride is not positive."""
+    powers = (
+        "ldexp(3.0, n) + ldexpf(5.0f, n) + exp2(n + 0.25) + exp2f(n + 0.25f)" if RELEASE >= (1, 16) else "n"
+    )
 
     # No builtin of Warp's leads to these, except through one optimiser or another.
-    @wp.func_native("""
-        char text[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+    @wp.func_native(f"""
+        char text[8] = {{1, 2, 3, 4, 5, 6, 7, 8}};
         __builtin_memmove(text + 1, text, n);
         memcpy(text + 5, text, n - 1);
         memset(text, 9, n - 1);
-        int sum = static_cast<int>(ldexp(3.0, n) + ldexpf(5.0f, n) + exp2(n + 0.25) + exp2f(n + 0.25f));
+        int sum = static_cast<int>({powers});
         for (char c : text) sum = 3 * sum + c;
         return sum;
     """)

@@ -76,6 +76,43 @@ def unique_same_name() -> Program:
     return Program(step, {"x": x}, {"a": a, "b": b, "c": c}, lambda rng, _: {"x": ints(rng, 10, 1, 1000)})
 
 
+@case("Two kernels of one module with the same name and different bodies")
+def closures_same_name() -> Program:
+    def make(factor: int) -> wp.Kernel:
+        @wp.kernel(enable_backward=False)
+        def apply(x: wp.array[int]) -> None:
+            i = wp.tid()
+            x[i] = x[i] * factor + 1
+
+        return apply
+
+    kernels, x = [make(3), make(-5)], wp.zeros(10, dtype=int)
+
+    def step() -> None:
+        for kernel in kernels:
+            wp.launch(kernel, 10, [x])
+
+    return Program(step, {"x": x}, {"x": x}, lambda rng, _: {"x": ints(rng, 10, 1, 1000)}, (1, 2))
+
+
+@case("One kernel launched from two versions of its module, which differ in an option")
+def module_versions() -> Program:
+    @wp.kernel(enable_backward=False)
+    def stir(term: int, x: wp.array[int]) -> None:
+        i = wp.tid()
+        for k in range(4):
+            x[i] = (3 * x[i] + term + k) % 10007
+
+    x = wp.zeros(10, dtype=int)
+
+    def step() -> None:
+        for unroll in (16, 2):
+            wp.set_module_options({"max_unroll": unroll})
+            wp.launch(stir, 10, [unroll, x])
+
+    return Program(step, {"x": x}, {"x": x}, lambda rng, _: {"x": ints(rng, 10, 1, 1000)}, (1, 2))
+
+
 @case("A kernel with no parameters, between two that have some")
 def launch_no_parameters() -> Program:
     @wp.kernel

@@ -3,11 +3,15 @@
 import numpy as np
 import warp as wp
 
+from generator.faults import DEAD_HANDLE
 from generator.registry import Feed, Program, Rng, case
 from generator.values import reals
 
 
-@case("Closest-point and ray queries through a wp.Mesh handle; triangles are disjoint, so there are no ties")
+@case(
+    "Closest-point and ray queries through a wp.Mesh handle; triangles are disjoint, so there are no ties",
+    fault=DEAD_HANDLE,
+)
 def mesh_queries() -> Program:
     @wp.kernel(enable_backward=False)
     def probe(
