@@ -16,7 +16,7 @@ from generator.registry import Case
 
 
 class WrongReplayError(Exception):
-    """Warp loaded and ran the saved graph, and got other bytes than the eager run."""
+    """Warp loaded the saved graph, and then failed to run it or got other bytes than the eager run."""
 
 
 class Round(TypedDict):
@@ -104,7 +104,10 @@ def run_replay(_: Case, folder: Path) -> None:
         for name, file in entry["set"].items():
             graph.set_param(name, wp.array(load_bytes(folder / file), dtype=wp.uint8))
         for _launch in range(entry["launches"]):
-            wp.capture_launch(graph)
+            try:
+                wp.capture_launch(graph)
+            except RuntimeError as error:
+                raise WrongReplayError(f"round {r}: {' '.join(str(error).split())}") from error
         for name, file in entry["expect"].items():
             want = load_bytes(folder / file)
             got = wp.zeros(want.size, dtype=wp.uint8)

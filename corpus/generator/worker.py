@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
         return signal.Signals(-self.status).name if self.status < 0 else self.last_line
 
     def is_wrong_replay(self) -> bool:
-        """Tell wrong bytes, or a wrong address, from a refusal or a timeout."""
+        """Tell a replay that went wrong or crashed from one that did not start or end."""
         return self.status in {WRONG_REPLAY_STATUS, -signal.SIGSEGV, -signal.SIGBUS}
 
 

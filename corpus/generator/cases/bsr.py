@@ -6,6 +6,7 @@ import numpy as np
 import warp as wp
 from warp import sparse
 
+from generator.faults import SHORT_DESTINATION
 from generator.introsort import adversarial_keys
 from generator.registry import Bindings, Feed, Program, Rng, case
 from generator.values import ints, reals
@@ -207,7 +208,10 @@ def bsr_transpose_padded() -> Program:
     return transpose_program(src_capacity=None, dst_capacity=6)
 
 
-@case("bsr_set_transpose into padded rows, some too short in round 1; the status then stays set")
+@case(
+    "bsr_set_transpose into padded rows, some too short in round 1; the status then stays set",
+    fault=SHORT_DESTINATION,
+)
 def bsr_transpose_overflow() -> Program:
     return transpose_program(src_capacity=None, dst_capacity=3)
 

@@ -20,6 +20,10 @@ def blocks_turns() -> Program:
     @wp.func_native("WP_TILE_SYNC();")
     def barrier() -> None: ...
 
+    @wp.func_native("return 70 * wp_cpu_get_first_active_lane() + wp_cpu_get_active_count();")
+    def census() -> int:  # type: ignore[empty-body]
+        ...
+
     @wp.kernel(enable_backward=False)
     def take_turns(stay: wp.array[int], log: wp.array[wp.int16], total: wp.array[float]) -> None:
         i = wp.tid()
@@ -28,9 +32,10 @@ def blocks_turns() -> Program:
                 barrier()
             log[int(wp.atomic_add(total, 0, 1.0))] = wp.int16(i)
             wp.atomic_add(total, 1, float((i * 37) % 19 - 9) * 1000.0 / float(7 * turn + i + 3))
+            wp.atomic_add(total, 2, float(census()))
 
     n, most_turns = 150, 5
-    stay, log, total = wp.zeros(n, dtype=int), wp.zeros(2 * most_turns * n, dtype=wp.int16), wp.zeros(2)
+    stay, log, total = wp.zeros(n, dtype=int), wp.zeros(2 * most_turns * n, dtype=wp.int16), wp.zeros(3)
 
     def step() -> None:
         log.zero_()
