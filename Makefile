@@ -67,11 +67,12 @@ conformance: ## set up, build, and run every workload in every mode, the corpus,
 	@$(SUBMAKE) run-conformance
 
 test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
-	@ci/setup build test && $(SET_UP_CUDA)
+	@ci/setup build test warp && $(SET_UP_CUDA)
 	@$(SUBMAKE) all rehearse-bundle fault-objects fuzz-seeds
 	@$(SUBMAKE) CONFIG=asan run-unit
 	@$(SUBMAKE) CONFIG=asan run-fuzz-finds
-	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150
+	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150 WARP_PYTHON=none
+	@$(SUBMAKE) run-warp GENERATED=150
 	@$(SUBMAKE) CONFIG=tsan run-threads
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
@@ -172,6 +173,6 @@ $(OUT)/bin/unit $(OUT)/bin/threads: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_S
 	@echo "  ld $@"
 	@$(LINK_PROGRAM) $(if $(filter %/unit,$@),-lcriterion) $(JANSSON) -lm -o $@
 
-include ci/cuda.mk ci/faults.mk ci/fuzz.mk
+include ci/cuda.mk ci/faults.mk ci/fuzz.mk ci/warp.mk
 
 -include $(C_SOURCES:%.c=$(OUT)/obj/%.d)

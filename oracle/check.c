@@ -2,6 +2,7 @@
 
 #include "oracle/generate/coverage.h"
 #include "oracle/locate/locate.h"
+#include "oracle/modes/warp_faults.h"
 #include "oracle/support/disk.h"
 
 #include <inttypes.h>
@@ -21,7 +22,7 @@ static const char *command_for(pool *memory, const trial *setup, const oracle_mo
                                                 shell_word(memory, row_name(memory, job)));
     if (job->name && job->seed) what = pool_format(memory, "%s --seed %" PRIu64, what, job->seed);
     const char *timeout = found.kind == FAIL_HANG ? pool_format(memory, " --timeout %u", setup->timeout_seconds) : "";
-    bool prebuilt = job->on.prebuilt && mode->on != ON_CPU;
+    bool prebuilt = job->on.prebuilt && is_cuda_platform(mode->on);
     return pool_format(memory, "wrp check %s --modes %s%s%s%s%s", what, mode->name, timeout,
                        job->on.disorder && mode->on == ON_MODEL ? " --disorder" : "",
                        prebuilt ? " --cuda-modules " : "", prebuilt ? shell_word(memory, job->on.prebuilt) : "");
@@ -47,6 +48,7 @@ static json_t *check_mode(const check_settings *settings, const trial *setup, co
     } else if (!found.outcome.detail) {
         mode_run run = run_trial(&memory, setup, mode);
         trace_comparison compared = judge_run(&memory, reference, &run);
+        if (mode->on == ON_WARP) compared.outcome = judge_warp_fault(&memory, run.job.folder, compared.outcome);
         found = explain_failure(&memory, setup, mode, reference, &run, &compared);
         if (found.outcome.verdict == VERDICT_CANNOT_RUN && mode->on != ON_CPU && !settings->modes_were_named)
             found.outcome.verdict = VERDICT_SKIP;

@@ -30,6 +30,10 @@ static void add_to(json_t *object, const char *key, json_int_t amount) {
 }
 
 static bool means_something_in(const char *name, const oracle_mode *mode) {
+    static const char *const not_done_to_warp[] = {"rebinding",     "reused_memory",    "larger_work",
+                                                   "other_modules", "load_from_memory", "damaged_files"};
+    for (size_t i = 0; mode->on == ON_WARP && i < COUNT_OF(not_done_to_warp); i++)
+        if (strcmp(not_done_to_warp[i], name) == 0) return false;
     for (size_t i = 0; i < COUNT_OF(features); i++)
         if (strcmp(features[i].name, name) == 0) return mode->stage >= features[i].first_stage;
     return true;

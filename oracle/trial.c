@@ -1,5 +1,6 @@
 #include "oracle/trial.h"
 
+#include "oracle/modes/warp_session.h"
 #include "oracle/support/disk.h"
 
 #include <errno.h>
@@ -11,7 +12,8 @@ const oracle_mode all_modes[MODE_COUNT] = {
     {"cpu-replay", STAGE_REPLAY, ON_CPU},      {"cpu-loaded", STAGE_SAVE, ON_CPU},
     {"cuda-eager", STAGE_EAGER, ON_GPU},       {"cuda-capture", STAGE_REPLAY, ON_GPU},
     {"cuda-loaded", STAGE_SAVE, ON_GPU},       {"model-eager", STAGE_EAGER, ON_MODEL},
-    {"model-capture", STAGE_REPLAY, ON_MODEL}, {"model-loaded", STAGE_SAVE, ON_MODEL}};
+    {"model-capture", STAGE_REPLAY, ON_MODEL}, {"model-loaded", STAGE_SAVE, ON_MODEL},
+    {"warp-loaded", STAGE_SAVE, ON_WARP}};
 
 const oracle_mode *find_mode(const char *name) {
     for (const oracle_mode *mode = all_modes; mode < all_modes + MODE_COUNT; mode++)
@@ -24,7 +26,14 @@ void stop_workers(worker_pairs *workers) {
         for (size_t which = 0; which < 2; which++) worker_stop(&workers->of[on][which]);
 }
 
+static outcome run_warp_stages(pool *memory, const trial *setup, const mode_job *job) {
+    outcome result = warp_start(memory);
+    if (result.verdict == VERDICT_PASS) result = isolate(memory, run_save, job, setup->timeout_seconds);
+    return result.verdict == VERDICT_PASS ? isolate(memory, run_in_warp, job, setup->timeout_seconds) : result;
+}
+
 static outcome run_stages(pool *memory, const trial *setup, const oracle_mode *mode, const mode_job *job) {
+    if (mode->on == ON_WARP) return run_warp_stages(memory, setup, job);
     worker_pairs own = {0};
     bool reuse = setup->reused && mode->on != ON_CPU;
     worker *pair = (reuse ? setup->reused : &own)->of[mode->on];
@@ -40,7 +49,8 @@ mode_run run_trial(pool *memory, const trial *setup, const oracle_mode *mode) {
     mode_run run = {.job = setup->job};
     run.job.folder = pool_format(memory, "%s/%s", setup->job.folder, mode->name);
     run.job.trace_path = pool_format(memory, "%s/trace", run.job.folder);
-    run.job.on.kind = mode->on;
+    run.job.reference_path = pool_format(memory, "%s/%s/trace", setup->job.folder, REFERENCE_MODE->name);
+    run.job.on.kind = mode->on == ON_WARP ? ON_CPU : mode->on;
     remove_folder(run.job.folder);
     if (mkdir(run.job.folder, S_IRWXU) != 0)
         run.outcome = failure(memory, FAIL_OTHER, "cannot create '%s': %s", run.job.folder, strerror(errno));

@@ -7,12 +7,12 @@
 
 typedef struct oracle_mode {
     const char *name;
-    mode_stage stage; /* STAGE_SAVE is followed by STAGE_LOAD */
+    mode_stage stage; /* STAGE_SAVE is followed by STAGE_LOAD, or by Warp */
     platform_kind on;
 } oracle_mode;
 
 enum {
-    MODE_COUNT = 10
+    MODE_COUNT = 11
 };
 
 extern const oracle_mode all_modes[MODE_COUNT];

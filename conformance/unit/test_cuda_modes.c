@@ -24,7 +24,7 @@ static const char *statuses_in(const char *name) {
 TEST(cuda_modes, with_no_gpu_they_skip_and_by_name_they_cannot_run) {
     EXITS(0, "SKIP cuda-*\n  device 'cuda' is unavailable",
           NO_GPU CHECK("launch") "--only '*/rank_1' --json $T/r.json");
-    cr_assert_str_eq(statuses_in("r.json"), "ppppsssppp");
+    cr_assert_str_eq(statuses_in("r.json"), "ppppsssppps");
     CONTAINS((const char *)contents(in_scratch("r.json")).data, "\"cuda\": null");
     EXITS(2, "'cuda-loaded' is not available: device", NO_GPU CHECK("launch") "--modes eager,cuda-loaded");
     EXITS(2, "unavailable", NO_GPU "build/gpu-bundle/run $T/results");
@@ -41,7 +41,7 @@ TEST(cuda_modes, the_model_cannot_pass_for_a_gpu) {
 TEST(cuda_modes, kernels_that_do_not_compile_for_cuda_skip_with_the_reason) {
 #define FAILING "$WRP check conformance/unit/kernels/failing_workloads.c --only '*/is_sound' "
     EXITS(0, "do not compile for CUDA", NO_GPU FAILING "--json $T/r.json");
-    cr_assert_str_eq(statuses_in("r.json"), "ppppssssss");
+    cr_assert_str_eq(statuses_in("r.json"), "ppppsssssss");
     EXITS(2, "there is no '/no/failing_workloads.twin.so'", FAILING "--modes model-eager --cuda-modules /no");
     EXITS(2, "WRP_NVCC is 'none'", "WRP_NVCC=none " FAILING "--modes eager,model-loaded");
     EXITS(2, "would have one CUDA module", "cp conformance/workloads/scan.c $T && " CHECK("scan") "$T/scan.c");
@@ -108,8 +108,8 @@ TEST(cuda_modes, what_only_the_cpu_can_run_still_passes_by_default) {
         "WRP_WORKLOAD(deep) { nest(t, wrp_case_range(t, wrp_case_input(t, \"c\", WRP_I32, 1), 1, 1), 32); }\n";
     put_file(in_scratch("w.c"), (wrp_bytes){workloads, sizeof workloads - 1});
     EXITS(0, "loops nest at most 32 deep", NO_GPU "$WRP check $T/w.c --json $T/r.json");
-    cr_assert_str_eq(statuses_in("r.json"), "ppppssssss"
-                                            "ppppssspss");
+    cr_assert_str_eq(statuses_in("r.json"), "ppppsssssss"
+                                            "ppppssspsss");
     EXITS(
         2, "a constructor would not run on a GPU",
         "echo '__attribute__((constructor)) static void f(void) {}' >$T/c.c && $WRP check --compile-cuda $T/m $T/c.c");

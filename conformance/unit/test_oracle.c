@@ -82,7 +82,7 @@ TEST(oracle, no_case_of_the_corpus_is_skipped_on_its_own_processor) {
     "text; exit}} inside {text = text $0 \"\\n\"}' %s"
 
 TEST(oracle, the_examples_in_the_manual_work_as_written) {
-    EXITS(0, getenv("WRP_MODEL") ? "7 passed, 0 failed, 3 skipped" : "4 passed, 0 failed, 6 skipped",
+    EXITS(0, getenv("WRP_MODEL") ? "7 passed, 0 failed, 4 skipped" : "4 passed, 0 failed, 7 skipped",
           EXAMPLE
           " >$T/example.c && test $(wc -l <$T/example.c) -lt 30 && CUDA_VISIBLE_DEVICES= $WRP check $T/example.c",
           "WRP_WORKLOAD", "README.md");

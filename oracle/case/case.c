@@ -127,6 +127,13 @@ void wrp_case_expect_unsaveable(wrp_case *t, const char *words) {
     t->unsaveable = pool_format(&t->memory, "%s", words);
 }
 
+void wrp_case_expect_warp_fault(wrp_case *t, const char *words, const char *cause) {
+    if (!words || !*words || !cause || !*cause)
+        bad_workload("a fault of Warp needs the words of its failure, and a cause");
+    t->warp_fault.words = pool_format(&t->memory, "%s", words);
+    t->warp_fault.cause = pool_format(&t->memory, "%s", cause);
+}
+
 void wrp_case_options(wrp_case *t, uint64_t options) {
     t->options |= options;
 }

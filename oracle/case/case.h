@@ -137,6 +137,9 @@ struct wrp_case {
     LIST(wrp_view) handle_views;
     LIST(case_handle) handles;
     const char *unsaveable; /* the words of the refusal, or NULL */
+    struct {
+        const char *words, *cause; /* NULL if it lists none */
+    } warp_fault;
     statement_list step;
     size_t statement_count;
     uint64_t options, loop_turns;

@@ -189,6 +189,7 @@ static int only_write(pool *memory, const request *asked) {
 
 /* Tries each platform that a chosen mode needs, once. */
 static int find_platforms(check_settings *settings, results *all) {
+    static const char *const prefixes[] = {[ON_GPU] = "cuda", [ON_MODEL] = "model", [ON_WARP] = "warp"};
     bool tried[PLATFORM_KINDS] = {[ON_CPU] = true};
     for (size_t i = 0; i < MODE_COUNT; i++) {
         const oracle_mode *mode = &all_modes[i];
@@ -197,7 +198,7 @@ static int find_platforms(check_settings *settings, results *all) {
         if (tried[mode->on]) continue;
         tried[mode->on] = true;
         outcome found = platform_try(&all->memory, &(platform){.kind = mode->on});
-        *APPEND(&all->memory, all->devices) = (device_note){mode->on == ON_GPU ? "cuda" : "model", found};
+        *APPEND(&all->memory, all->devices) = (device_note){prefixes[mode->on], found};
         if (found.verdict == VERDICT_PASS) continue;
         settings->why_absent[mode->on] = found.detail;
         if (settings->modes_were_named)
@@ -251,8 +252,8 @@ const verb check_verb = {
     "  --coverage          count the files' workloads too, in the table of what was compared\n"
     "  --write-c DIR       only write the generated workloads as C, into DIR/generated.c\n"
     "  --modes LIST        some of reference, eager, cpu-replay, cpu-loaded, cuda-eager, cuda-capture,\n"
-    "                      cuda-loaded, model-eager, model-capture, model-loaded, with commas between.\n"
-    "                      One that is named and cannot run is an error, where by default it is a skip\n"
+    "                      cuda-loaded, model-eager, model-capture, model-loaded, warp-loaded, with commas\n"
+    "                      between. One that is named and cannot run is an error, where by default it is a skip\n"
     "  --only PATTERN      only rows whose name matches, such as 'control/*'\n"
     "  --corpus DIR        also replay the cases below DIR, as rows named corpus/...\n"
     "  --json PATH         also write the results as JSON\n"
@@ -261,5 +262,7 @@ const verb check_verb = {
     "  --disorder          the model runs threads and adds floats in other orders, as a GPU does\n"
     "  --reuse-processes   a file's CUDA jobs share two processes until one fails, which spares contexts\n"
     "  --compile-cuda DIR  only compile the files' kernels, and with --count the generator's, for CUDA\n"
-    "  --cuda-modules DIR  take them from that DIR, and need no nvcc\n",
+    "  --cuda-modules DIR  take them from that DIR, and need no nvcc\n\n"
+    "In warp-loaded, NVIDIA Warp loads the saved file. $WRP_WARP_PYTHON is a Python that has Warp, or 'none';\n"
+    "the default is the one that 'ci/setup warp' installs.\n",
     check};

@@ -121,25 +121,28 @@ WRP_API void wrp_case_expect(wrp_case *t, unsigned round, wrp_view span, const v
 WRP_API void wrp_case_expect_failure(wrp_case *t, unsigned round, wrp_status status);
 /* Saving must be refused with these words. Each loaded mode then asserts that, and is a skip. */
 WRP_API void wrp_case_expect_unsaveable(wrp_case *t, const char *words);
+/* Warp itself is wrong here, so `warp-loaded` must fail with these words. It is then a skip that gives the cause. */
+WRP_API void wrp_case_expect_warp_fault(wrp_case *t, const char *words, const char *cause);
 
 /* ---- How the modes drive the engine ---------------------------------------------------------------------------- */
 
-#define WRP_CASE_CALLBACK 1U          /* capture with wrp_capture */
-#define WRP_CASE_AFTER_FAILURES 2U    /* first abort a capture and fail some; try to nest another in the real one */
-#define WRP_CASE_BUSY_PROCESS 4U      /* another thread and device work during the capture; other threads launch */
-#define WRP_CASE_NO_CAPTURE 8U        /* `eager` captures each round on a device without capture support */
-#define WRP_CASE_SHARED_LIBRARY 16U   /* CPU modules are .so files */
-#define WRP_CASE_FROM_MEMORY 32U      /* the loaded modes load from memory */
-#define WRP_CASE_BEYOND_WARP 64U      /* its file must be WRPX, as with array_fill; a .so implies that */
-#define WRP_CASE_IDLE 128U            /* it is meant to change no memory, which is otherwise a failure */
-#define WRP_CASE_CUBIN 256U           /* CUDA modules are cubins, not PTX */
-#define WRP_CASE_MAY_FAIL 512U        /* any round may fail, if it does so in every mode */
-#define WRP_CASE_SIBLING 1024U        /* first capture the same work on the same memory, with other values */
-#define WRP_CASE_DAMAGED_FILES 2048U  /* the loaded modes first try damaged copies, which must be refused */
-#define WRP_CASE_REUSED_MEMORY 4096U  /* before some launches, what was freed gets new owners */
-#define WRP_CASE_LARGER_WORK 8192U    /* before some launches, larger work runs eagerly and in another graph */
-#define WRP_CASE_EITHER_FORMAT 16384U /* its file may be WRPX or not */
-#define WRP_CASE_WARMED_UP 32768U     /* one step runs before the first round, and graphs are saved after launches */
+#define WRP_CASE_CALLBACK 1U           /* capture with wrp_capture */
+#define WRP_CASE_AFTER_FAILURES 2U     /* first abort a capture and fail some; try to nest another in the real one */
+#define WRP_CASE_BUSY_PROCESS 4U       /* another thread and device work during the capture; other threads launch */
+#define WRP_CASE_NO_CAPTURE 8U         /* `eager` captures each round on a device without capture support */
+#define WRP_CASE_SHARED_LIBRARY 16U    /* CPU modules are .so files */
+#define WRP_CASE_FROM_MEMORY 32U       /* the loaded modes load from memory */
+#define WRP_CASE_BEYOND_WARP 64U       /* its file must be WRPX, as with array_fill; a .so implies that */
+#define WRP_CASE_IDLE 128U             /* it is meant to change no memory, which is otherwise a failure */
+#define WRP_CASE_CUBIN 256U            /* CUDA modules are cubins, not PTX */
+#define WRP_CASE_MAY_FAIL 512U         /* any round may fail, if it does so in every mode */
+#define WRP_CASE_SIBLING 1024U         /* first capture the same work on the same memory, with other values */
+#define WRP_CASE_DAMAGED_FILES 2048U   /* the loaded modes first try damaged copies, which must be refused */
+#define WRP_CASE_REUSED_MEMORY 4096U   /* before some launches, what was freed gets new owners */
+#define WRP_CASE_LARGER_WORK 8192U     /* before some launches, larger work runs eagerly and in another graph */
+#define WRP_CASE_EITHER_FORMAT 16384U  /* its file may be WRPX or not */
+#define WRP_CASE_WARMED_UP 32768U      /* one step runs before the first round, and graphs are saved after launches */
+#define WRP_CASE_EMPTY_BINDINGS 65536U /* `warp-loaded` sets and gets the empty ones too */
 WRP_API void wrp_case_options(wrp_case *t, uint64_t options);
 /* Before some launches of the graph, this file's kernels are loaded too. It is named as for wrp_case_module. */
 WRP_API void wrp_case_load_later(wrp_case *t, const char *source);

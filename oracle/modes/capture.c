@@ -142,14 +142,6 @@ static place locate(const rig *r, wrp_graph *graph, const case_buffer *buffer) {
     return found;
 }
 
-chart chart_create(pool *memory, const wrp_case *t) {
-    chart empty = {
-        pool_take(memory, t->buffers.count, sizeof(place)), pool_take(memory, t->blocks.count, sizeof(uint8_t *)),
-        pool_take(memory, t->objects.count, sizeof(uint64_t)), pool_take(memory, t->objects.count, sizeof(size_t))};
-    for (size_t i = 0; i < t->blocks.count; i++) empty.contents[i] = pool_take(memory, t->blocks.items[i].size, 1);
-    return empty;
-}
-
 static void require_captured(rig *r, wrp_status status, const wrp_error *err) {
     skip_if_refused_by_name(r, status, err);
     const char *what = "the capture";

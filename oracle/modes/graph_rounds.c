@@ -115,13 +115,7 @@ static void get(void *run, size_t block, uint8_t *bytes) {
 
 static piece_list pieces(void *state, pool *memory, size_t block) {
     const graph_run *run = state;
-    piece_list found = {0};
-    EACH (item, run->t->buffers) {
-        uint64_t region = run->chart->places[(*item)->index].region_id;
-        if ((*item)->block == block && region)
-            *APPEND(memory, found) = (traced_piece){(*item)->offset, (*item)->size, region};
-    }
-    return found;
+    return chart_pieces(memory, run->t, run->chart, block);
 }
 
 /* The contents move to the other buffer, and the one left behind is poisoned. */

@@ -15,10 +15,10 @@ typedef struct job_message {
     char strings[];
 } job_message;
 
-static const size_t string_members[] = {offsetof(mode_job, scratch),    offsetof(mode_job, folder),
-                                        offsetof(mode_job, source),     offsetof(mode_job, name),
-                                        offsetof(mode_job, recipe),     offsetof(mode_job, trace_path),
-                                        offsetof(mode_job, on.prebuilt)};
+static const size_t string_members[] = {offsetof(mode_job, scratch),        offsetof(mode_job, folder),
+                                        offsetof(mode_job, source),         offsetof(mode_job, name),
+                                        offsetof(mode_job, recipe),         offsetof(mode_job, trace_path),
+                                        offsetof(mode_job, reference_path), offsetof(mode_job, on.prebuilt)};
 
 static const char **string_of(const mode_job *job, size_t index) {
     return (const char **)((const char *)job + string_members[index]);

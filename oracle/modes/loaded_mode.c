@@ -1,6 +1,5 @@
 /* The loaded modes: one process saves the graph, and a fresh one loads and runs it. That one also saves the loaded
  * graph, and a capture of its own, and both must equal the first file byte for byte. */
-#include "oracle/case/contents.h"
 #include "oracle/modes/damage.h"
 #include "oracle/modes/graph_rounds.h"
 #include "oracle/support/disk.h"
@@ -51,29 +50,13 @@ static wrp_error capture_and_save(pool *memory, const mode_job *job, const wrp_c
     return refusal;
 }
 
-static void move_chart(pool *memory, const mode_job *job, const wrp_case *t, const chart *places, bool writing) {
-    FILE *file = fopen(pool_format(memory, "%s/chart", job->folder), writing ? "wbe" : "rbe");
-    bool whole = file != NULL;
-    LIST(wrp_bytes) parts = {0};
-    *APPEND(memory, parts) = (wrp_bytes){places->places, t->buffers.count * sizeof *places->places};
-    *APPEND(memory, parts) = (wrp_bytes){places->handles, t->objects.count * sizeof *places->handles};
-    *APPEND(memory, parts) = (wrp_bytes){places->object_numbers, t->objects.count * sizeof *places->object_numbers};
-    for (size_t i = 0; i < t->blocks.count; i++)
-        *APPEND(memory, parts) = (wrp_bytes){places->contents[i], t->blocks.items[i].size};
-    EACH (part, parts)
-        whole = whole && (writing ? fwrite(part->data, 1, part->size, file)
-                                  : fread((void *)part->data, 1, part->size, file)) == part->size;
-    if (!whole || fclose(file) != 0)
-        job_fail("cannot hand the chart of memory to the fresh process: %s", strerror(errno));
-}
-
 void run_save(const void *input) {
     const mode_job *job = input;
     descriptions described;
     const wrp_case *t = describe_first(&described, job);
     chart places = chart_create(&described.memory, t);
     wrp_error refusal = capture_and_save(&described.memory, job, t, &places, "graph");
-    move_chart(&described.memory, job, t, &places, true);
+    chart_write(&described.memory, job->folder, t, &places);
     free_descriptions(&described);
     if (refusal.status != WRP_OK) job_skip("saving is refused, as it must be: %s", refusal.message);
 }
@@ -114,7 +97,7 @@ static wrp_status load_from_memory(const mode_job *job, wrp_device *device, wrp_
     return status;
 }
 
-static void check_format(pool *memory, const mode_job *job, const wrp_case *t) {
+bool check_format(pool *memory, const mode_job *job, const wrp_case *t) {
     wrp_bytes file = contents_of(memory, job->folder, "graph.wrp");
     bool has_library = job->on.kind == ON_CPU && (t->options & WRP_CASE_SHARED_LIBRARY) &&
                        file_exists(pool_format(memory, "%s/graph_modules", job->folder));
@@ -122,15 +105,14 @@ static void check_format(pool *memory, const mode_job *job, const wrp_case *t) {
     if ((t->options & WRP_CASE_EITHER_FORMAT) && file.size >= 4) extended = ((const char *)file.data)[3] == 'X';
     if (file.size < 8 || memcmp(file.data, extended ? "WRPX\1\0\0" : "WRP1\17\0\0", 8) != 0)
         wrong_answer("the file is not in the format %s", extended ? "WRPX 1" : "WRP1 15");
+    return extended;
 }
 
-/* The chart came with the handles of the process that saved. */
 static void learn_new_handles(pool *memory, const wrp_case *t, wrp_graph *graph, const chart *places) {
-    const uint64_t *old = pool_copy(memory, places->handles, t->objects.count * sizeof *old);
-    for (size_t i = 0; i < t->objects.count; i++)
-        if (places->object_numbers[i])
-            places->handles[i] = wrp_object_handle(wrp_graph_object(graph, places->object_numbers[i] - 1));
-    for (size_t i = 0; i < t->blocks.count; i++) exchange_handles(t, i, places->contents[i], old, places->handles);
+    size_t count = wrp_graph_object_count(graph);
+    uint64_t *handles = pool_take(memory, count, sizeof *handles);
+    for (size_t i = 0; i < count; i++) handles[i] = wrp_object_handle(wrp_graph_object(graph, i));
+    chart_learn_handles(memory, t, places, handles, count);
 }
 
 void run_loaded(const void *input) {
@@ -139,8 +121,7 @@ void run_loaded(const void *input) {
     shift_heap(&memory);
     descriptions described;
     const wrp_case *t = describe_first(&described, job);
-    chart places = chart_create(&memory, t);
-    move_chart(&memory, job, t, &places, false);
+    chart places = chart_read(&memory, job->folder, t);
     check_format(&memory, job, t);
 
     job_phase("while loading");

@@ -15,6 +15,7 @@ typedef struct mode_job {
     uint64_t seed;      /* of that, or else of random contents */
     uint64_t options;   /* WRP_CASE_*, besides its own */
     const char *trace_path;
+    const char *reference_path; /* of the reference's trace, which says what rounds Warp cannot be asked to run */
     platform on;
     uint8_t variant; /* of guards and poison */
     bool measures_coverage;
@@ -28,6 +29,10 @@ void run_replay(const void *input);
 /* The two halves of a loaded mode. The second needs a process with addresses of its own. */
 void run_save(const void *input);
 void run_loaded(const void *input);
+/* In place of the second, and in a fork of a process that has called warp_start. */
+void run_in_warp(const void *input);
+/* Fails the job unless the first half saved in the format that the workload calls for. True if that is WRPX. */
+bool check_format(pool *memory, const mode_job *job, const wrp_case *t);
 
 typedef enum mode_stage {
     STAGE_REFERENCE,
@@ -80,6 +85,8 @@ typedef struct subject {
     void (*inspect)(void *state, const char *stage, uint8_t *const *contents);
 } subject;
 
+/* What stands for each object's handle in a trace. */
+const uint64_t *traced_handles(pool *memory, const wrp_case *t);
 /* Gives each block but the temporaries the contents that it has before the capture. With no `handles` yet, it leaves
  * those out, so that the objects can be made from the rest. */
 void put_first_contents(const wrp_case *t, const subject *mode);

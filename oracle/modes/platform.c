@@ -1,6 +1,7 @@
 #include "oracle/modes/platform.h"
 
 #include "oracle/case/cuda_toolchain.h"
+#include "oracle/modes/warp_session.h"
 #include "oracle/support/heap.h"
 
 #include <dlfcn.h>
@@ -89,6 +90,7 @@ static void try_device(const void *input) {
 }
 
 outcome platform_try(pool *memory, const platform *on) {
+    if (on->kind == ON_WARP) return warp_start(memory);
     outcome tried = isolate(memory, try_device, on, OPENING_SECONDS);
     if (tried.verdict != VERDICT_PASS) tried.verdict = VERDICT_CANNOT_RUN;
     return tried;

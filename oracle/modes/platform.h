@@ -8,8 +8,13 @@ typedef enum platform_kind {
     ON_CPU,
     ON_GPU,
     ON_MODEL, /* the CUDA backend on the host model of the driver */
+    ON_WARP,  /* only ever a mode's: its jobs are on the CPU, and Warp loads what they save */
     PLATFORM_KINDS
 } platform_kind;
+
+static inline bool is_cuda_platform(platform_kind kind) {
+    return kind == ON_GPU || kind == ON_MODEL;
+}
 
 typedef struct platform {
     platform_kind kind;

@@ -9,6 +9,12 @@
 /* In a trace, a handle is this plus its object's index: no address, and no number that a file gives an object. */
 #define FIRST_OBJECT_NAME UINT64_C(9000000000000000000)
 
+const uint64_t *traced_handles(pool *memory, const wrp_case *t) {
+    uint64_t *names = pool_take(memory, t->objects.count, sizeof *names);
+    for (size_t i = 0; i < t->objects.count; i++) names[i] = FIRST_OBJECT_NAME + i;
+    return names;
+}
+
 static void put_contents(const wrp_case *t, const subject *mode, int round) {
     for (size_t i = 0; i < t->blocks.count; i++) {
         const case_block *block = &t->blocks.items[i];
@@ -40,8 +46,7 @@ static void trace_memory(const wrp_case *t, const subject *mode, FILE *file, con
     }
     if (mode->inspect) mode->inspect(mode->state, stage, contents);
 
-    uint64_t *names = pool_take(&memory, t->objects.count, sizeof *names);
-    for (size_t i = 0; i < t->objects.count; i++) names[i] = FIRST_OBJECT_NAME + i;
+    const uint64_t *names = traced_handles(&memory, t);
     for (size_t i = 0; i < t->blocks.count; i++) {
         if (!has_run && t->blocks.items[i].role == ROLE_TEMPORARY) continue;
         exchange_handles(t, i, contents[i], mode->handles, names);

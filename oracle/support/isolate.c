@@ -85,6 +85,10 @@ void job_phase(const char *format, ...) {
     va_end(args);
 }
 
+const char *job_present_phase(void) {
+    return own_report->phase;
+}
+
 void job_require(wrp_status status, const char *what, const wrp_error *err) {
     if (status != WRP_OK) job_fail_as(FAIL_REFUSAL, "%s failed (%s): %s", what, wrp_status_name(status), err->message);
 }

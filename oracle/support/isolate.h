@@ -58,6 +58,7 @@ _Noreturn PRINTF_LIKE(2) void job_fail_as(failure_kind kind, const char *format,
 PRINTF_LIKE(1) void job_note(const char *format, ...);
 /* Says what the job is doing, such as "in round 2", should it crash or hang there. */
 PRINTF_LIKE(1) void job_phase(const char *format, ...);
+const char *job_present_phase(void);
 /* Fails the job, as a refusal, unless `status` is WRP_OK. */
 void job_require(wrp_status status, const char *what, const wrp_error *err);
 /* What `isolate` is made of, for workers. */
