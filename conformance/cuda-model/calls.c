@@ -11,6 +11,7 @@ enum {
 };
 
 wrp_model_counters counters;
+void (*kernel_watcher)(const wrp_model_launch *launch);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local const char *current_call;
@@ -115,6 +116,12 @@ CUresult cuLogsDumpToMemory(CUlogIterator *iterator, char *buffer, size_t *size,
 void wrp_model_on_violation(void (*handler)(const char *message)) {
     take_lock(__func__);
     violation_handler = handler;
+    drop_lock();
+}
+
+void wrp_model_on_kernel_without_twin(void (*watcher)(const wrp_model_launch *launch)) {
+    take_lock(__func__);
+    kernel_watcher = watcher;
     drop_lock();
 }
 

@@ -3,6 +3,7 @@
 #define WRP_MODEL_CONTROLS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define WRP_MODEL_API __attribute__((visibility("default")))
@@ -17,6 +18,18 @@ WRP_MODEL_API void wrp_model_on_violation(void (*handler)(const char *message));
 WRP_MODEL_API void wrp_model_fail_call(uint64_t k, bool persistent);
 /* Whether a call has been failed since wrp_model_fail_call. */
 WRP_MODEL_API bool wrp_model_has_failed(void);
+
+/* A kernel at the time that it would run. The driver has copied as many bytes of each parameter as the PTX declares. */
+typedef struct wrp_model_launch {
+    const char *name;
+    uint32_t grid[3], block[3];
+    size_t param_count;
+    const size_t *param_sizes;
+    void *const *params;
+} wrp_model_launch;
+
+/* A kernel with no twin is shown to the watcher, which must not call the driver. With NULL it is a violation. */
+WRP_MODEL_API void wrp_model_on_kernel_without_twin(void (*watcher)(const wrp_model_launch *launch));
 
 typedef struct wrp_model_counters {
     uint64_t instantiations, exec_updates, graph_launches, synchronizations; /* since the library was loaded */

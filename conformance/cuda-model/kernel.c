@@ -9,6 +9,7 @@ enum {
 };
 
 typedef struct launch {
+    const struct function *entry; /* the work holds on to its module */
     twin_thunk *twin;
     twin_row shape;
     void *params[]; /* the values follow */
@@ -49,9 +50,23 @@ static void run_in_disorder(const launch *asked, twin_row row) {
     }
 }
 
+static void show_to_watcher(const launch *asked, const char *name) {
+    if (!kernel_watcher) violate("%s has no twin, so the model cannot run it", name);
+    size_t count = asked->entry->params.count, *sizes = zeroed(count + 1, sizeof *sizes);
+    for (size_t i = 0; i < count; i++) sizes[i] = asked->entry->params.at[i].size;
+    wrp_model_launch shown = {.name = name, .param_count = count, .param_sizes = sizes, .params = asked->params};
+    memcpy(shown.grid, &asked->shape.grid_size, sizeof shown.grid);
+    memcpy(shown.block, &asked->shape.block_size, sizeof shown.block);
+    kernel_watcher(&shown);
+    free(sizes);
+}
+
 static void run_kernel(const work *running) {
     const launch *asked = running->details;
-    if (!asked->twin) violate("%s has no twin, so the model cannot run it", running->name);
+    if (!asked->twin) {
+        show_to_watcher(asked, running->name);
+        return;
+    }
     memcpy(counters.grid, &asked->shape.grid_size, sizeof counters.grid);
     memcpy(counters.block, &asked->shape.block_size, sizeof counters.block);
     counters.shared_size = asked->shape.shared_size;
@@ -106,6 +121,7 @@ CUresult make_kernel(const CUDA_KERNEL_NODE_PARAMS *params, work **out) {
     size_t count = entry->params.count;
     launch *asked = zeroed(1, sizeof *asked + count * sizeof(void *) + ARGUMENT_ALIGNMENT + entry->params_size);
     char *values = as_pointer(round_up((uintptr_t)(asked->params + count), ARGUMENT_ALIGNMENT));
+    asked->entry = entry;
     asked->twin = entry->twin;
     asked->shape = shape;
     for (size_t i = 0; i < count; i++)

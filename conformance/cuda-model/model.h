@@ -68,6 +68,7 @@ __attribute__((format(printf, 2, 3))) void log_refusal(CUresult code, const char
 __attribute__((format(printf, 1, 2))) _Noreturn void violate(const char *format, ...);
 
 extern wrp_model_counters counters;
+extern void (*kernel_watcher)(const wrp_model_launch *launch);
 
 #define ENTER(traits)                                                           \
     __attribute__((cleanup(leave))) CUresult entered = enter(__func__, traits); \
