@@ -42,34 +42,40 @@ static bool newest_nan_wins_inner(const wrp_reduce_op *op) {
     return op->lanes <= 4;
 }
 
+static bool right_nan_wins_product(const wrp_reduce_op *op, uint64_t lane_offset) {
+    return (op->lanes == 3 || op->lanes == 4) && lane_offset == 0;
+}
+
 /* Each total is stored at every step, since an input that overlaps the output reads it from there. */
-#define DEFINE_REDUCE(suffix, type)                                                                           \
-    static type load_##suffix(const uint8_t *at) {                                                            \
-        type value;                                                                                           \
-        memcpy(&value, at, sizeof value);                                                                     \
-        return value;                                                                                         \
-    }                                                                                                         \
-    static void sum_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a) {                              \
-        type total = 0;                                                                                       \
-        for (uint64_t i = 0; i < op.count; i++) {                                                             \
-            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                         \
-                if (op.lanes > 1) total = load_##suffix(out + at);                                            \
-                type term = load_##suffix(a + i * op.a_stride + at);                                          \
-                total = newest_nan_wins_sum(&op, at) ? ADD_FLOATS(term, total) : ADD_FLOATS(total, term);     \
-                memcpy(out + at, &total, sizeof total);                                                       \
-            }                                                                                                 \
-        }                                                                                                     \
-    }                                                                                                         \
-    static void inner_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a, const uint8_t *b) {          \
-        type total = 0;                                                                                       \
-        for (uint64_t i = 0; i < op.count; i++) {                                                             \
-            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                         \
-                type left = load_##suffix(a + i * op.a_stride + at);                                          \
-                type product = FIRST_WINS(left, *, load_##suffix(b + i * op.b_stride + at));                  \
-                total = newest_nan_wins_inner(&op) ? ADD_FLOATS(product, total) : ADD_FLOATS(total, product); \
-                memcpy(out, &total, sizeof total);                                                            \
-            }                                                                                                 \
-        }                                                                                                     \
+#define DEFINE_REDUCE(suffix, type)                                                                            \
+    static type load_##suffix(const uint8_t *at) {                                                             \
+        type value;                                                                                            \
+        memcpy(&value, at, sizeof value);                                                                      \
+        return value;                                                                                          \
+    }                                                                                                          \
+    static void sum_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a) {                               \
+        type total = 0;                                                                                        \
+        for (uint64_t i = 0; i < op.count; i++) {                                                              \
+            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                          \
+                if (op.lanes > 1) total = load_##suffix(out + at);                                             \
+                type term = load_##suffix(a + i * op.a_stride + at);                                           \
+                total = newest_nan_wins_sum(&op, at) ? ADD_FLOATS(term, total) : ADD_FLOATS(total, term);      \
+                memcpy(out + at, &total, sizeof total);                                                        \
+            }                                                                                                  \
+        }                                                                                                      \
+    }                                                                                                          \
+    static void inner_##suffix(wrp_reduce_op op, uint8_t *out, const uint8_t *a, const uint8_t *b) {           \
+        type total = 0;                                                                                        \
+        for (uint64_t i = 0; i < op.count; i++) {                                                              \
+            for (uint64_t at = 0; at < op.lanes * sizeof(type); at += sizeof(type)) {                          \
+                type left = load_##suffix(a + i * op.a_stride + at);                                           \
+                type right = load_##suffix(b + i * op.b_stride + at);                                          \
+                type product =                                                                                 \
+                    right_nan_wins_product(&op, at) ? FIRST_WINS(right, *, left) : FIRST_WINS(left, *, right); \
+                total = newest_nan_wins_inner(&op) ? ADD_FLOATS(product, total) : ADD_FLOATS(total, product);  \
+                memcpy(out, &total, sizeof total);                                                             \
+            }                                                                                                  \
+        }                                                                                                      \
     }
 
 DEFINE_REDUCE(f32, float)

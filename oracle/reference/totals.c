@@ -62,9 +62,13 @@ wrp_status model_reduce(model *m, const wrp_reduce_desc *call) {
         for (uint32_t lane = 0; lane < lanes; lane++) {
             uint8_t *total = inner ? out : out + lane * width_of(type);
             number term = get(lane_at(m, &call->a, i, lane), type);
-            if (inner) term = combine(type, term, '*', get(lane_at(m, &call->b, i, lane), type));
+            /* The orders only decide between two NaNs; see design/operations.md. */
+            if (inner) {
+                number factor = get(lane_at(m, &call->b, i, lane), type);
+                bool factor_first = lane == 0 && (lanes == 3 || lanes == 4);
+                term = factor_first ? combine(type, factor, '*', term) : combine(type, term, '*', factor);
+            }
             exact_total_add(&exact[inner ? 0 : lane], real(type, term));
-            /* The order only decides between two NaNs; see design/operations.md. */
             bool term_first = inner ? lanes <= 4 : lanes == 4 && (type == WRP_F32 || lane >= 2);
             put(total, type,
                 term_first ? combine(type, term, '+', get(total, type)) : combine(type, get(total, type), '+', term));
