@@ -30,6 +30,7 @@ WRP_WORKLOAD(in_place) {
 
 /* What is written later stays. */
 WRP_WORKLOAD(outputs_that_overlap_each_other) {
+    wrp_case_options(t, WRP_CASE_BEYOND_WARP);
     wrp_view x = wrp_case_range(t, wrp_case_input(t, "x", WRP_I32, 300), 0, 2),
              out = wrp_case_output(t, "out", WRP_I32, 1600);
     const int64_t places[][3] = {{1, 2, 0}, {310, 620, 315}, {930, 1240, 1245}};

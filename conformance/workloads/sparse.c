@@ -164,6 +164,7 @@ WRP_WORKLOAD(mask_row_just_too_long) {
 WRP_WORKLOAD(order_written_over_the_columns) {
     wrp_bsr_from_triplets_desc desc = triplets(t, 90, 5, 5);
     desc.order = desc.cols;
+    wrp_case_options(t, WRP_CASE_BEYOND_WARP);
     build(t, desc);
 }
 

@@ -68,6 +68,8 @@ static wrp_status read_op(wrp_file *file, wrp_op op, wrp_reader fixed, wrp_reade
         file->scratch_size = footprint.scratch_size;
     }
     if (footprint.warp_refuses && !file->format->extended) footprint.warning = "Warp would refuse its operands";
+    if (footprint.warp_differs && !file->format->extended)
+        footprint.warning = "an output overlaps another operand, so Warp may give other results";
     if (footprint.warning)
         WRP_TRY(wrp_file_warn(file, err, "op %zu (%s) at byte %" PRIu64 ": %s", file->program.ops.count, desc->name,
                               op.position, footprint.warning));

@@ -81,8 +81,9 @@ static const char *why_op_is_beyond(const wrp_program *program, const wrp_op *op
                    : NULL;
     if (op->opcode > format->last_opcode) return "it has an operation that format 15 lacks";
     wrp_footprint footprint;
-    bool refused = wrp_op_check(program, op, &footprint, NULL) == WRP_OK && footprint.warp_refuses;
-    return refused ? "Warp would refuse the operands of one of its operations" : NULL;
+    if (wrp_op_check(program, op, &footprint, NULL) != WRP_OK) return NULL;
+    if (footprint.warp_refuses) return "Warp would refuse the operands of one of its operations";
+    return footprint.warp_differs ? "Warp would mistake the overlapping operands of one of its operations" : NULL;
 }
 
 const char *wrp_why_beyond_warp(const wrp_program *program) {

@@ -27,6 +27,8 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
     WRP_ADD_OPTIONAL_ARRAY(row_lengths, op->row_count, 4, WRP_READS);
     WRP_ADD_ARRAY(out_cols, op->capacity, 4, matrix);
     WRP_ADD_OPTIONAL_ARRAY(block_total, 1, 4, WRP_WRITES);
+    /* Warp works in its outputs while it still reads. */
+    footprint->warp_differs = wrp_writes_overlap(footprint, 0);
     footprint->scratch_size = op->capacity * (WRP_BSR_ENTRY_SIZE + 4);
     return WRP_OK;
 }

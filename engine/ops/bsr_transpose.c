@@ -51,6 +51,8 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
     WRP_ADD_ARRAY(dst_cols, slots, 4, WRP_WRITES);
     WRP_ADD_ARRAY(origin, WRP_MAX(op->capacity, slots), 4, WRP_WRITES);
     WRP_ADD_OPTIONAL_ARRAY(status, 1, 4, WRP_UPDATES);
+    /* Warp works in its outputs while it still reads. */
+    footprint->warp_differs = wrp_writes_overlap(footprint, 0);
     footprint->scratch_size = op->capacity * WRP_BSR_ENTRY_SIZE + 4 * (op->column_count + 1);
     return WRP_OK;
 }

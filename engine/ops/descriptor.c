@@ -50,6 +50,14 @@ wrp_status wrp_footprint_add_strided(wrp_footprint *footprint, const char *name,
     return WRP_OK;
 }
 
+bool wrp_writes_overlap(const wrp_footprint *footprint, size_t first) {
+    const wrp_span *end = footprint->spans + footprint->span_count;
+    for (const wrp_span *a = footprint->spans + first; a < end; a++)
+        for (const wrp_span *b = a + 1; b < end; b++)
+            if (((a->access | b->access) & WRP_WRITES) && wrp_spans_overlap(a, b)) return true;
+    return false;
+}
+
 wrp_status wrp_op_check(const wrp_program *program, const wrp_op *op, wrp_footprint *footprint, wrp_error *err) {
     const wrp_op_desc *desc = wrp_op_desc_of(op->opcode);
     *footprint = (wrp_footprint){.program = program};

@@ -76,6 +76,7 @@ typedef struct wrp_footprint {
     uint64_t scratch_size; /* of host memory, which the graph provides before its first launch */
     const char *warning;   /* valid, but Warp would not replay it as we do */
     bool warp_refuses;     /* so a file that holds it is WRPX */
+    bool warp_differs;     /* it would give other results, so the same holds */
 } wrp_footprint;
 
 /* A call with no elements records no operation of its own. If it still has a result, that is these zero bytes. */
@@ -136,6 +137,9 @@ wrp_status wrp_fail_runaway_loop(uint64_t turns, wrp_error *err);
 void wrp_op_locate_error(const wrp_program *program, const wrp_op *op, wrp_error *err);
 
 /* Whether two spans of a program share bytes. */
+/* Whether a span that is written overlaps another, among those from `first` on. */
+bool wrp_writes_overlap(const wrp_footprint *footprint, size_t first);
+
 static inline bool wrp_spans_overlap(const wrp_span *a, const wrp_span *b) {
     return a->start.region == b->start.region && wrp_overlap(a->start.offset, a->size, b->start.offset, b->size);
 }

@@ -17,6 +17,9 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
     WRP_ADD_ARRAY(run_values, op->count, 4, WRP_WRITES);
     WRP_ADD_ARRAY(run_lengths, op->count, 4, WRP_WRITES);
     WRP_ADD_ARRAY(run_count, 1, 4, WRP_WRITES);
+    /* Warp counts in its outputs while it still reads. Only the values can then take the input's place. */
+    bool in_place = op->input.region == op->run_values.region && op->input.offset == op->run_values.offset;
+    footprint->warp_differs = wrp_writes_overlap(footprint, in_place ? 1 : 0);
     return WRP_OK;
 }
 

@@ -121,6 +121,7 @@ void build_runlength_encode(builder *b) {
     double high = CHOOSE(b, double, 2, 1.1, 1.00001); /* for runs that are short, long, or all of it */
     wrp_view input = chance(b, 40) ? take(b, wanted) : own_input(b, "runs", WRP_I32, wanted.count, 0, high);
     uint32_t in_place = chance(b, 20) ? 1 + choose(b, 2) : 0;
+    if (in_place == 2) wrp_case_options(b->t, WRP_CASE_EITHER_FORMAT);
     wrp_view values = in_place == 1 ? input : take(b, wanted), lengths = in_place == 2 ? input : take(b, wanted);
     wanted.count = 1;
     WRP_CALL(b->t, runlength_encode, .input = input, .run_values = values, .run_lengths = lengths,

@@ -51,10 +51,32 @@ static void declare_blocks(builder *b, wrp_bsr_from_triplets_desc *call, int64_t
     call->nonzero_bits = CHOOSE(b, uint64_t, 0x7f, 0, 1, UINT64_C(1) << (8 * wrp_type_size(type) - 1));
 }
 
-/* Warp refuses some empty operands, depending on where in their regions they lie. */
+typedef struct operands {
+    pool *memory;
+    LIST(const wrp_view *) seen;
+    bool overlap;
+} operands;
+
+static uint64_t start_in_block(const wrp_view *view) {
+    return buffer_of(view->buffer)->offset + view->offset;
+}
+
+static void note_overlap(void *user, const wrp_view *view) {
+    operands *all = user;
+    EACH (other, all->seen)
+        all->overlap |= buffer_of((*other)->buffer)->block == buffer_of(view->buffer)->block &&
+                        start_in_block(*other) < start_in_block(view) + span_size(view) &&
+                        start_in_block(view) < start_in_block(*other) + span_size(*other);
+    *APPEND(all->memory, all->seen) = view;
+}
+
+/* Warp refuses some empty operands, depending on where in their regions they lie, and mistakes some that overlap. */
 static void call_sparse(builder *b, const char *name, const void *call, bool has_empty_operand) {
-    if (has_empty_operand) wrp_case_options(b->t, WRP_CASE_EITHER_FORMAT);
     wrp_case_call(b->t, name, call);
+    const statement_list *body = b->t->open.items[b->t->open.count - 1].statements;
+    operands all = {.memory = &b->t->memory};
+    each_view(body->items[body->count - 1], note_overlap, &all);
+    if (has_empty_operand || all.overlap) wrp_case_options(b->t, WRP_CASE_EITHER_FORMAT);
 }
 
 void build_bsr_from_triplets(builder *b) {
