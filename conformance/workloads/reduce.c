@@ -47,7 +47,7 @@ WRP_WORKLOAD(large) {
 
 WRP_WORKLOAD(nan_infinity_and_negative_zero) {
     for (int64_t count = 1; count < 7; count++)
-        for (uint32_t lanes = 1; lanes < 7; lanes++) reduce_both_types(t, count, lanes, 3);
+        for (uint32_t lanes = 1; lanes < 8; lanes++) reduce_both_types(t, count, lanes, 3);
 }
 
 /* Scalar i is a NaN with the payload i + 1. The answers are those of Warp 1.17. */

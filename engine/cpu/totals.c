@@ -35,6 +35,8 @@ wrp_status wrp_cpu_run_scan(const wrp_exec *exec, const wrp_scan_op *op, wrp_err
 
 /* Of two NaNs, Warp keeps whichever its compiler happened to put first. These say where that is the new term. */
 static bool newest_nan_wins_sum(const wrp_reduce_op *op, uint64_t lane_offset) {
+    if (op->type == WRP_F32 && op->lanes > 4)
+        return op->lanes % 4 >= 2 && lane_offset / sizeof(float) - op->lanes / 4 * 4 < 2;
     return op->lanes == 4 && (op->type == WRP_F32 || lane_offset >= 2 * sizeof(double));
 }
 

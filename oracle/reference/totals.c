@@ -70,6 +70,9 @@ wrp_status model_reduce(model *m, const wrp_reduce_desc *call) {
             }
             exact_total_add(&exact[inner ? 0 : lane], real(type, term));
             bool term_first = inner ? lanes <= 4 : lanes == 4 && (type == WRP_F32 || lane >= 2);
+            uint32_t in_fours = lanes - lanes % 4;
+            term_first |= !inner && type == WRP_F32 && in_fours && lanes >= in_fours + 2 &&
+                          (lane == in_fours || lane == in_fours + 1);
             put(total, type,
                 term_first ? combine(type, term, '+', get(total, type)) : combine(type, get(total, type), '+', term));
         }
