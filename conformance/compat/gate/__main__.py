@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from gate import cases, fingerprints, manifest, refusals, report
+from gate import cases, fingerprints, manifest, refusals, report, specification
 from gate.problems import CannotRunError, Problem
 from gate.programs import Programs
 
@@ -17,6 +17,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="gate", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="has bin/wrp and bin/layouts")
     parser.add_argument("--corpus", type=Path, default=Path("corpus"))
+    parser.add_argument("--specification", type=Path, default=Path("design/format-specification.md"))
     parser.add_argument("--base", help="the commit whose corpus must be intact (default: the main branch)")
     parser.add_argument("--json", type=Path, help="gets the results; the matrix goes beside it, as .md")
     parser.add_argument("--add", action="store_true", help="enter new versions and files, and stop")
@@ -29,8 +30,16 @@ def find_gaps(present: dict[str, str], found: list[cases.Case]) -> Iterator[Prob
         if not any(case.format == name for case in found):
             yield Problem("no-corpus-files", f"{name} has no corpus files")
     held = {operation for text in present.values() for operation in fingerprints.operations_in(text)}
-    for operation in sorted(held.difference(*(case.operations for case in found))):
+    for operation in sorted(held - {record["op"] for case in found for record in case.operations}):
         yield Problem("no-corpus-files", f"no valid corpus file has the operation {operation}")
+
+
+def find_misreadings(page: str, found: list[cases.Case]) -> Iterator[Problem]:
+    """Yield each valid case that the specification does not describe."""
+    for case in found:
+        why = case.valid and specification.why_different(page, case.folder / "graph.wrp", case.format, case.operations)
+        if why:
+            yield Problem("specification-differs", f"{case.name}: {why}")
 
 
 def judge(args: argparse.Namespace, programs: Programs, present: dict[str, str]) -> int:
@@ -43,6 +52,7 @@ def judge(args: argparse.Namespace, programs: Programs, present: dict[str, str])
         *manifest.compare(args.corpus, earlier),
         *cases.check(programs, found),
         *find_gaps(present, found),
+        *find_misreadings(args.specification.read_text(encoding="utf-8"), found),
         *wrong_refusals,
     ]
     matrix = report.matrix(found)
@@ -58,8 +68,8 @@ def judge(args: argparse.Namespace, programs: Programs, present: dict[str, str])
         args.json.write_text(json.dumps(results, indent=1) + "\n")
         args.json.with_suffix(".md").write_text(report.table(matrix))
     print(report.table(matrix), end="")
-    for reason in sorted({case.detail for case in found if case.status == "skip"})[:1]:
-        print(f"skipped cases were validated and not replayed, as in: {reason}")
+    if skipped := next((case for case in found if case.status == "skip"), None):
+        print(f"skipped cases were validated and not replayed, as {skipped.name}: {skipped.detail}")
     if not earlier:
         print("git has no earlier manifest, so this one was not compared with it")
     print(report.explain(problems))

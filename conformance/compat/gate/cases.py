@@ -24,7 +24,7 @@ class Case:
     folder: Path
     name: str
     format: str
-    operations: set[str] = field(default_factory=set)
+    operations: list[dict[str, Any]] = field(default_factory=list)  # as `wrp inspect` gives them
     valid: bool = False
     status: str = "fail"
     detail: str = ""
@@ -48,10 +48,10 @@ def find(corpus: Path) -> list[Case]:
     return [Case(file.parent, file.parent.relative_to(corpus).as_posix(), format_of(file)) for file in files]
 
 
-def operations_under(records: list[dict[str, Any]]) -> Iterator[str]:
-    """Yield the name of each operation, with those in bodies."""
+def operations_under(records: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Yield each operation, and after it those of its bodies."""
     for record in records:
-        yield record["op"]
+        yield record
         for body in ("body", "then", "else"):
             yield from operations_under(record.get(body, []))
 
@@ -63,7 +63,7 @@ def examine(programs: Programs, case: Case, upgrades: Path) -> None:
     if not case.valid:
         return
     description = json.loads(inspected.stdout)
-    case.operations = set(operations_under(description["operations"]))
+    case.operations = list(operations_under(description["operations"]))
     copy = upgrades / case.name
     shutil.copytree(case.folder, copy, ignore=shutil.ignore_patterns("graph.wrp", "graph_modules"))
     upgraded = programs.run("wrp", "upgrade", case.folder / "graph.wrp", copy / "graph.wrp")

@@ -23,6 +23,7 @@ REMEDIES = {
         "give it a new version, and keep the old meaning for old files."
     ),
     "refusal-changed": "A bad file must stay refused, for its own cause. Restore the check, or its words.",
+    "specification-differs": "Make design/format-specification.md and the engine agree with the file.",
     "corpus-too-large": "Add fewer or smaller captures.",
 }
 
