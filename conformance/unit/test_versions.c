@@ -237,20 +237,42 @@ TEST(versions, a_header_that_names_another_layout_than_the_metadata_is_refused) 
         }
 }
 
+static const char ptx[] = ".version 8.0\n.target sm_90\n.address_size 64\n";
+
+/* Of a file in the scratch folder, by another program than ours. */
+static wrp_bytes sha256_of(const char *name) {
+    EXITS(0, "", "sha256sum <$T/%s >$T/sum", name);
+    return JOIN(WORDS(64), {contents(in_scratch("sum")).data, 64});
+}
+
+TEST(versions, a_cuda_module_must_have_the_sha256_that_is_stated) {
+    /* Around the sizes at which the digest's padding takes one more block. */
+    static const int sizes[] = {55, 56, 63, 64, 119, 120, 1000};
+    wrp_bytes front = JOIN(WORDS(90, 1, 0, 0, 0, 0), str("id"), str("m"), str("m.ptx"), WORDS(90));
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        EXITS(0, "", "mkdir -p $T/g_modules && printf '%-*s' >$T/g_modules/m.ptx", sizes[i], ptx);
+        wrp_bytes metadata = JOIN(front, sha256_of("g_modules/m.ptx"), str(""), str(""), zeros(18));
+        put_file(in_scratch("g.wrp"), patched(of_version(18, metadata, WORDS(0), WORDS(0)), 24, WORDS(0, 90)));
+        OK(open_path(in_scratch("g")));
+        EXITS(0, "", "sed -i s/8.0/8.1/ $T/g_modules/m.ptx");
+        REFUSED(open_path(in_scratch("g")), WRP_MALFORMED, "module 'm.ptx': it does not have the SHA-256");
+    }
+}
+
 TEST(versions, a_cuda_modules_source_is_kept_for_warp_and_may_be_missing) {
-    static const char ptx[] = ".version 8.0\n.target sm_90\n.address_size 64\n";
+    EXITS(0, "", "mkdir $T/g_modules && printf '%s' >$T/g_modules/m.ptx && echo the source >$T/g_modules/m.cu", ptx);
+    wrp_bytes code_sha = sha256_of("g_modules/m.ptx");
     wrp_bytes options = {"\1\0abcdefghijklmnop", 18};
-    wrp_bytes front = JOIN(WORDS(90, 1, 0, 0, 0, 0), str("id"), str("m"), str("m.ptx"), WORDS(90), str("code sha"));
+    wrp_bytes front = JOIN(WORDS(90, 1, 0, 0, 0, 0), str("id"), str("m"), str("m.ptx"), WORDS(90), code_sha);
     wrp_bytes file = of_version(20, JOIN(front, str("m.cu"), str("source sha"), options), WORDS(0), WORDS(0));
     put_file(in_scratch("g.wrp"), patched(file, 24, WORDS(0, 90)));
-    EXITS(0, "", "mkdir $T/g_modules && printf '%s' >$T/g_modules/m.ptx && echo the source >$T/g_modules/m.cu", ptx);
     EXITS(0, "the source", "$WRP upgrade $T/g $T/new && cat $T/new_modules/$(grep -aoE 'm_[0-9a-f]+.cu' $T/new.wrp)");
     wrp_bytes saved = contents(in_scratch("new.wrp")), kept = JOIN(str("source sha"), options);
     cr_assert(memmem(saved.data, saved.size, kept.data, kept.size));
 
     EXITS(0, "", "rm $T/g_modules/m.cu && $WRP upgrade $T/g $T/bare");
     saved = contents(in_scratch("bare.wrp"));
-    kept = JOIN(str("code sha"), str(""), str(""), {"\1\1abc", 5});
+    kept = JOIN(code_sha, str(""), str(""), {"\1\1abc", 5});
     cr_assert(memmem(saved.data, saved.size, kept.data, kept.size));
 
     file = of_version(20, JOIN(front, str("../g.wrp"), str("source sha"), options), WORDS(0), WORDS(0));

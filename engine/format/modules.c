@@ -98,6 +98,7 @@ static wrp_status read_module(wrp_file *file, const wrp_module_files *files, siz
     WRP_TRY(refuse_accident(module->code, err));
     module->digest = wrp_digest_of(module->code, 0);
     WRP_TRY(wrp_checksums_check_module(file, index, module->digest, err));
+    WRP_TRY(wrp_recipe_check_code(module, err));
     WRP_TRY(wrp_recipe_read_source(file, files, &module->recipe, err));
     if (file->program.target == WRP_TARGET_CUDA) return check_cuda_code(file, module, &code->cuda, err);
     WRP_TRY(check_object(file, module, &code->elf, err));

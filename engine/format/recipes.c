@@ -1,5 +1,6 @@
 #include "engine/format/recipes.h"
 
+#include "engine/base/sha256.h"
 #include "engine/format/metadata.h"
 
 enum {
@@ -15,6 +16,14 @@ wrp_status wrp_recipe_read(wrp_file *file, wrp_reader *in, wrp_module_recipe *re
     WRP_TRY(wrp_reader_check(in, "the entry", err));
     memcpy(recipe->options, options.data, options.size);
     return WRP_OK;
+}
+
+wrp_status wrp_recipe_check_code(const wrp_module_entry *module, wrp_error *err) {
+    const char *stated = module->recipe.code_sha256;
+    if (!stated || !*stated || strcmp(stated, wrp_sha256_hex(module->code).digits) == 0) return WRP_OK;
+    return WRP_FAIL(err, WRP_MALFORMED,
+                    "it does not have the SHA-256 that the capture states, so it is damaged or is another capture's; "
+                    "restore it, or recapture");
 }
 
 wrp_status wrp_recipe_read_source(wrp_file *file, const wrp_module_files *files, wrp_module_recipe *recipe,
