@@ -279,3 +279,41 @@ TEST(versions, a_cuda_modules_source_is_kept_for_warp_and_may_be_missing) {
     put_file(in_scratch("g.wrp"), patched(file, 24, WORDS(0, 90)));
     REFUSED(open_path(in_scratch("g")), WRP_MALFORMED, "its source '../g.wrp': that is not the name of a file inside");
 }
+
+/* Kernel "k" is listed for module "a" as the first symbol, which the module defines, as it does the other. */
+static const char *with_two_symbols(bool on_cuda, const char *other, wrp_bytes records, uint32_t record_count) {
+    const char *listed = on_cuda ? "k_0000000a_cuda_kernel_forward" : "k_0000000a_cpu_forward";
+    uint32_t arch = on_cuda ? 90 : 0;
+    EXITS(0, "",
+          "mkdir -p $T/g_modules && printf '%s.visible .entry %s()\n{\n}\n.visible .entry %s()\n{\n}\n' "
+          ">$T/g_modules/m.ptx",
+          ptx, listed, other);
+    EXITS(0, "", "echo 'void %s(void) {} void %s(void) {}' | cc -xc -c - -o $T/g_modules/m.o", listed, other);
+    wrp_bytes module = JOIN(str("name"), str(on_cuda ? "m.ptx" : "m.o"), WORDS(arch));
+    wrp_bytes metadata = JOIN(WORDS(arch, 2, 1, 0, 0, 0), str("a"), module, str("b"), module, str("k"), str("a"),
+                              str(listed), str(""), WORDS(0, 0, 1));
+    wrp_bytes file = of_version(3, metadata, WORDS(0), JOIN(WORDS(record_count), records));
+    put_file(in_scratch("g.wrp"), patched(file, 24, WORDS(!on_cuda, arch)));
+    return in_scratch("g.wrp");
+}
+
+static wrp_bytes launch_record(wrp_bytes arguments) {
+    wrp_bytes launch = flat_launch(arguments);
+    return JOIN(WORDS(1, (uint32_t)launch.size + 8), launch);
+}
+
+TEST(versions, a_launch_that_may_be_of_another_kernel_with_its_key_is_warned_of_and_one_that_must_be_is_refused) {
+    static const char validate[] = "$WRP validate --strict %s", doubt[] = "If the program used another";
+    wrp_bytes one = launch_record(flat_value("abcd")), wider = launch_record(flat_value("abcdefgh"));
+    wrp_bytes longer = launch_record(JOIN(flat_value("abcd"), flat_value("abcd")));
+    for (int cuda = 0; cuda < 2; cuda++) {
+        const char *namesake = cuda ? "k_0000000b_cuda_kernel_forward" : "k_0000000b_cpu_forward";
+        const char *stranger = cuda ? "k_2_0000000b_cuda_kernel_forward" : "k_2_0000000b_cpu_forward";
+        EXITS(0, "", validate, with_two_symbols(cuda, stranger, JOIN(one, one), 2));
+        EXITS(0, "", validate, with_two_symbols(cuda, namesake, one, 1));
+        EXITS(1, doubt, validate, with_two_symbols(cuda, namesake, JOIN(one, one), 2));
+        EXITS(1, doubt, validate, with_two_symbols(cuda, namesake, patched(one, 69, (wrp_bytes){"b", 1}), 1));
+        REFUSED(open_path(with_two_symbols(cuda, namesake, JOIN(one, wider), 2)), WRP_MALFORMED, "other parameters");
+        REFUSED(open_path(with_two_symbols(cuda, namesake, JOIN(one, longer), 2)), WRP_MALFORMED, "other parameters");
+    }
+}

@@ -13,6 +13,7 @@ static wrp_status add_symbol(wrp_cuda_code *code, uint64_t scope, wrp_bytes name
                              const wrp_allocator *allocator, wrp_error *err) {
     if (wrp_map_find(&code->size_by_name, scope, name) != WRP_MAP_ABSENT) return WRP_OK;
     if (!WRP_LIST_PUSH(allocator, code->sizes, size) ||
+        (scope == KERNELS && !WRP_LIST_PUSH(allocator, code->kernel_names, name)) ||
         !wrp_map_add(&code->size_by_name, allocator, scope, name, (uint32_t)code->sizes.count - 1))
         return WRP_FAIL_NO_MEMORY(err, "a module's symbols");
     return WRP_OK;
@@ -278,6 +279,7 @@ wrp_status wrp_cuda_code_read(wrp_cuda_code *code, wrp_bytes bytes, const wrp_al
 
 void wrp_cuda_code_deinit(wrp_cuda_code *code, const wrp_allocator *allocator) {
     WRP_LIST_DESTROY(allocator, code->sizes);
+    WRP_LIST_DESTROY(allocator, code->kernel_names);
     wrp_map_deinit(&code->size_by_name, allocator);
 }
 

@@ -24,6 +24,7 @@ typedef struct wrp_cuda_code {
     uint32_t oldest_driver; /* such as 13000; 0 if it does not say */
     WRP_LIST(uint64_t) sizes;
     wrp_map size_by_name;
+    WRP_LIST(wrp_bytes) kernel_names;
 } wrp_cuda_code;
 
 /* PTX may end in one zero byte. Call wrp_cuda_code_deinit whether or not it succeeds. */

@@ -130,7 +130,7 @@ static wrp_status read_symbols(wrp_elf *elf, const wrp_elf_image *file, Elf64_Sh
         name_budget -= name.size;
         if (wrp_map_find(&elf->symbol_by_name, 0, name) != WRP_MAP_ABSENT) continue;
         bool is_data = !is_code(file, symbol);
-        wrp_elf_symbol found = {entry_at, is_data, is_data ? data_of(file, symbol) : (wrp_bytes){0}};
+        wrp_elf_symbol found = {entry_at, is_data, is_data ? data_of(file, symbol) : (wrp_bytes){0}, name};
         if (!WRP_LIST_PUSH(allocator, elf->symbols, found) ||
             !wrp_map_add(&elf->symbol_by_name, allocator, 0, name, (uint32_t)elf->symbols.count - 1))
             return WRP_FAIL_NO_MEMORY(err, "a module's symbols");

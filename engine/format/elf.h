@@ -10,6 +10,7 @@ typedef struct wrp_elf_symbol {
     size_t entry_at; /* where its table entry is in the object */
     bool is_data;
     wrp_bytes data; /* its bytes, if it is data and the object holds them */
+    wrp_bytes name;
 } wrp_elf_symbol;
 
 /* It borrows the object's bytes. */

@@ -4,6 +4,7 @@
 #include "engine/format/checksums.h"
 #include "engine/format/cuda_module.h"
 #include "engine/format/linked.h"
+#include "engine/format/namesakes.h"
 #include "engine/format/recipes.h"
 #include "engine/format/signature.h"
 
@@ -128,24 +129,36 @@ static wrp_status check_kernel(const wrp_program *program, const wrp_kernel_entr
                     missing, kernel->key);
 }
 
-static wrp_status check_launch(const wrp_program *program, const wrp_op *op, const module_code *codes, wrp_error *err) {
+static void note_namesakes(const wrp_program *program, uint32_t module, const module_code *code,
+                           wrp_namesakes *namesakes) {
+    WRP_EACH (symbol, code->elf.symbols) wrp_namesakes_note(program, module, symbol->name, namesakes);
+    WRP_EACH (name, code->cuda.kernel_names) wrp_namesakes_note(program, module, *name, namesakes);
+}
+
+static wrp_status check_launch(wrp_file *file, const wrp_op *op, const module_code *codes, wrp_namesakes *namesakes,
+                               wrp_error *err) {
+    const wrp_program *program = &file->program;
     const wrp_launch_op *launch = op->fields;
     const wrp_kernel_entry *kernel = &program->kernels.items[launch->kernel];
     wrp_status status = wrp_signature_check(&codes[kernel->module].elf, kernel, launch, WRP_MALFORMED, err);
+    if (status == WRP_OK) status = wrp_namesakes_check(file, op, namesakes, err);
     if (status != WRP_OK) wrp_op_locate_error(program, op, err);
     return status;
 }
 
 static wrp_status read_all(wrp_file *file, const wrp_module_files *files, module_code *codes, wrp_error *err) {
     const wrp_program *program = &file->program;
-    for (size_t i = 0; i < program->modules.count; i++) {
+    wrp_namesakes *namesakes = wrp_arena_take(&file->arena, program->kernels.count, sizeof *namesakes);
+    if (!namesakes) return WRP_FAIL_NO_MEMORY(err, "the kernels");
+    for (uint32_t i = 0; i < program->modules.count; i++) {
         wrp_status status = read_module(file, files, i, &codes[i], err);
         if (status != WRP_OK) wrp_module_locate_error(&program->modules.items[i], err);
         WRP_TRY(status);
+        note_namesakes(program, i, &codes[i], namesakes);
     }
     WRP_EACH (kernel, program->kernels) WRP_TRY(check_kernel(program, kernel, &codes[kernel->module], err));
     WRP_EACH (op, program->ops)
-        if (op->opcode == WRP_OP_LAUNCH) WRP_TRY(check_launch(program, op, codes, err));
+        if (op->opcode == WRP_OP_LAUNCH) WRP_TRY(check_launch(file, op, codes, namesakes, err));
     return WRP_OK;
 }
 
