@@ -125,6 +125,26 @@ TEST(versions, a_damaged_launch_of_format_3_is_refused) {
     REFUSED(open_path(echo_file(3, (wrp_bytes){record.data, 59})), WRP_MALFORMED, "cut short");
 }
 
+TEST(versions, a_struct_of_format_3_with_an_array_is_refused_and_plain_numbers_are_not) {
+    const struct {
+        wrp_bytes value;
+        bool has_array;
+    } cases[] = {
+        {WORDS(U64(0x55d000000040), U64(0), 2, 0, 0, 0, 4, 0, 0, 0, 1, 0), true},
+        {WORDS(7, 7, U64(0x1b2c3d0), U64(0x1b2c400), 2, 3, 0, 0, 12, 4, 0, 0, 2, 0), true},
+        {WORDS(U64(0), U64(0), 0, 0, 0, 0, 0, 0, 0, 0, 1, 0), false},
+        {WORDS(1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4, 4, 3, 2, 1), false},
+        {WORDS(U64(0x55d000000040), U64(5), 2, 0, 0, 0, 4, 0, 0, 0, 1, 0), false},
+        {WORDS(U64(0x55d000000040), U64(0), 2, 9, 0, 0, 4, 0, 0, 0, 1, 0), false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        wrp_bytes value = cases[i].value, entry = JOIN(WORDS(0, NONE, U64(value.size)), value, zeros(72 - value.size));
+        wrp_status status = open_path(echo_file(3, flat_launch(entry)));
+        if (cases[i].has_array) REFUSED(status, WRP_UNSUPPORTED, "argument entry 0: it is a struct with an array");
+        if (!cases[i].has_array) OK(status);
+    }
+}
+
 /* Its one argument is "out". `middle` is what lies between shared_size and the counts. */
 static wrp_bytes pooled_launch(uint32_t extent, wrp_bytes middle, const char *key_and_module) {
     return JOIN(WORDS(extent, 1, 1, 0, 3, U64(2 * (uint64_t)extent), U64(0), 0, 0, 0), middle, WORDS(0x10001, 1, 2, 56),

@@ -1,7 +1,7 @@
 /* The launch records of formats 3 and 10, read as if they were today's. */
 #include "engine/format/objects.h"
 #include "engine/format/stream.h"
-#include "wrp_kernel.h"
+#include "engine/ops/array_arguments.h"
 
 enum {
     SHARED_FRONT = 56, /* every layout agrees up to here */
@@ -66,6 +66,24 @@ static wrp_status read_array(wrp_file *file, wrp_reader *entry, uint8_t rank, wr
     return keep(file, argument, err);
 }
 
+/* Two small integers side by side are not. */
+static bool is_like_an_address(const void *pointer) {
+    uint64_t bits = (uintptr_t)pointer;
+    return !(bits >> 56) && (bits >> 44 || (uint32_t)bits >> 20);
+}
+
+/* Warp 1.13 saves a struct as plain bytes, so an array in it keeps an address of the recording process. */
+static bool holds_array(const wrp_argument *argument) {
+    for (uint32_t at = 0; wrp_fits(at, sizeof(wrp_array), argument->size); at += sizeof(void *)) {
+        wrp_array array;
+        memcpy(&array, argument->value + at, sizeof array);
+        if (is_like_an_address(array.data) && (!array.grad || is_like_an_address(array.grad)) &&
+            wrp_is_surely_filled_array(&array))
+            return true;
+    }
+    return false;
+}
+
 /* Warp 1.13 saves a mesh and never translates its handle. It does so only for a mesh that is passed as one, so a value
  * that equals a saved mesh's address is that mesh. A plain value's alignment is left as 0. */
 static wrp_status read_value(wrp_file *file, wrp_reader *entry, wrp_argument *argument, wrp_error *err) {
@@ -75,6 +93,10 @@ static wrp_status read_value(wrp_file *file, wrp_reader *entry, wrp_argument *ar
         return WRP_FAIL(err, WRP_MALFORMED, "it has %" PRIu64 " bytes, and room for %d", size, LARGEST_FLAT_VALUE);
     wrp_patch handle = {.kind = WRP_PATCH_HANDLE, .target = WRP_NO_REF};
     *argument = (wrp_argument){(uint8_t *)entry->data + entry->at, (uint32_t)size, .patches = &handle};
+    if (holds_array(argument))
+        return WRP_FAIL(
+            err, WRP_UNSUPPORTED,
+            "it is a struct with an array, for which Warp 1.13 saves a dead address; recapture with a later Warp");
     if (size == WRP_HANDLE_SIZE && wrp_file_object(file, wrp_read_u64(entry), &handle.object, NULL) == WRP_OK) {
         argument->alignment = WRP_HANDLE_SIZE;
         argument->patch_count = 1;

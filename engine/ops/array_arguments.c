@@ -52,7 +52,7 @@ static wrp_status check_reach(const wrp_array *array, const char *what, wrp_ref 
 }
 
 /* Two null handles and some numbers have the same relocations, but hardly these bytes. */
-static bool is_surely_filled_array(const wrp_array *array) {
+bool wrp_is_surely_filled_array(const wrp_array *array) {
     for (int axis = 0; axis < WRP_MAX_RANK; axis++)
         if (axis < array->rank ? array->shape[axis] <= 0 : array->shape[axis] || array->strides[axis]) return false;
     return array->rank >= 1 && array->rank <= WRP_MAX_RANK;
@@ -69,7 +69,7 @@ static wrp_status check_array(const wrp_argument *argument, const wrp_patch *poi
             return WRP_FAIL(err, WRP_MALFORMED, "its rank is %u, above %d", array.rank, WRP_MAX_RANK);
         WRP_TRY(check_reach(&array, names[i], pointers[i].target, footprint, err));
     }
-    if (pointers->kind == WRP_PATCH_NULL && is_surely_filled_array(&array))
+    if (pointers->kind == WRP_PATCH_NULL && wrp_is_surely_filled_array(&array))
         footprint->warning = "an array has elements and no memory, so a kernel that uses it crashes";
     return WRP_OK;
 }
