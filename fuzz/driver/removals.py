@@ -54,5 +54,8 @@ REMOVALS = {
         "!wrp_fits(slot.first.offset, sizeof(uint64_t), program->regions.items[region].size)",
         "false",
     ),
+    "slot-count-past-region": Removal("engine/format/objects.c", "slot.most > fitting", "false"),
+    "flat-value-past-entry": Removal("engine/format/old_launch.c", "size > LARGEST_FLAT_VALUE", "false"),
+    "old-launch-cut-short": Removal("engine/format/old_launch.c", "if (old.overrun) return old;", ""),
     "sparse-row-past-capacity": Removal("engine/cpu/bsr_transpose.c", "end > (int64_t)op->capacity", "false"),
 }

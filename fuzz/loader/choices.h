@@ -26,6 +26,7 @@ typedef struct choices {
     uint8_t path_form, disk_accident;
     /* Limits, if not 0. The last two count units of 16 bytes. */
     uint8_t loop_turns, nesting, operations, name_bytes, handles, region_units, module_units;
+    uint8_t saves_unloaded; /* bit N: save number N is of the file, and not of a graph loaded from it */
 } choices;
 
 _Static_assert(sizeof(choices) <= HEADER_SIZE - HEADER_RESERVED_AT, "the reserved bytes hold the choices");

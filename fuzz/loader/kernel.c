@@ -138,9 +138,12 @@ static void each_argument(const wrp_launch_op *launch, void (*use)(given arg)) {
 
 static void check_bounds(const wrp_launch_op *launch, const uint8_t *bounds) {
     uint64_t counts[2], cells = 1;
-    for (uint64_t axis = 0; axis < launch->rank; axis++) cells *= (uint64_t)wrp_get_i32(bounds, (int64_t)axis);
-    memcpy(counts, bounds + wrp_align_up(launch->rank * sizeof(int32_t), sizeof(uint64_t)), sizeof counts);
-    FUZZ_REQUIRE(counts[1] && counts[0] / counts[1] == cells && counts[0] % counts[1] == 0,
+    for (uint64_t axis = 0; axis < launch->rank; axis++) cells *= (uint32_t)wrp_get_i32(bounds, (int64_t)axis);
+    uint64_t extent_count = launch->fixed_bounds ? WRP_MAX_RANK : launch->rank;
+    memcpy(counts, bounds + wrp_align_up(extent_count * sizeof(int32_t), sizeof(uint64_t)), sizeof counts);
+    /* Fixed bounds end in the rank and the threads; others in the threads, and how many share a cell. */
+    FUZZ_REQUIRE(launch->fixed_bounds ? counts[0] == launch->rank && counts[1] == cells
+                                      : counts[1] && counts[0] / counts[1] == cells && counts[0] % counts[1] == 0,
                  "a thread would get coordinates past its launch's extents");
 }
 

@@ -4,7 +4,9 @@ LOADER_SOURCES := $(wildcard fuzz/loader/*.c)
 LOADER_LDFLAGS := $(call wrap,wrp_arena_take wrp_arena_copy wrp_source_read fopen fwrite mkdir rename fsync \
     wrp_cpu_load_module wrp_cpu_unload_module wrp_cpu_find_entry)
 MUTATOR_SOURCES := $(filter-out fuzz/mutator/for_%,$(wildcard fuzz/mutator/*.c)) oracle/support/pool.c
-LOADER_CAPTURES := $(sort $(wildcard corpus/*/*/*/*.wrp))
+# Format 15 comes first, since each operation's seeds come from the first format that has it.
+LOADER_CAPTURES := $(sort $(wildcard corpus/*/format-15/*/*.wrp))
+LOADER_CAPTURES += $(filter-out $(LOADER_CAPTURES),$(sort $(wildcard corpus/*/*/*/*.wrp)))
 
 # $(call LOADER_TARGET,NAME,LARGEST INPUT,raw or structured). The harness counts the engine's blocks itself.
 define LOADER_TARGET

@@ -1,6 +1,6 @@
 #include "fuzz/loader/loading.h"
 
-#include "engine/format/save.h"
+#include "engine/format/file.h"
 #include "fuzz/loader/faults.h"
 
 const wrp_limits limits_for_loading = {
@@ -18,13 +18,4 @@ wrp_graph *run_load(run *current, const wrp_file_desc *desc, const wrp_file *val
     FUZZ_REQUIRE(status == wanted || current->met_fault, "a valid file loads as '%s': %s", wrp_status_name(status),
                  current->err.message);
     return graph;
-}
-
-static wrp_status read_contents(void *user, wrp_ref start, void *data, size_t size, wrp_error *err) {
-    const wrp_file *file = user;
-    return wrp_file_read(file, wrp_program_region_id(&file->program, start), start.offset, data, size, err);
-}
-
-wrp_status save_as_read(const wrp_file *file, const char *path, wrp_error *err) {
-    return wrp_program_save(&file->program, (wrp_contents){read_contents, (void *)file}, path, err);
 }

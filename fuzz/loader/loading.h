@@ -1,4 +1,4 @@
-/* Loading an input that has validated, and saving one that cannot be loaded here. */
+/* Loading an input that has validated. */
 #ifndef FUZZ_LOADER_LOADING_H
 #define FUZZ_LOADER_LOADING_H
 
@@ -9,8 +9,5 @@ extern const wrp_limits limits_for_loading;
 
 /* On a CPU device of its own. What validates must load, so it is NULL only after a fault, or for a CUDA file. */
 wrp_graph *run_load(run *current, const wrp_file_desc *desc, const wrp_file *validated);
-
-/* Through the engine's writer, with no device. */
-WRP_MUST_USE wrp_status save_as_read(const wrp_file *file, const char *path, wrp_error *err);
 
 #endif

@@ -5,8 +5,7 @@
 #include "fuzz/loader/images.h"
 
 enum {
-    MOST_MODULES = 16,
-    METADATA_COUNTS_AT = 8
+    MOST_MODULES = 16
 };
 
 typedef enum module_flaw {
@@ -24,6 +23,8 @@ typedef enum module_flaw {
     SWAPPED, /* for another than the one in the checksums */
     ABSENT,
     NAMELESS,
+    LACKS_ITS_SOURCE,
+    HAS_NAMESAKES, /* other kernels with the keys that are listed */
     MODULE_FLAWS
 } module_flaw;
 
@@ -41,7 +42,7 @@ typedef enum linked_copy {
 
 static symbol_list symbols;
 static image module_image, library_image;
-static wrp_named_bytes files[MOST_MODULES + 1];
+static wrp_named_bytes files[2 * MOST_MODULES + 1];
 
 /* 0, the empty name, if there is no room. */
 static uint32_t add_name(cursor text, const char *suffix) {
@@ -57,18 +58,23 @@ static bool ends_in(cursor text, const char *suffix) {
     return text.size >= size && memcmp(text.data + text.size - size, suffix, size) == 0;
 }
 
-static void list_symbols(cursor *metadata, uint64_t kernel_count, uint8_t signature_words) {
+static void add_function(uint32_t name) {
+    if (name && symbols.function_count < MOST_SYMBOLS) symbols.functions[symbols.function_count++] = name;
+}
+
+/* `namesake` is what follows a key in the symbol of one, or NULL. */
+static void list_symbols(cursor *metadata, uint64_t kernel_count, uint8_t signature_words, const char *namesake) {
     static const char forward[] = "_cpu_forward";
     symbols.names_size = 1;
     symbols.function_count = symbols.signature = 0;
     symbols.signature_words = signature_words % (MOST_SIGNATURE_WORDS + 1);
     for (uint64_t i = 0; i < kernel_count && !metadata->spent; i++) {
-        take_text(metadata);
+        cursor key = take_text(metadata);
+        if (namesake) add_function(add_name(key, namesake));
         take_text(metadata);
         for (int direction = 0; direction < 2; direction++) {
             cursor text = take_text(metadata);
-            uint32_t name = add_name(text, "");
-            if (name && symbols.function_count < MOST_SYMBOLS) symbols.functions[symbols.function_count++] = name;
+            add_function(add_name(text, ""));
             if (signature_words && !symbols.signature && ends_in(text, forward))
                 symbols.signature = add_name(slice(text, 0, text.size - strlen(forward)), "_wrp_signature");
         }
@@ -115,29 +121,35 @@ static wrp_named_bytes make_linked_copy(wrp_bytes code, linked_copy kind) {
     return (wrp_named_bytes){name.text, library};
 }
 
+static const char *file_name_of(cursor text) {
+    return symbols.names + add_name(text, "");
+}
+
 stand_ins stand_ins_for(cursor input) {
-    cursor metadata = find_section(input, SECTION_METADATA), file_names[MOST_MODULES];
-    take(&metadata, METADATA_COUNTS_AT);
-    uint64_t module_count = take_number(&metadata, 4), kernel_count = take_number(&metadata, 4);
-    take(&metadata, 3 * sizeof(uint32_t));
-    size_t count = 0;
-    for (uint64_t i = 0; i < module_count && !metadata.spent; i++) {
-        take_text(&metadata);
-        take_text(&metadata);
-        cursor name = take_text(&metadata);
-        if (count < MOST_MODULES) file_names[count++] = name;
-        take(&metadata, sizeof(uint32_t));
+    cursor metadata = find_section(input, SECTION_METADATA);
+    metadata_front front = take_metadata_front(&metadata, layout_of(input));
+    module_entry modules[MOST_MODULES];
+    size_t module_count = 0, count = 0;
+    for (uint64_t i = 0; i < front.counts[0] && !metadata.spent; i++) {
+        module_entry module = take_module(&metadata, layout_of(input));
+        if (module_count < MOST_MODULES) modules[module_count++] = module;
     }
-    if (!count) return (stand_ins){0};
+    if (!module_count) return (stand_ins){0};
 
     choices chosen = choices_of(input);
     module_flaw flaw = (module_flaw)(chosen.module_flaw % MODULE_FLAWS);
     linked_copy linked = (linked_copy)(chosen.linked_copy % LINKED_COPIES);
-    list_symbols(&metadata, kernel_count, chosen.signature_words);
+    const char *namesake = input.data[HEADER_DEVICE_AT] ? "_0123abcd_cpu_forward" : "_0123abcd_cuda_kernel_forward";
+    list_symbols(&metadata, front.counts[1], chosen.signature_words, flaw == HAS_NAMESAKES ? namesake : NULL);
     /* Before the file names join the symbols': saving changes those, and the module's digest must not follow them. */
-    wrp_bytes code = make_module(file_names[0], flaw);
-    for (size_t i = 0; i < count; i++)
-        files[i] = (wrp_named_bytes){flaw == NAMELESS ? NULL : symbols.names + add_name(file_names[i], ""), code};
+    wrp_bytes code = make_module(modules[0].texts[MODULE_FILE], flaw);
+    for (size_t i = 0; i < module_count; i++)
+        files[count++] = (wrp_named_bytes){flaw == NAMELESS ? NULL : file_name_of(modules[i].texts[MODULE_FILE]), code};
+    /* Nothing reads a source, so any text that differs between them will do. */
+    for (size_t i = 0; i < module_count && flaw != LACKS_ITS_SOURCE; i++) {
+        cursor name = modules[i].texts[MODULE_SOURCE], text = modules[i].texts[MODULE_SOURCE_SHA];
+        if (name.size) files[count++] = (wrp_named_bytes){file_name_of(name), {text.data, text.size}};
+    }
     if (linked != NOT_LINKED) files[count++] = make_linked_copy(code, linked);
     if (flaw == SWAPPED) code.size--;
     return (stand_ins){files, flaw == ABSENT ? 0 : count, code};

@@ -1,4 +1,5 @@
-/* Stand-ins for the modules that an input lists. They define its kernels' symbols, and hold no code. */
+/* Stand-ins for the modules that an input lists, and their sources. They define its kernels' symbols, and hold no code.
+ */
 #ifndef FUZZ_LOADER_MODULES_H
 #define FUZZ_LOADER_MODULES_H
 

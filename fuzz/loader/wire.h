@@ -8,6 +8,7 @@
 
 enum {
     HEADER_SIZE = 64,
+    HEADER_VERSION_AT = 4,
     HEADER_FLAGS_AT = 8,
     HEADER_SECTION_COUNT_AT = 12,
     HEADER_TABLE_AT = 16,
@@ -82,6 +83,63 @@ static inline cursor find_section(cursor file, uint32_t type) {
     for (size_t at = 0; at < table.size; at += TABLE_ENTRY_SIZE)
         if (number_at(table.data, at, 4) == type) return section_of_entry(file, table.data + at);
     return (cursor){file.data, 0, true};
+}
+
+/* The versions of Warp's at which a layout changes. WRPX is laid out as the usual one. */
+enum {
+    FIRST_WITH_POOL = 10,
+    FIRST_WITH_FULL_LAUNCH = 13,
+    USUAL_VERSION = 15,
+    FIRST_WITH_RECIPES = 18 /* and the producer's name, and a count in each handle slot */
+};
+
+static inline uint64_t layout_of(cursor file) {
+    if (file.size < HEADER_SIZE || memcmp(file.data, "WRPX", 4) == 0) return USUAL_VERSION;
+    return number_at(file.data, HEADER_VERSION_AT, 4);
+}
+
+enum {
+    METADATA_LISTS = 5,
+    RECIPE_OPTIONS_SIZE = 18
+};
+
+typedef struct metadata_front {
+    cursor producer;
+    uint64_t counts[METADATA_LISTS];
+} metadata_front;
+
+static inline metadata_front take_metadata_front(cursor *from, uint64_t layout) {
+    metadata_front front = {0};
+    take(from, sizeof(uint32_t));
+    if (layout >= FIRST_WITH_RECIPES) front.producer = take_text(from);
+    take(from, sizeof(uint32_t));
+    for (size_t list = 0; list < METADATA_LISTS; list++) front.counts[list] = take_number(from, 4);
+    return front;
+}
+
+/* The texts of a module's entry. The last three are its recipe's. */
+enum {
+    MODULE_ID,
+    MODULE_NAME,
+    MODULE_FILE,
+    MODULE_CODE_SHA,
+    MODULE_SOURCE,
+    MODULE_SOURCE_SHA,
+    MODULE_TEXTS
+};
+
+typedef struct module_entry {
+    cursor texts[MODULE_TEXTS], arch, options;
+} module_entry;
+
+static inline module_entry take_module(cursor *from, uint64_t layout) {
+    module_entry module = {0};
+    for (size_t i = 0; i < MODULE_CODE_SHA; i++) module.texts[i] = take_text(from);
+    module.arch = take(from, sizeof(uint32_t));
+    if (layout < FIRST_WITH_RECIPES) return module;
+    for (size_t i = MODULE_CODE_SHA; i < MODULE_TEXTS; i++) module.texts[i] = take_text(from);
+    module.options = take(from, RECIPE_OPTIONS_SIZE);
+    return module;
 }
 
 #endif

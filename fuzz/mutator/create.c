@@ -1,6 +1,7 @@
 #include "fuzz/mutator/create.h"
 
 #include "engine/base/checked.h"
+#include "engine/base/sha256.h"
 #include "engine/ops/ops.h"
 #include "fuzz/mutator/values.h"
 #include "wrp_kernel.h"
@@ -93,7 +94,9 @@ static part *create_slot(part *file) {
     set_number(region->blobs[CONTENTS].data, below(3) * sizeof handle, sizeof handle, handle);
     part *slot = part_create(SLOT, 0);
     part_set(slot, 0, 4, part_number(region, 0, 4));
-    part_set(slot, 12, 8, below(3) * sizeof handle);
+    size_t step = below(3);
+    part_set(slot, 12, 8, step * sizeof handle);
+    part_set(slot, SLOT_COUNT_AT, 8, step ? 1 + below(2 / step + 1) : 1);
     return slot;
 }
 
@@ -114,11 +117,20 @@ static blob module_file_name(const part *file, size_t number) {
     return numbered_name("m", number, is_extended(file) && one_in(2) ? ".so" : ".o");
 }
 
+/* Half get a source, and room for the digest that sealing fills in. */
+static void name_files(const part *file, part *module, size_t number) {
+    module->blobs[MODULE_FILE] = module_file_name(file, number);
+    if (layout_of_tree(file) < FIRST_WITH_RECIPES || one_in(2)) return;
+    module->blobs[MODULE_CODE_SHA] = blob_of_text(wrp_sha256_hex((wrp_bytes){0}).digits);
+    module->blobs[MODULE_SOURCE] = numbered_name("m", number, ".cu");
+    module->blobs[MODULE_SOURCE_SHA] = numbered_name("s", number, "");
+}
+
 static part *create_module(const part *file) {
     part *module = part_create(MODULE, 0);
     module->blobs[MODULE_ID] = numbered_name("", file->lists[MODULE].count, "");
     module->blobs[MODULE_NAME] = blob_of_text("m");
-    module->blobs[MODULE_FILE] = module_file_name(file, file->lists[MODULE].count);
+    name_files(file, module, file->lists[MODULE].count);
     return module;
 }
 
@@ -270,6 +282,10 @@ part *import_part(part *file, const part *donor, const part *item) {
     return copy;
 }
 
+static void rename_modules(part *file) {
+    for (size_t i = 0; i < file->lists[MODULE].count; i++) name_files(file, file->lists[MODULE].items[i], i);
+}
+
 void switch_device(part *file) {
     bool was_cpu = part_number(file, HEADER_DEVICE_AT, 1);
     part_set(file, HEADER_DEVICE_AT, 1, !was_cpu);
@@ -277,7 +293,11 @@ void switch_device(part *file) {
     rename_modules(file);
 }
 
-void rename_modules(part *file) {
-    for (size_t i = 0; i < file->lists[MODULE].count; i++)
-        file->lists[MODULE].items[i]->blobs[MODULE_FILE] = module_file_name(file, i);
+void move_to_format(part *file, size_t index) {
+    static const uint8_t versions[] = {3, 10, 13, 14, 15, 16, 18, 20, 1};
+    uint8_t version = versions[index % WRP_COUNT_OF(versions)];
+    memcpy(file->fixed.data, version == 1 ? "WRPX" : "WRP1", HEADER_VERSION_AT);
+    part_set(file, HEADER_VERSION_AT, 4, version);
+    if (!file->blobs[FILE_PRODUCER].size) file->blobs[FILE_PRODUCER] = blob_of_text("1.2.3");
+    rename_modules(file);
 }

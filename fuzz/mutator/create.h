@@ -13,7 +13,7 @@ part *import_part(part *file, const part *donor, const part *item);
 blob any_name(void);
 /* Turns a CPU file into a CUDA file or back, with its modules' names to match. */
 void switch_device(part *file);
-/* To a kind of module that its device and format allow. */
-void rename_modules(part *file);
+/* To number `index` of the formats that the engine reads, or round again. Its modules get what that format has. */
+void move_to_format(part *file, size_t index);
 
 #endif

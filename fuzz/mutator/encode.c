@@ -1,8 +1,9 @@
 #include "engine/base/checked.h"
 #include "engine/base/digest.h"
+#include "engine/base/sha256.h"
 #include "engine/ops/ops.h"
 #include "fuzz/loader/modules.h"
-#include "fuzz/mutator/tree.h"
+#include "fuzz/mutator/flat_argument.h"
 
 enum {
     SECTION_VERSION = 1,
@@ -15,6 +16,7 @@ enum {
 typedef struct output {
     encoding done;
     blob room;
+    uint64_t layout;
 } output;
 
 static size_t end_of(const output *out) {
@@ -44,20 +46,29 @@ static void put_derived(output *out, size_t size, uint64_t value) {
     derive(out, put(out, NULL, size), size, value);
 }
 
+static void put_texts(output *out, const blob *texts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        put_derived(out, 4, texts[i].size);
+        put_blob(out, texts[i]);
+    }
+}
+
+static void put_entry(output *out, const part *entry) {
+    bool is_module = entry->kind == MODULE;
+    put_texts(out, entry->blobs, is_module ? MODULE_CODE_SHA : blob_count(entry));
+    put(out, entry->fixed.data, is_module ? MODULE_OPTIONS_AT : size_in_metadata(entry, out->layout));
+    if (!is_module || out->layout < FIRST_WITH_RECIPES) return;
+    put_texts(out, entry->blobs + MODULE_CODE_SHA, MODULE_TEXTS - MODULE_CODE_SHA);
+    put(out, entry->fixed.data + MODULE_OPTIONS_AT, RECIPE_OPTIONS_SIZE);
+}
+
 static void put_metadata(output *out, const part *file) {
-    put(out, file->fixed.data + 4, 4);
+    put_derived(out, 4, part_number(file, HEADER_VERSION_AT, 4));
+    if (out->layout >= FIRST_WITH_RECIPES) put_texts(out, &file->blobs[FILE_PRODUCER], 1);
     put_derived(out, 4, part_number(file, HEADER_ARCH_AT, 4));
     for (size_t kind = 0; kind < METADATA_LISTS; kind++) put_derived(out, 4, file->lists[kind].count);
-    for (size_t kind = 0; kind < METADATA_LISTS; kind++) {
-        for (size_t i = 0; i < file->lists[kind].count; i++) {
-            const part *entry = file->lists[kind].items[i];
-            for (size_t text = 0; text < blob_count(entry); text++) {
-                put_derived(out, 4, entry->blobs[text].size);
-                put_blob(out, entry->blobs[text]);
-            }
-            put(out, entry->fixed.data, kind == BINDING ? BINDING_TYPE_AT : entry->fixed.size);
-        }
-    }
+    for (size_t kind = 0; kind < METADATA_LISTS; kind++)
+        for (size_t i = 0; i < file->lists[kind].count; i++) put_entry(out, file->lists[kind].items[i]);
 }
 
 static void put_memory(output *out, const part *file) {
@@ -75,15 +86,20 @@ static size_t pool_place(const part *argument, size_t used) {
     return wrp_align_up(used, is_usable ? alignment : UNSTATED_ALIGNMENT);
 }
 
-static void put_launch_tail(output *out, size_t record_at, const part *launch) {
-    part *const *arguments = launch->lists[0].items;
-    size_t directions = part_number(launch, LAUNCH_FORWARD_AT, 1) ? 1 : 2;
-    size_t param_count = launch->lists[0].count / directions, count = param_count * directions;
-    put_blob(out, launch->blobs[LAUNCH_KEY]);
-    put_blob(out, launch->blobs[LAUNCH_MODULE]);
+/* A tree has no room for a value's size beyond its bytes, or for an extent beyond 32 bits, so they count as derived. */
+static void put_flat_argument(output *out, const part *argument) {
+    static const size_t wide_numbers[] = {FLAT_OFFSET_AT, FLAT_EXTENTS_AT, FLAT_STRIDES_AT};
+    blob entry = flat_entry_of(argument);
+    size_t at = put_blob(out, entry);
+    for (size_t i = 0; i < WRP_COUNT_OF(wide_numbers); i++)
+        derive(out, at + wide_numbers[i], 8, number_at(entry.data, wide_numbers[i], 8));
+}
+
+static void put_pooled_arguments(output *out, size_t counts_at, part *const *arguments, size_t count) {
     size_t pool_size = 0, relocation_count = 0;
     for (size_t i = 0; i < count; i++) {
-        size_t at = put_blob(out, arguments[i]->fixed), place = pool_place(arguments[i], pool_size);
+        size_t at = put(out, arguments[i]->fixed.data, ARGUMENT_ENTRY_SIZE),
+               place = pool_place(arguments[i], pool_size);
         derive(out, at + 2, 2, arguments[i]->lists[0].count);
         derive(out, at + 4, 4, place);
         derive(out, at + 8, 4, arguments[i]->blobs[CONTENTS].size);
@@ -97,19 +113,35 @@ static void put_launch_tail(output *out, size_t record_at, const part *launch) {
         put(out, NULL, pool_place(arguments[i], used) - used);
         put_blob(out, arguments[i]->blobs[CONTENTS]);
     }
-    size_t counts_at = record_at + LAUNCH_COUNTS_AT;
+    derive(out, counts_at + 8, 4, relocation_count);
+    derive(out, counts_at + 12, 4, pool_size);
+}
+
+static void put_launch(output *out, const part *launch) {
+    size_t directions = part_number(launch, LAUNCH_FORWARD_AT, 1) ? 1 : 2;
+    size_t param_count = launch->lists[0].count / directions, count = param_count * directions;
+    put(out, launch->fixed.data, out->layout < FIRST_WITH_FULL_LAUNCH ? LAUNCH_LOOPING_AT : LAUNCH_FORWARD_AT);
+    size_t counts_at = end_of(out) + LAUNCH_COUNTS_AT - LAUNCH_FORWARD_AT;
+    put(out, launch->fixed.data + LAUNCH_FORWARD_AT, launch_size_from_forward(out->layout));
     derive(out, counts_at, 2, launch->blobs[LAUNCH_KEY].size);
     derive(out, counts_at + 2, 2, launch->blobs[LAUNCH_MODULE].size);
     derive(out, counts_at + 4, 2, param_count);
-    derive(out, counts_at + 8, 4, relocation_count);
-    derive(out, counts_at + 12, 4, pool_size);
+    put_blob(out, launch->blobs[LAUNCH_KEY]);
+    put_blob(out, launch->blobs[LAUNCH_MODULE]);
+    if (out->layout >= FIRST_WITH_POOL)
+        put_pooled_arguments(out, counts_at, launch->lists[0].items, count);
+    else
+        for (size_t i = 0; i < count; i++) put_flat_argument(out, launch->lists[0].items[i]);
 }
 
 static void put_records(output *out, parts records) {
     for (size_t i = 0; i < records.count; i++) {
         const part *record = records.items[i];
-        size_t at = put_blob(out, record->fixed);
-        if (opcode_of(record) == WRP_OP_LAUNCH) put_launch_tail(out, at, record);
+        size_t at = end_of(out);
+        if (opcode_of(record) == WRP_OP_LAUNCH)
+            put_launch(out, record);
+        else
+            put_blob(out, record->fixed);
         for (size_t body = 0; body < 2 && list_count(record) == 2; body++) {
             size_t body_at = end_of(out);
             put_records(out, record->lists[body]);
@@ -160,7 +192,8 @@ encoding encode_file(const part *file) {
                     {SECTION_TYPES, put_types},
                     {SECTION_CHECKSUMS, put_blank_checksums}};
     output *out = &(output){.done.derived = tree_memory(MOST_DERIVED * sizeof(derived_number)),
-                            .room = {tree_memory(FIRST_CAPACITY), FIRST_CAPACITY}};
+                            .room = {tree_memory(FIRST_CAPACITY), FIRST_CAPACITY},
+                            .layout = layout_of_tree(file)};
     const parts *private = &file->lists[PRIVATE_SECTION];
     uint64_t flags = part_number(file, HEADER_FLAGS_AT, 4);
     size_t known_count = flags & FLAG_CHECKSUMS ? WRP_COUNT_OF(sections) : SECTION_OPERATIONS;
@@ -172,7 +205,7 @@ encoding encode_file(const part *file) {
     for (size_t i = 0; i < known_count; i++) {
         size_t start = end_of(out);
         sections[i].put(out, file);
-        if (i < blob_count(file)) put_blob(out, file->blobs[i]);
+        if (i < FILE_PRODUCER) put_blob(out, file->blobs[i]);
         end_section(out, i, sections[i].type, start);
     }
     for (size_t i = 0; i < private->count; i++) {
@@ -188,8 +221,23 @@ static void put_digest(cursor *place, const void *data, size_t size) {
     if (!slot.spent) memcpy((void *)slot.data, &digest, sizeof digest);
 }
 
+/* Wherever the text has the length of one. */
+static void put_module_digests(cursor file) {
+    cursor metadata = find_section(file, SECTION_METADATA);
+    uint64_t module_count = take_metadata_front(&metadata, layout_of(file)).counts[MODULE];
+    wrp_sha256_text sha = {""};
+    for (uint64_t i = 0; i < module_count && !metadata.spent; i++) {
+        cursor stated = take_module(&metadata, layout_of(file)).texts[MODULE_CODE_SHA];
+        if (stated.size != sizeof sha.digits - 1) continue;
+        if (!*sha.digits) sha = wrp_sha256_hex(stand_ins_for(file).code);
+        memcpy((void *)stated.data, sha.digits, stated.size);
+    }
+}
+
 void seal_file(blob bytes) {
-    cursor file = {bytes.data, bytes.size, false}, table = section_table(file);
+    cursor file = {bytes.data, bytes.size, false};
+    put_module_digests(file);
+    cursor table = section_table(file);
     cursor section = find_section(file, SECTION_CHECKSUMS), place = section;
     take(&place, 2 * sizeof(uint32_t));
     if (place.spent) return;

@@ -9,7 +9,7 @@ enum {
 };
 
 static const field own_fields[][MOST_OWN_FIELDS] = {
-    [MODULE] = {{0, 4, CODE}},
+    [MODULE] = {{0, 4, CODE}, {MODULE_OPTIONS_AT + 1, 1, CODE}},
     [KERNEL] = {{0, 4, QUANTITY}, {4, 4, QUANTITY}, {8, 4, QUANTITY}},
     [BINDING] = {{0, 4, REGION_ID},
                  {4, 1, CODE},
@@ -28,7 +28,7 @@ static const field own_fields[][MOST_OWN_FIELDS] = {
               {16, 4, REGION_ID},
               {20, 4, REGION_ID},
               {MESH_HANDLE_AT, 8, HANDLE}},
-    [SLOT] = {{0, 4, REGION_ID}, {4, 8, OFFSET}, {12, 8, QUANTITY}},
+    [SLOT] = {{0, 4, REGION_ID}, {4, 8, OFFSET}, {12, 8, QUANTITY}, {SLOT_COUNT_AT, 8, QUANTITY}},
     [REGION] = {{0, 4, QUANTITY}, {4, 4, QUANTITY}, {REGION_SIZE_AT, 8, QUANTITY}, {REGION_HAS_CONTENTS_AT, 1, CODE}},
     [PRIVATE_SECTION] = {{0, 4, QUANTITY}},
     [ARGUMENT] = {{ARGUMENT_ALIGNMENT_AT, 4, QUANTITY}},
@@ -36,7 +36,7 @@ static const field own_fields[][MOST_OWN_FIELDS] = {
                     {RELOCATION_KIND_AT, 1, CODE},
                     {RELOCATION_REGION_AT, 4, REGION_ID},
                     {RELOCATION_OPERAND_AT, 8, OFFSET}},
-    [WHOLE_FILE] = {{4, 4, QUANTITY},
+    [WHOLE_FILE] = {{HEADER_VERSION_AT, 4, QUANTITY},
                     {HEADER_FLAGS_AT, 4, CODE},
                     {HEADER_DEVICE_AT, 1, CODE},
                     {HEADER_ARCH_AT, 4, CODE}},

@@ -117,7 +117,8 @@ static bool change_blob(const patient *subject, part *item) {
     if (!blob_count(item)) return false;
     size_t index = below(blob_count(item));
     blob *bytes = &item->blobs[index];
-    bool is_name = item->kind <= BINDING || (item->kind == RECORD && index != CONTENTS);
+    bool is_name = item->kind <= BINDING || (item->kind == RECORD && index != CONTENTS) ||
+                   (item->kind == WHOLE_FILE && index == FILE_PRODUCER);
     const part *other = any_of(subject->all);
     size_t old_size = bytes->size, size = edge_number(subject->file, item, old_size, 2);
     if (is_name && one_in(2)) {
@@ -218,10 +219,10 @@ static bool change_nesting(const patient *subject, part *item) {
 static bool change_format(const patient *subject, part *item) {
     (void)item;
     part *file = subject->file;
-    switch (below(3)) {
+    switch (below(6)) {
     case 0: switch_device(file); break;
     case 1: file->fixed.data[HEADER_FLAGS_AT] ^= FLAG_CHECKSUMS; break;
-    default: memcpy(file->fixed.data, is_extended(file) ? "WRP1\17\0\0" : "WRPX\1\0\0", 8); rename_modules(file);
+    default: move_to_format(file, below(UINT16_MAX));
     }
     return true;
 }
@@ -232,7 +233,7 @@ static void mutate_tree(patient *subject) {
         size_t weight;
         bool is_of_lists; /* the file is one part among many, but has most of those */
     } mutations[] = {{change_field, 22, false}, {change_word, 10, false},  {change_blob, 4, false},
-                     {change_span, 6, false},   {change_choice, 5, false}, {change_format, 1, false},
+                     {change_span, 6, false},   {change_choice, 5, false}, {change_format, 3, false},
                      {add_part, 10, true},      {remove_part, 8, true},    {move_part, 3, true},
                      {copy_part, 8, true},      {change_nesting, 4, true}};
     size_t total = 0;

@@ -43,22 +43,27 @@ void blob_resize(blob *bytes, size_t size) {
 static const struct {
     size_t fixed_size, blob_count, list_count;
 } shapes[] = {
-    [MODULE] = {4, 3, 0},
+    [MODULE] = {MODULE_OPTIONS_AT + RECIPE_OPTIONS_SIZE, MODULE_TEXTS, 0},
     [KERNEL] = {12, 4, 0},
     [BINDING] = {BINDING_TYPE_AT + BINDING_TYPE_SIZE, 1, 0},
     [MESH] = {32, 0, 0},
-    [SLOT] = {20, 0, 0},
+    [SLOT] = {SLOT_COUNT_AT + 8, 0, 0},
     [REGION] = {24, 1, 0},
     [RECORD] = {RECORD_HEADER_SIZE, 1, 0},
     [PRIVATE_SECTION] = {4, 1, 0},
-    [ARGUMENT] = {16, 1, 1},
+    [ARGUMENT] = {ARGUMENT_ENTRY_SIZE + 4, 1, 1},
     [RELOCATION] = {24, 0, 0},
-    [WHOLE_FILE] = {HEADER_SIZE, 3, MOST_LISTS},
+    [WHOLE_FILE] = {HEADER_SIZE, FILE_PRODUCER + 1, MOST_LISTS},
 };
 
 size_t fixed_size_of(part_kind kind, uint32_t opcode) {
     const wrp_op_desc *desc = kind == RECORD ? wrp_op_desc_of(opcode) : NULL;
     return desc && !desc->live_only ? desc->fixed_size : shapes[kind].fixed_size;
+}
+
+size_t size_in_metadata(const part *entry, uint64_t layout) {
+    if (entry->kind == SLOT && layout < FIRST_WITH_RECIPES) return SLOT_COUNT_AT;
+    return entry->kind == BINDING ? BINDING_TYPE_AT : entry->fixed.size;
 }
 
 part *part_create(part_kind kind, uint32_t opcode) {

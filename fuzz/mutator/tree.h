@@ -1,4 +1,5 @@
-/* A .wrp file as a tree of parts, with no sizes, counts or checksums: encoding works those out. */
+/* A .wrp file as a tree of parts, with no sizes, counts or checksums: encoding works those out. Each part
+ * has the fields of every version, and encoding writes those that the header's version has. */
 #ifndef FUZZ_MUTATOR_TREE_H
 #define FUZZ_MUTATOR_TREE_H
 
@@ -19,11 +20,9 @@ typedef enum part_kind {
     WHOLE_FILE
 } part_kind;
 
-/* Which of a part's blobs is which. A file's are the stray bytes at the ends of its three main sections. */
+/* Which of a part's blobs is which. A file's first are the stray bytes at the ends of its three main sections. */
 enum {
-    MODULE_ID = 0,
-    MODULE_NAME = 1,
-    MODULE_FILE = 2,
+    FILE_PRODUCER = 3,
     KERNEL_KEY = 0,
     KERNEL_MODULE = 1,
     KERNEL_FORWARD = 2,
@@ -32,16 +31,18 @@ enum {
     CONTENTS = 0, /* of a region, an argument or a private section; a record's tail */
     LAUNCH_KEY = 1,
     LAUNCH_MODULE = 2,
-    MOST_BLOBS = 4
+    MOST_BLOBS = MODULE_TEXTS
 };
 
 /* Places in the fixed bytes. A binding's are its region and then its entry in the types section. */
 enum {
+    MODULE_OPTIONS_AT = 4,
     BINDING_TYPE_AT = 4,
     BINDING_TYPE_SIZE = 40,
     MESH_TRIANGLES_AT = 4,
     MESH_ARRAYS_AT = 12,
     MESH_HANDLE_AT = 24,
+    SLOT_COUNT_AT = 20,
     REGION_SIZE_AT = 8,
     REGION_HAS_CONTENTS_AT = 16,
     RECORD_HEADER_SIZE = 8,
@@ -49,16 +50,17 @@ enum {
     LAUNCH_EXTENTS_AT = 8,
     LAUNCH_RANK_AT = 24,
     LAUNCH_THREADS_AT = 28,
+    LAUNCH_LOOPING_AT = 56,
     LAUNCH_FORWARD_AT = 60,
     LAUNCH_COUNTS_AT = 64,
     ARGUMENT_ALIGNMENT_AT = 12,
+    ARGUMENT_ENTRY_SIZE = 16, /* and then the size of an element, for format 3 */
     RELOCATION_REGION_AT = 4,
     RELOCATION_OPERAND_AT = 8,
     RELOCATION_KIND_AT = 16
 };
 
 enum {
-    METADATA_LISTS = SLOT + 1,
     MOST_LISTS = PRIVATE_SECTION + 1
 };
 
@@ -111,6 +113,18 @@ static inline bool is_extended(const part *file) {
     return memcmp(file->fixed.data, "WRPX", 4) == 0;
 }
 
+static inline uint64_t layout_of_tree(const part *file) {
+    return layout_of((cursor){file->fixed.data, file->fixed.size, false});
+}
+
+/* How many of an entry's fixed bytes the metadata has. Not for a module, whose bytes lie apart. */
+size_t size_in_metadata(const part *entry, uint64_t layout);
+
+/* A launch of an older layout lacks the four bytes at LAUNCH_LOOPING_AT, and with no pool the last eight too. */
+static inline size_t launch_size_from_forward(uint64_t layout) {
+    return layout < FIRST_WITH_POOL ? 12 : 20;
+}
+
 part *parts_insert(parts *list, size_t index, part *item);
 part *parts_append(parts *list, part *item);
 part *parts_remove(parts *list, size_t index);
@@ -138,7 +152,7 @@ typedef struct encoding {
 
 /* Its checksums are left to seal_file. */
 encoding encode_file(const part *file);
-/* Sets the checksums of any bytes that have such a section, for the stand-in modules. */
+/* Sets the checksums and the modules' SHA-256 digests of any bytes that have them, for the stand-in modules. */
 void seal_file(blob bytes);
 
 #endif

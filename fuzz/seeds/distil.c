@@ -8,6 +8,7 @@
 static part *empty_file(const part *capture) {
     part *file = part_create(WHOLE_FILE, 0);
     memcpy(file->fixed.data, capture->fixed.data, HEADER_SIZE);
+    file->blobs[FILE_PRODUCER] = capture->blobs[FILE_PRODUCER];
     return file;
 }
 

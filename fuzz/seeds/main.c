@@ -1,5 +1,6 @@
 /* Makes the loader targets' seeds from captures. Usage: fuzz-seeds FOLDER LARGEST_SIZE CAPTURE... */
-#include "fuzz/loader/loading.h"
+#include "engine/format/file.h"
+#include "fuzz/loader/run.h"
 #include "fuzz/mutator/create.h"
 #include "fuzz/mutator/values.h"
 #include "fuzz/seeds/distil.h"
@@ -12,6 +13,7 @@
 enum {
     MOST_LIKENESSES = 1024,
     MADE_UP_FILES = 40,
+    WHOLE_OF_EACH_VERSION = 2,
     /* One seed in so many also goes through our writer, and one in so many also becomes a CUDA file. */
     SAVED_EVERY = 4,
     CUDA_EVERY = 15
@@ -22,7 +24,8 @@ static struct {
     const char *folder, *scratch;
     size_t largest_size, count, distilled_count;
     uint64_t likenesses[MOST_LIKENESSES];
-    size_t likeness_count;
+    size_t likeness_count, next_format;
+    uint8_t whole_by_version[UINT8_MAX + 1], version_by_opcode[UINT8_MAX + 1];
 } seeds;
 
 static void write_seed(const char *origin, wrp_bytes bytes) {
@@ -37,18 +40,23 @@ static wrp_bytes contents_of(const char *path) {
     return bytes;
 }
 
-/* Returns whether it is valid, and leaves the reason in `err` if not. */
-static bool write_if_valid(const char *origin, const part *file, bool also_saved, wrp_error *err) {
+/* Begins the run. NULL if it is refused. */
+static wrp_file *open_tree(run *current, const part *file) {
     blob bytes = encode_file(file).bytes;
     seal_file(bytes);
+    run_begin(current, bytes.data, bytes.size, (wrp_limits){0});
+    return run_open(current);
+}
+
+/* Returns whether it is valid, and leaves the reason in `err` if not. */
+static bool write_if_valid(const char *origin, const part *file, bool also_saved, wrp_error *err) {
     run current;
-    run_begin(&current, bytes.data, bytes.size, (wrp_limits){0});
-    wrp_file *opened = run_open(&current);
+    wrp_file *opened = open_tree(&current, file);
     *err = current.err;
-    if (opened && !also_saved) write_seed(origin, (wrp_bytes){bytes.data, bytes.size});
-    if (opened && also_saved) {
+    if (opened && !also_saved) write_seed(origin, current.desc.bytes);
+    if (opened && also_saved && !opened->program.guessed_at) {
         const char *path = pool_format(&seeds.memory, "%s/graph.wrp", seeds.scratch);
-        FUZZ_REQUIRE(save_as_read(opened, path, err) == WRP_OK, "%s cannot be saved: %s", origin, err->message);
+        FUZZ_REQUIRE(wrp_file_save(opened, path, NULL, err) == WRP_OK, "%s cannot be saved: %s", origin, err->message);
         write_seed(pool_format(&seeds.memory, "%s-saved", origin), contents_of(path));
     }
     wrp_file_release(opened);
@@ -56,9 +64,24 @@ static bool write_if_valid(const char *origin, const part *file, bool also_saved
     return opened;
 }
 
+/* To each format in turn, so that the seeds have all and are no more for it. It stays as it is if that one refuses it.
+ */
+static part *in_next_format(part *file) {
+    part *moved = part_copy(file);
+    move_to_format(moved, seeds.next_format);
+    run current;
+    wrp_file *opened = open_tree(&current, moved);
+    bool is_taken = opened && !opened->program.guessed_at;
+    wrp_file_release(opened);
+    run_end(&current);
+    seeds.next_format += is_taken;
+    return is_taken ? moved : file;
+}
+
 static void write_distilled(const char *origin, part *file) {
     wrp_error err;
     size_t number = ++seeds.distilled_count;
+    file = in_next_format(file);
     FUZZ_REQUIRE(write_if_valid(origin, file, false, &err), "a record of %s is refused alone: %s", origin, err.message);
     if (number % CUDA_EVERY == 0) switch_device(file);
     /* With the flag, it has a binding's type for the writer to keep, and the engine checks the mutator's checksums. */
@@ -67,30 +90,47 @@ static void write_distilled(const char *origin, part *file) {
         FUZZ_REQUIRE(write_if_valid(origin, file, true, &err), "%s is refused once sealed: %s", origin, err.message);
 }
 
-static bool is_new(part *record) {
-    uint64_t likeness = likeness_of(record);
+static bool was_seen(uint64_t likeness) {
     for (size_t i = 0; i < seeds.likeness_count; i++)
-        if (seeds.likenesses[i] == likeness) return false;
-    if (seeds.likeness_count == MOST_LIKENESSES) return false;
+        if (seeds.likenesses[i] == likeness) return true;
+    return false;
+}
+
+static bool is_new(uint64_t likeness) {
+    if (was_seen(likeness) || seeds.likeness_count == MOST_LIKENESSES) return false;
     seeds.likenesses[seeds.likeness_count++] = likeness;
     return true;
+}
+
+/* Releases record the same cases, so the seeds would otherwise grow with each. */
+static bool is_first_version_with(const part *record, uint8_t version) {
+    uint8_t *first = &seeds.version_by_opcode[(uint8_t)opcode_of(record)];
+    if (!*first) *first = version;
+    return *first == version;
 }
 
 static part *use_capture(const char *path) {
     const char *origin = stem_of(&seeds.memory, folder_of(&seeds.memory, path));
     wrp_bytes bytes = contents_of(path);
-    write_seed(origin, bytes);
     part *capture = decode_file((cursor){bytes.data, bytes.size, false});
-    /* Only Warp's own current files are sure to be laid out as the mutator lays them out. */
-    if (bytes.size < HEADER_SIZE || memcmp(bytes.data, "WRP1\17\0\0\0\0\0\0", 12) != 0) return NULL;
+    uint8_t version = (uint8_t)part_number(capture, HEADER_VERSION_AT, 1), *whole = &seeds.whole_by_version[version];
+    if (*whole < WHOLE_OF_EACH_VERSION && bytes.size <= seeds.largest_size &&
+        is_new(wrp_digest_of(wrp_text_bytes(origin), 0).low)) {
+        write_seed(origin, bytes);
+        ++*whole;
+    }
+    /* Only Warp's own files are sure to be laid out as the mutator lays them out. */
+    if (bytes.size < HEADER_SIZE || is_extended(capture) || part_number(capture, HEADER_FLAGS_AT, 4)) return NULL;
     FUZZ_REQUIRE(blobs_equal(encode_file(capture).bytes, (blob){(uint8_t *)bytes.data, bytes.size}),
                  "the mutator's codec changes '%s'", path);
     parts all = parts_within(capture);
     for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i]->kind != RECORD) continue;
+        if (all.items[i]->kind != RECORD || !is_first_version_with(all.items[i], version) ||
+            was_seen(likeness_of(all.items[i])))
+            continue;
         part *file = distil_record(capture, all.items[i]);
         bool fits = encode_file(file).bytes.size <= seeds.largest_size;
-        if (fits && is_new(all.items[i])) write_distilled(origin, file);
+        if (fits && is_new(likeness_of(all.items[i]))) write_distilled(origin, file);
     }
     return capture;
 }
@@ -111,9 +151,10 @@ int main(int argc, char **argv) {
         const part *capture = use_capture(argv[i]);
         if (!model) model = capture;
     }
-    FUZZ_REQUIRE(model, "none of the captures is in Warp's format 15");
+    FUZZ_REQUIRE(model, "none of the captures is Warp's own");
     wrp_error err;
-    for (size_t i = 0; i < MADE_UP_FILES; i++) write_if_valid("made_up", made_up_file(model), false, &err);
+    for (size_t i = 0; i < MADE_UP_FILES; i++)
+        write_if_valid("made_up", in_next_format(made_up_file(model)), false, &err);
     remove_folder(seeds.scratch);
     return 0;
 }

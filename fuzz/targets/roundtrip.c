@@ -5,7 +5,10 @@
 #include "fuzz/loader/loading.h"
 #include "fuzz/loader/modules.h"
 #include "fuzz/targets/roundtrip/folder.h"
+#include "fuzz/targets/roundtrip/labels.h"
 #include "fuzz/targets/roundtrip/meaning.h"
+
+#include <unistd.h>
 
 /* A path may leave out ".wrp", and so may the file's own name. */
 enum {
@@ -15,9 +18,13 @@ enum {
     PATH_FORMS
 };
 
-/* A CUDA file cannot be loaded here, so it goes from the reader straight to the writer. */
+/* NULL if save number `which` is to be of the file itself, as it must for a CUDA file, which cannot be loaded here. */
+static wrp_graph *load_to_save(run *current, const wrp_file_desc *desc, const wrp_file *file, int which) {
+    return current->chosen.saves_unloaded >> which & 1 ? NULL : run_load(current, desc, file);
+}
+
 static wrp_status save(const wrp_file *file, wrp_graph *graph, const char *path, wrp_error *err) {
-    return graph ? wrp_graph_save(graph, path, NULL, err) : save_as_read(file, path, err);
+    return graph ? wrp_graph_save(graph, path, NULL, err) : wrp_file_save(file, path, NULL, err);
 }
 
 static void link_ahead(run *current, const folder *scratch, const wrp_file *file) {
@@ -42,7 +49,7 @@ static wrp_file *reopen(run *current, const folder *scratch, const wrp_file_desc
 
 static void save_again(run *current, const folder *scratch, const wrp_file_desc *desc, const wrp_file *saved) {
     wrp_digest first = digest_of_capture(scratch);
-    wrp_graph *graph = run_load(current, desc, saved);
+    wrp_graph *graph = load_to_save(current, desc, saved, 1);
     wrp_status status = RUN_STEP(current, STEP_SAVE, save(saved, graph, desc->path, &current->err));
     wrp_graph_release(graph);
     FUZZ_REQUIRE(status == WRP_OK || current->met_fault, "a saved graph cannot be saved: %s", current->err.message);
@@ -52,12 +59,27 @@ static void save_again(run *current, const folder *scratch, const wrp_file_desc 
         FUZZ_REQUIRE(wrp_digests_equal(digest_of_capture(scratch), first), "a failed save changed the old file");
 }
 
+/* Nothing but a guess at where the arguments of format 3 go may keep a valid file from being saved, and that must. */
+static bool save_first(run *current, const folder *scratch, const wrp_file *original, const char *path) {
+    wrp_graph *graph = load_to_save(current, &current->desc, original, 0);
+    wrp_status status = save(original, graph, path, &current->err);
+    wrp_graph_release(graph);
+    if (!original->program.guessed_at) {
+        FUZZ_REQUIRE(status == WRP_OK, "a valid file cannot be saved: %s", current->err.message);
+        return true;
+    }
+    FUZZ_REQUIRE(layout_of((cursor){current->desc.bytes.data, current->desc.bytes.size, false}) < FIRST_WITH_POOL &&
+                     original->program.target == WRP_TARGET_CPU,
+                 "a file that needs no guess has one");
+    FUZZ_REQUIRE(status == WRP_UNSUPPORTED, "saving a guess ends as '%s'", wrp_status_name(status));
+    FUZZ_REQUIRE(access(scratch->file, F_OK) != 0 && access(scratch->modules, F_OK) != 0, "a refused save left a file");
+    require_printable(current->err.message);
+    return false;
+}
+
 static void round_trip(run *current, const folder *scratch, const wrp_file *original) {
     const char *path = current->chosen.path_form % PATH_FORMS == WITH_EXTENSION ? scratch->file : scratch->stem;
-    wrp_graph *graph = run_load(current, &current->desc, original);
-    FUZZ_REQUIRE(save(original, graph, path, &current->err) == WRP_OK, "a valid file cannot be saved: %s",
-                 current->err.message);
-    wrp_graph_release(graph);
+    if (!save_first(current, scratch, original, path)) return;
     link_ahead(current, scratch, original);
 
     /* Not the input's own limits: a saved module has a longer name. */
@@ -65,6 +87,7 @@ static void round_trip(run *current, const folder *scratch, const wrp_file *orig
         WRP_SIZED(wrp_file_desc, .path = path, .allocator = &faulty_allocator, .limits = &limits_for_loading);
     wrp_file *saved = reopen(current, scratch, &desc);
     if (!saved) return;
+    require_right_labels(original, saved);
     require_same_graph(original, saved);
     save_again(current, scratch, &desc, saved);
     if (current->chosen.disk_accident) suffer_disk_accident(current, scratch, saved);

@@ -28,6 +28,23 @@ static void require_same_contents(const world *w, wrp_graph *graph, const wrp_fi
     }
 }
 
+/* Over itself or another, and with no device. Only a wrong call may fail. */
+static void save_file(world *w, const wrp_file *file, wrp_graph *same) {
+    size_t which = choose(w, FILES);
+    const wrp_file *given = rarely(w) ? NULL : file;
+    const char *path = path_of(w, which), *given_path = rarely(w) ? NULL : rarely(w) ? "/dev/null/graph" : path;
+    const wrp_save_options *options =
+        rarely(w) ? lend_sized(w, &WRP_SIZED(wrp_save_options, .flags = choose(w, 2))) : NULL;
+    bool is_saved = check_status(w, wrp_file_save(given, given_path, options, w->err));
+    FUZZ_REQUIRE(given && given_path == path ? is_saved || options : !is_saved, "saving a file %s",
+                 is_saved ? "takes a wrong call" : "fails");
+    w->is_saved[which] |= is_saved;
+    if (!w->is_saved[which]) return;
+    wrp_file *again = require_valid(path);
+    if (is_saved && same) require_same_contents(w, same, again);
+    wrp_file_release(again);
+}
+
 void call_save(world *w) {
     wrp_graph *graph = w->graphs[choose(w, GRAPHS)].graph;
     size_t which = choose(w, FILES);
@@ -43,6 +60,7 @@ void call_save(world *w) {
     if (!w->is_saved[which]) return;
     wrp_file *file = require_valid(path);
     if (is_saved) require_same_contents(w, graph, file);
+    if (choose(w, 2)) save_file(w, file, is_saved ? graph : NULL);
     wrp_file_release(file);
 }
 

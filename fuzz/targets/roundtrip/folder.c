@@ -2,7 +2,6 @@
 
 #include "engine/format/file.h"
 #include "fuzz/loader/faults.h"
-#include "fuzz/loader/loading.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -75,7 +74,7 @@ static void use_bad_path(run *current, const folder *scratch, const wrp_file *sa
     const char *path = paths[WRP_MIN(which, 2)];
     wrp_status wanted = which < 2 ? WRP_INVALID_ARGUMENT : WRP_IO_FAILED;
     require_no_open(current, path, 0, wanted);
-    require_refusal(current, save_as_read(saved, path, &current->err), wanted);
+    require_refusal(current, wrp_file_save(saved, path, NULL, &current->err), wanted);
 }
 
 static void spoil_modules(run *current, const folder *scratch, const wrp_file *saved, unsigned which) {
@@ -88,7 +87,7 @@ static void spoil_modules(run *current, const folder *scratch, const wrp_file *s
     case 0: require_no_open(current, scratch->file, 1, WRP_OVER_LIMIT); return;
     case 1:
         require_no_open(current, long_stem, 0, WRP_IO_FAILED);
-        require_refusal(current, save_as_read(saved, long_stem, &current->err), WRP_IO_FAILED);
+        require_refusal(current, wrp_file_save(saved, long_stem, NULL, &current->err), WRP_IO_FAILED);
         return;
     case 2: remove_modules(scratch); break;
     default: REQUIRE_CALL(unlink(module.text));

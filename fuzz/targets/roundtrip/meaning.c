@@ -3,6 +3,7 @@
 #include "engine/format/file.h"
 #include "fuzz/loader/faults.h"
 #include "fuzz/support/target.h"
+#include "fuzz/targets/roundtrip/labels.h"
 
 /* An item of a description, with its bytes' place in `meaning.bytes`. */
 typedef struct entry {
@@ -18,6 +19,8 @@ typedef struct meaning {
     size_t depth, adjoints_depth; /* the second is 0 outside a list of adjoints */
     size_t value;                 /* the entry of the last argument's value */
     bool in_write;
+    const wrp_program *uncounted; /* the original's, if its slots lose their counts */
+    size_t slot;                  /* the entry that opens a handle slot, or 0 once it is closed */
 } meaning;
 
 static bool is(const wrp_item *item, const char *key) {
@@ -35,7 +38,7 @@ static void add(meaning *out, wrp_item item) {
 
 /* How a file is laid out and labelled; the builder, which only Warp heeds; and an adjoint's padding. */
 static bool may_change(const meaning *out, const wrp_item *item) {
-    if (out->depth == 1) return is(item, "magic") || is(item, "version") || is(item, "size") || is(item, "checksums");
+    if (out->depth == 1) return is_label(item);
     if (out->adjoints_depth && (is(item, "size") || is(item, "alignment"))) return true;
     return is(item, "byte") || is(item, "file") || is(item, "linked") || is(item, "builder");
 }
@@ -55,6 +58,31 @@ static wrp_item as_pattern_fill(meaning *out, wrp_item item) {
     return item;
 }
 
+/* The entries of a handle slot, from the one that opens it. */
+enum {
+    REGION_ENTRY = 2,
+    OFFSET_ENTRY = 3,
+    STEP_ENTRY = 5,
+    COUNT_ENTRY = 6,
+    SLOT_ENTRIES = 8
+};
+
+/* Without a count, a slot that stops short of its region's end becomes one slot for each handle. */
+static void split_last_slot(meaning *out) {
+    entry slot[SLOT_ENTRIES];
+    memcpy(slot, out->entries.items + out->slot, sizeof slot);
+    uint64_t step = (uint64_t)slot[STEP_ENTRY].number, count = (uint64_t)slot[COUNT_ENTRY].number;
+    uint32_t region = wrp_program_find_region(out->uncounted, (uint64_t)slot[REGION_ENTRY].number);
+    uint64_t next = (uint64_t)slot[OFFSET_ENTRY].number + count * step;
+    if (!step || !wrp_fits(next, sizeof(uint64_t), out->uncounted->regions.items[region].size)) return;
+    out->entries.count = out->slot;
+    slot[STEP_ENTRY].number = 0;
+    slot[COUNT_ENTRY].number = 1;
+    for (; count; count--, slot[OFFSET_ENTRY].number += (int64_t)step)
+        for (size_t i = 0; i < SLOT_ENTRIES; i++)
+            FUZZ_REQUIRE(WRP_LIST_PUSH(&faulty_allocator, out->entries, slot[i]), "no memory for a description");
+}
+
 static void visit(void *user, const wrp_item *item) {
     meaning *out = user;
     if (may_change(out, item)) return;
@@ -65,7 +93,12 @@ static void visit(void *user, const wrp_item *item) {
     /* Under a relocation, Warp leaves an address and we leave zeros. */
     if (is(item, "at"))
         memset(out->bytes.items + out->entries.items[out->value].bytes_at + item->number, 0, sizeof(uint64_t));
+    if (out->uncounted && item->kind == WRP_ITEM_RECORD && is(item, "first")) out->slot = out->entries.count - 1;
     add(out, as_pattern_fill(out, *item));
+    if (out->slot && out->entries.count == out->slot + SLOT_ENTRIES) {
+        split_last_slot(out);
+        out->slot = 0;
+    }
 }
 
 static wrp_bytes bytes_of(const meaning *all, const entry *item) {
@@ -76,8 +109,13 @@ static wrp_bytes bytes_of(const meaning *all, const entry *item) {
     return (wrp_bytes){data, size};
 }
 
+static bool has_recipes(const wrp_file *file) {
+    return !file->format->extended && file->format->version >= FIRST_WITH_RECIPES;
+}
+
 static void require_same_description(const wrp_file *original, const wrp_file *saved) {
-    meaning before = {0}, after = {0};
+    meaning before = {.uncounted = has_recipes(original) && !has_recipes(saved) ? &original->program : NULL},
+            after = {0};
     wrp_file_describe(original, visit, &before);
     wrp_file_describe(saved, visit, &after);
     for (size_t i = 0; i < WRP_MIN(before.entries.count, after.entries.count); i++) {
@@ -108,7 +146,26 @@ static void require_same_contents(const wrp_file *original, const wrp_file *save
     }
 }
 
+/* No description shows it. A source that was named and missing is no longer named, and the options then say so. */
+static void require_same_recipe(wrp_module_recipe before, const wrp_module_recipe *after) {
+    enum {
+        FALLBACK_AT = 1,
+        NO_SOURCE = 1
+    };
+    if (*before.source_name && !before.source.data) before.options[FALLBACK_AT] = NO_SOURCE;
+    FUZZ_REQUIRE(strcmp(before.code_sha256, after->code_sha256) == 0 &&
+                     memcmp(before.options, after->options, sizeof before.options) == 0 &&
+                     strcmp(before.source.data ? before.source_sha256 : "", after->source_sha256) == 0,
+                 "a module's recipe changes when saved");
+    FUZZ_REQUIRE(!before.source.data == !*after->source_name && !before.source.data == !after->source.data &&
+                     before.source.size == after->source.size &&
+                     (!before.source.size || memcmp(before.source.data, after->source.data, before.source.size) == 0),
+                 "a module's source changes when saved");
+}
+
 void require_same_graph(const wrp_file *original, const wrp_file *saved) {
     require_same_description(original, saved);
+    for (size_t i = 0; has_recipes(saved) && i < saved->program.modules.count; i++)
+        require_same_recipe(original->program.modules.items[i].recipe, &saved->program.modules.items[i].recipe);
     WRP_EACH (region, original->program.regions) require_same_contents(original, saved, region);
 }

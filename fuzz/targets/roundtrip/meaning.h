@@ -3,7 +3,8 @@
 
 #include "wrp.h"
 
-/* Their descriptions and their regions' contents are equal, but for what design/file-format.md says saving changes. */
+/* Their descriptions, recipes and regions' contents are equal, but for what design/file-format.md says saving changes.
+ */
 void require_same_graph(const wrp_file *original, const wrp_file *saved);
 
 #endif
