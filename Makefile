@@ -4,6 +4,8 @@ CONFIG ?= release
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
 GENERATED ?= 500
+# How far clang-tidy's analyser explores each function. Its own default is 225000, which takes three times as long.
+TIDY_NODES ?= 40000
 
 ifeq ($(CONFIG),release)
 OUT := build
@@ -61,14 +63,15 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS))
 
 all: $(OUT)/bin/wrp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/wrp and build/lib/libwrp.{a,so}
 
-conformance: ## set up, build, and run every workload in every mode, the corpus, and a generated batch
-	@ci/setup build && $(SET_UP_CUDA)
-	@$(SUBMAKE) all cuda-workloads
+conformance: ## set up, build, and run every workload in every mode, a generated batch, and the version gate
+	@ci/setup build faults && $(SET_UP_CUDA)
+	@$(SUBMAKE) all cuda-workloads compat-programs
 	@$(SUBMAKE) run-conformance
+	@$(SUBMAKE) run-compat
 
 test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@ci/setup build test warp && $(SET_UP_CUDA)
-	@$(SUBMAKE) all rehearse-bundle fault-objects fuzz-seeds
+	@$(SUBMAKE) all compat-programs rehearse-bundle fault-objects fuzz-seeds
 	@$(SUBMAKE) CONFIG=asan run-unit
 	@$(SUBMAKE) CONFIG=asan run-fuzz-finds
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150 WARP_PYTHON=none
@@ -123,7 +126,8 @@ tidy: $(C_SOURCES:%.c=$(OUT)/obj/%.tidy)
 
 $(OUT)/obj/%.tidy: $(OUT)/obj/%.o .clang-tidy
 	@echo "tidy $*.c"
-	@clang-tidy --quiet $*.c -- $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) \
+	    2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 $(OUT)/obj/%.o: %.c Makefile
@@ -173,6 +177,6 @@ $(OUT)/bin/unit $(OUT)/bin/threads: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_S
 	@echo "  ld $@"
 	@$(LINK_PROGRAM) $(if $(filter %/unit,$@),-lcriterion) $(JANSSON) -lm -o $@
 
-include ci/cuda.mk ci/faults.mk ci/fuzz.mk ci/warp.mk
+include ci/compat.mk ci/cuda.mk ci/faults.mk ci/fuzz.mk ci/warp.mk
 
 -include $(C_SOURCES:%.c=$(OUT)/obj/%.d)

@@ -95,6 +95,8 @@ static wrp_status add_op(wrp_program *program, wrp_op op, wrp_error *err) {
     if (!op.fields) return WRP_FAIL_NO_MEMORY(err, "the specimen");
     fill_fields(program->origin, desc, op.fields);
     if (op.opcode == WRP_OP_LAUNCH) fill_arguments(op.fields);
+    /* Saving walks the axes, to see whether a fill reaches a handle. */
+    if (op.opcode == WRP_OP_ARRAY_FILL) ((wrp_array_fill_op *)op.fields)->rank = 3;
     WRP_TRY(wrp_program_add_op(program, op, err));
     for (uint32_t i = 0; i < op.body_ops[0] + op.body_ops[1]; i++)
         WRP_TRY(add_op(program, (wrp_op){.opcode = i ? WRP_OP_MEMSET : WRP_OP_MEMCPY}, err));

@@ -180,6 +180,13 @@ void put_file(const char *path, wrp_bytes bytes) {
     cr_assert(write_file(path, &bytes, 1), "cannot write %s", path);
 }
 
+void put_changed(const char *from, const char *right, const char *wrong, const char *to) {
+    const char *source = contents(from).data, *at = strstr(source, right);
+    cr_assert(at && !strstr(at + 1, right), "%s does not hold this once: %s", from, right);
+    const char *changed = pool_format(&memory, "%.*s%s%s", (int)(at - source), source, wrong, at + strlen(right));
+    put_file(to, (wrp_bytes){changed, strlen(changed)});
+}
+
 finished shell(const char *format, ...) {
     char command[4096];
     va_list args;

@@ -87,6 +87,8 @@ wrp_object *keep_object(wrp_object *object);
 
 wrp_bytes contents(const char *path);
 void put_file(const char *path, wrp_bytes bytes);
+/* Copies a text file that holds `right` once, with `wrong` in its place. */
+void put_changed(const char *from, const char *right, const char *wrong, const char *to);
 
 typedef struct finished {
     int status;

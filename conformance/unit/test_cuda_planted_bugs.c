@@ -10,10 +10,7 @@
 #define BACKEND_TEST(name) "gpu-tests $T/results.json '*/" name "*'"
 
 static void plant(const char *file, const char *right, const char *wrong) {
-    const char *source = contents(pool_format(&memory, "engine/%s.c", file)).data, *at = strstr(source, right);
-    cr_assert(at && !strstr(at + 1, right), "engine/%s.c does not hold this once: %s", file, right);
-    const char *changed = pool_format(&memory, "%.*s%s%s", (int)(at - source), source, wrong, at + strlen(right));
-    put_file(in_scratch("planted.c"), (wrp_bytes){changed, strlen(changed)});
+    put_changed(pool_format(&memory, "engine/%s.c", file), right, wrong, in_scratch("planted.c"));
     EXITS(0, "",
           "cc -std=c11 -D_GNU_SOURCE -I. -Iengine/include -I$WRP_MODEL/toolkit/include -fPIC -c $T/planted.c "
           "'-DWRP_SERVICE_FATBIN=\"build/cuda/service.fatbin\"' -o $T/planted.o");

@@ -241,7 +241,7 @@ TEST(versions, each_is_known_or_refused_and_has_only_its_own_operations) {
     OK(open_bytes(of_version(10, nothing, region, branch)));
     REFUSED(open_bytes(of_version(10, nothing, region, tile)), WRP_UNSUPPORTED, "(memtile) is unknown to format 10");
     OK(open_bytes(of_version(13, nothing, region, tile)));
-    REFUSED(open_bytes(of_version(18, nothing, region, WORDS(1, 22, 8))), WRP_UNSUPPORTED, "opcode 22");
+    REFUSED(open_bytes(of_version(18, nothing, region, WORDS(1, 22, 8))), WRP_UNSUPPORTED, "unknown to format 18");
 }
 
 TEST(versions, a_header_that_names_another_layout_than_the_metadata_is_refused) {

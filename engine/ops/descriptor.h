@@ -136,10 +136,10 @@ wrp_status wrp_fail_runaway_loop(uint64_t turns, wrp_error *err);
 /* Puts "op 7 (launch of 'blend') at byte 448: " in front of the message. */
 void wrp_op_locate_error(const wrp_program *program, const wrp_op *op, wrp_error *err);
 
-/* Whether two spans of a program share bytes. */
 /* Whether a span that is written overlaps another, among those from `first` on. */
 bool wrp_writes_overlap(const wrp_footprint *footprint, size_t first);
 
+/* Whether two spans of a program share bytes. */
 static inline bool wrp_spans_overlap(const wrp_span *a, const wrp_span *b) {
     return a->start.region == b->start.region && wrp_overlap(a->start.offset, a->size, b->start.offset, b->size);
 }

@@ -37,7 +37,9 @@ def find_gaps(present: dict[str, str], found: list[cases.Case]) -> Iterator[Prob
 def find_misreadings(page: str, found: list[cases.Case]) -> Iterator[Problem]:
     """Yield each valid case that the specification does not describe."""
     for case in found:
-        why = case.valid and specification.why_different(page, case.folder / "graph.wrp", case.format, case.operations)
+        why = case.valid and specification.why_different(
+            page, case.folder / "graph.wrp", case.format, case.operations
+        )
         if why:
             yield Problem("specification-differs", f"{case.name}: {why}")
 

@@ -92,7 +92,8 @@ def producer_of(corpus: Path, name: str) -> str:
     """Return what made a file. A refused file's is beside it, and any other's is its first folder."""
     folder, _, rest = name.partition("/")
     if folder == "refused":
-        stem = rest.partition("/")[0].partition(".")[0].removesuffix("_modules")
+        top, _, below = rest.partition("/")
+        stem = top.removesuffix("_modules") if below else Path(top).stem
         return str(json.loads((corpus / folder / f"{stem}.json").read_bytes())["producer"])
     return {"fingerprints": "wrp"}.get(folder, folder)
 

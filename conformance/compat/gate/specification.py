@@ -15,7 +15,19 @@ TYPES = ["none", "i32", "u32", "i64", "u64", "f32", "f64"]
 METADATA, MEMORY, OPERATIONS = 1, 2, 3
 DIGEST_SIZE = 16
 # What a description adds to a record's own fields, or what follows from the version.
-DERIVED = {"index", "op", "byte", "spans", "kernel", "module", "extents", "arguments", "adjoints", "body", "then"}
+DERIVED = {
+    "index",
+    "op",
+    "byte",
+    "spans",
+    "kernel",
+    "module",
+    "extents",
+    "arguments",
+    "adjoints",
+    "body",
+    "then",
+}
 DERIVED |= {"else", "looping", "cluster_size", "fixed_bounds", "strict"}
 
 
@@ -113,7 +125,11 @@ class Reader:
 
 def read(page: str, file: Path, format_name: str) -> list[Fields]:
     """Return all the records of a file, having accounted for each of its bytes."""
-    layouts = {code or part: fields for code, part, formats, fields in ROW.findall(page) if applies(formats, format_name)}
+    layouts = {
+        code or part: fields
+        for code, part, formats, fields in ROW.findall(page)
+        if applies(formats, format_name)
+    }
     reader = Reader(file.read_bytes(), layouts)
     header = reader.part("header")
     reader.must_be_at(header["table_offset"], "the header")
@@ -134,7 +150,9 @@ def compare(read_here: Fields, decoded: Fields) -> None:
         if key == "extents":
             got = list(struct.unpack_from(f"<{read_here['rank']}I", bytes.fromhex(read_here[key])))
         if got != want and not (got is None and key in DERIVED):
-            raise MisreadError(f"{key} of the record at byte {decoded['byte']} is {want}, and by the tables {got}")
+            raise MisreadError(
+                f"{key} of the record at byte {decoded['byte']} is {want}, and by the tables {got}"
+            )
 
 
 def why_different(page: str, file: Path, format_name: str, decoded: list[Fields]) -> str | None:
