@@ -48,10 +48,18 @@ static void check_files(pool *memory, json_t *files, size_t round) {
     const char *binding;
     json_t *name;
     if (files && !json_is_object(files))
-        job_fail("case.json, round %zu: \"set\" and \"expect\" map names to files", round);
+        job_fail("case.json, round %zu: \"set\", \"expect\" and \"ignore\" map names to files", round);
     json_object_foreach (files, binding, name)
         if (!json_is_string(name))
             job_fail("case.json, round %zu: it gives no file name for '%s'", round, printable(memory, binding));
+}
+
+static case_tolerance read_tolerance(json_t *given, size_t round) {
+    case_tolerance read = {.reason = "case.json states it"};
+    if (json_unpack(given, "{s?F s?F !}", "atol", &read.absolute, "rtol", &read.relative) != 0 || read.absolute < 0 ||
+        read.relative < 0)
+        job_fail("case.json, round %zu: \"tolerance\" has \"atol\" and \"rtol\", which are numbers from 0 up", round);
+    return read;
 }
 
 /* An unknown key is refused, since a misspelt "expect" would check nothing and pass. */
@@ -59,15 +67,19 @@ static round_plan read_round(pool *memory, json_t *round, size_t index) {
     round_plan plan = {0};
     json_t *launches = NULL;
     json_error_t error;
-    if (json_unpack_ex(round, &error, JSON_STRICT, "{s?o s?o s?o}", "set", &plan.set, "launches", &launches, "expect",
-                       &plan.expect) != 0)
-        job_fail("case.json, round %zu: %s; a round has \"set\", \"launches\" and \"expect\"", index,
-                 printable(memory, error.text));
+    json_t *tolerance = NULL;
+    if (json_unpack_ex(round, &error, JSON_STRICT, "{s?o s?o s?o s?o s?o}", "set", &plan.set, "launches", &launches,
+                       "expect", &plan.expect, "ignore", &plan.ignore, "tolerance", &tolerance) != 0)
+        job_fail("case.json, round %zu: %s; a round has \"set\", \"launches\" and \"expect\", and perhaps \"ignore\" "
+                 "and \"tolerance\"",
+                 index, printable(memory, error.text));
+    if (tolerance) plan.tolerance = read_tolerance(tolerance, index);
     plan.launches = launches ? json_integer_value(launches) : 1;
     if (plan.launches < 0 || (launches && !json_is_integer(launches)))
         job_fail("case.json, round %zu: \"launches\" is a count, written with no sign, decimal point or quotes", index);
     check_files(memory, plan.set, index);
     check_files(memory, plan.expect, index);
+    check_files(memory, plan.ignore, index);
     return plan;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ORACLE_CASE_JSON_H
 #define ORACLE_CASE_JSON_H
 
+#include "oracle/case/case.h"
 #include "oracle/support/npy.h"
 
 #include <jansson.h>
@@ -10,8 +11,9 @@
 json_t *load_case(pool *memory, const char *folder, const char **why);
 
 typedef struct round_plan {
-    json_t *set, *expect; /* file names by binding, or NULL */
+    json_t *set, *expect, *ignore; /* file names by binding, or NULL */
     json_int_t launches;
+    case_tolerance tolerance;
 } round_plan;
 
 typedef LIST(round_plan) round_list;

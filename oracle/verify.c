@@ -3,8 +3,9 @@
 #include "oracle/case_json.h"
 #include "oracle/fit.h"
 #include "oracle/limits.h"
-#include "oracle/modes/platform.h"
+#include "oracle/modes/leeway.h"
 #include "oracle/shrink/kept.h"
+#include "oracle/support/crash.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/text.h"
@@ -41,6 +42,23 @@ static npy_array array_for(pool *memory, const wrp_graph *graph, const char *bin
     return array;
 }
 
+/* A mark for each byte that does not count. */
+static const uint8_t *excuses(pool *memory, const char *folder, const round_plan *plan, const char *binding,
+                              const npy_array *want, const uint8_t *got) {
+    size_t size = want->data.size;
+    uint8_t *marks = pool_take(memory, size, 1);
+    const char *name = json_string_value(json_object_get(plan->ignore, binding));
+    if (name) {
+        wrp_bytes mask = read_case_array(memory, folder, name).data;
+        if (mask.size != size || !memchr(mask.data, 0, size))
+            job_fail("'%s' must have a byte for each of the binding's %zu, and 0 for some", printable(memory, name),
+                     size);
+        memcpy(marks, mask.data, size);
+    }
+    excuse_within(&plan->tolerance, want->type, want->data.data, got, size, marks);
+    return marks;
+}
+
 static void run_round(wrp_device *device, wrp_graph *graph, const char *folder, round_plan plan, size_t index) {
     pool memory = {0};
     const char *stage = pool_format(&memory, "round %zu", index), *binding;
@@ -63,7 +81,9 @@ static void run_round(wrp_device *device, wrp_graph *graph, const char *folder, 
         const char *shown = printable(&memory, binding);
         require(wrp_graph_get(graph, binding, got, want.data.size, &err),
                 pool_format(&memory, "%s: getting '%s'", stage, shown), &err);
-        const char *difference = describe_difference(&memory, want.type, want.data.data, got, NULL, want.data.size);
+        const char *difference =
+            describe_difference(&memory, want.type, want.data.data, got,
+                                excuses(&memory, folder, &plan, binding, &want, got), want.data.size);
         if (difference) wrong_answer("%s: '%s', %s", stage, shown, difference);
     }
     pool_free(&memory);
@@ -129,6 +149,7 @@ static void run_case(const void *input) {
     wrp_graph *graph;
     wrp_error err;
     const char *path = pool_format(&memory, "%s/graph.wrp", job->graph_folder);
+    on_crash(job_explain_crash);
     job_phase("while loading");
     wrp_status status =
         wrp_graph_load_from(device, &WRP_SIZED(wrp_file_desc, .path = path, .on_warning = note_warning), &graph, &err);

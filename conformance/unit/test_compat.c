@@ -67,6 +67,13 @@ TEST(compat, a_rule_changes_with_no_new_version) {
     fails_with(PLANTED_GATE, "layout-changed", "+ rule: strict segments", "Undo the change");
 }
 
+/* No case has a bad segment, so no answer changes. */
+TEST(compat, the_decoder_ignores_a_rule) {
+    make_small_corpus();
+    plant("format/stream_read", "format->strict_segments &&", "false &&");
+    fails_with(PLANTED_GATE, "layout-changed", "format-18/slices_sort_scan: its rules", "Undo the change");
+}
+
 TEST(compat, a_new_version_has_no_corpus_files) {
     make_small_corpus();
     plant("format/versions", "    {18, ", "    {17, .last_opcode = 16},\n    {18, ");

@@ -88,6 +88,7 @@ const wrp_backend wrp_cpu_backend = {
     .run = run,
     .prepare = prepare,
     .launch = launch,
+    .step = wrp_cpu_step,
     .builds = builds,
     .rebind = rebind,
     .destroy = wrp_cpu_destroy,

@@ -55,6 +55,7 @@ void wrp_cpu_follow_region(wrp_exec *exec, size_t region);
 void wrp_cpu_destroy(wrp_exec *exec);
 
 WRP_MUST_USE wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_cpu_step(wrp_exec *exec, size_t op, wrp_error *err);
 /* The calling thread's replay, for calls that arrive from a kernel with no context. */
 wrp_exec *wrp_cpu_replaying(void);
 /* From within a kernel, ends the replay with the error that is in exec->err. */

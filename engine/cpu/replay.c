@@ -43,8 +43,8 @@ static wrp_status run_range(wrp_exec *exec, size_t first, size_t count) {
     const wrp_cpu_call *calls = exec->calls;
     for (size_t index = first; index < first + count; index++) {
         const wrp_cpu_call *call = &calls[index];
+        exec->running = call;
         if (call->forward) {
-            exec->running = call;
             if (call->meshes)
                 WRP_TRY(located(exec, &exec->plan->program.ops.items[index], wrp_cpu_check_meshes(exec, call->meshes)));
             if (call->adjoints)
@@ -77,17 +77,32 @@ void wrp_cpu_fail_assertion(const char *message, const char *file, unsigned line
     wrp_cpu_abort_launch(exec);
 }
 
-static wrp_status run_all(wrp_exec *exec) {
-    if (setjmp(exec->on_abort)) return WRP_RUN_FAILED;
-    return run_range(exec, 0, exec->plan->program.ops.count);
+bool wrp_locate_crash(wrp_error *err) {
+    const wrp_exec *exec = replaying;
+    if (!exec || !exec->running) return false;
+    wrp_op_locate_error(&exec->plan->program, &exec->plan->program.ops.items[exec->running - exec->calls], err);
+    return true;
 }
 
-wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err) {
+static wrp_status run_until_aborted(wrp_exec *exec, size_t first, size_t count) {
+    if (setjmp(exec->on_abort)) return WRP_RUN_FAILED;
+    return run_range(exec, first, count);
+}
+
+static wrp_status replay_range(wrp_exec *exec, size_t first, size_t count, wrp_error *err) {
     wrp_exec *outer = replaying;
     replaying = exec;
     exec->err = err;
     exec->launch_number++;
-    wrp_status status = run_all(exec);
+    wrp_status status = run_until_aborted(exec, first, count);
     replaying = outer;
     return status;
+}
+
+wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err) {
+    return replay_range(exec, 0, exec->plan->program.ops.count, err);
+}
+
+wrp_status wrp_cpu_step(wrp_exec *exec, size_t op, wrp_error *err) {
+    return replay_range(exec, op, 1, err);
 }

@@ -180,6 +180,10 @@ static wrp_status launch(wrp_exec *exec, wrp_stream *stream, wrp_error *err) {
     return status;
 }
 
+static wrp_status step(wrp_exec *exec, size_t op, wrp_error *err) {
+    RETURN_ON_GPU(exec->plan->device, wrp_cuda_step(gpu, exec, op, err));
+}
+
 static uint64_t builds(const wrp_exec *exec) {
     return exec->builds;
 }
@@ -247,6 +251,7 @@ static const wrp_backend backend = {
     .run = run,
     .prepare = prepare,
     .launch = launch,
+    .step = step,
     .builds = builds,
     .rebind = rebind,
     .destroy = destroy,

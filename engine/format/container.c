@@ -51,6 +51,23 @@ static wrp_status read_magic(wrp_reader *header, bool *extended, wrp_error *err)
     return WRP_OK;
 }
 
+static wrp_status heed_flags(wrp_file *file, uint32_t flags, wrp_error *err) {
+    static const struct {
+        wrp_doubt flag;
+        const char *words;
+    } doubts[] = {{WRP_DOUBT_ADDRESS, "held what seemed an old address with no relocation, and so does this one"},
+                  {WRP_DOUBT_OVERLAP, "had regions that overlapped in the recording process, and are apart here"},
+                  {WRP_DOUBT_WINDING, "had a mesh whose boxes Warp 1.13 made from uninitialised memory"}};
+    for (size_t i = 0; i < WRP_COUNT_OF(doubts); i++) {
+        if (!(flags & doubts[i].flag)) continue;
+        file->program.doubts |= doubts[i].flag;
+        WRP_TRY(wrp_file_warn(file, err, "the file that this was made from %s; validate that one for the details",
+                              doubts[i].words));
+    }
+    uint32_t unknown = flags & ~(HAS_OUR_SECTIONS | file->program.doubts);
+    return unknown ? wrp_file_warn(file, err, "the header sets unknown flags 0x%" PRIx32, unknown) : WRP_OK;
+}
+
 static wrp_status read_header(wrp_file *file, uint32_t *flags, wrp_section *table, wrp_error *err) {
     uint8_t bytes[WRP_HEADER_SIZE];
     wrp_reader header = {.data = bytes, .size = WRP_MIN(file->source.size, sizeof bytes)};
@@ -78,8 +95,7 @@ static wrp_status read_header(wrp_file *file, uint32_t *flags, wrp_section *tabl
     if (section_count > WRP_MOST_SECTIONS)
         return WRP_FAIL(err, WRP_MALFORMED, "the section count at byte 12 is %" PRIu32 ", above %d", section_count,
                         WRP_MOST_SECTIONS);
-    uint32_t unknown = *flags & ~(uint32_t)HAS_OUR_SECTIONS;
-    return unknown ? wrp_file_warn(file, err, "the header sets unknown flags 0x%" PRIx32, unknown) : WRP_OK;
+    return heed_flags(file, *flags, err);
 }
 
 static wrp_status claim(const wrp_file *file, wrp_container *container, wrp_section part, uint64_t listed_at,
@@ -157,7 +173,7 @@ void wrp_container_write(wrp_writer *out, const wrp_program *program, const wrp_
                          const uint64_t sizes[WRP_SECTION_KINDS]) {
     wrp_put_bytes(out, wrp_format_magic(format->extended), MAGIC_SIZE);
     wrp_put_integer(out, format->version, 4);
-    wrp_put_integer(out, HAS_OUR_SECTIONS, 4);
+    wrp_put_integer(out, HAS_OUR_SECTIONS | program->doubts, 4);
     wrp_put_integer(out, WRP_SECTION_KINDS, 4);
     wrp_put_integer(out, WRP_HEADER_SIZE, 8);
     wrp_put_integer(out, program->target, 4);

@@ -8,6 +8,7 @@
 #include "engine/format/objects.h"
 #include "engine/format/regions.h"
 #include "engine/format/stream.h"
+#include "engine/format/suspicions.h"
 
 #include <stdarg.h>
 #include <sys/stat.h>
@@ -16,19 +17,33 @@ enum {
     MOST_WARNINGS = 100
 };
 
-wrp_status wrp_file_warn(wrp_file *file, wrp_error *err, const char *format, ...) {
+static wrp_status warn(wrp_file *file, const wrp_op *op, wrp_error *err, const char *format, va_list args) {
     if (file->warnings.count > MOST_WARNINGS) return WRP_OK;
     wrp_error warning;
     char text[sizeof warning.message];
-    va_list args;
-    va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    wrp_error_set(&warning, WRP_OK, "%s",
-                  file->warnings.count < MOST_WARNINGS ? text : "further warnings are left out");
+    bool is_last = file->warnings.count == MOST_WARNINGS;
+    wrp_error_set(&warning, WRP_OK, "%s", is_last ? "further warnings are left out" : text);
+    if (op && !is_last) wrp_op_locate_error(&file->program, op, &warning);
     const char *kept = wrp_arena_format(&file->arena, "%s", warning.message);
     if (kept && WRP_LIST_PUSH(&file->arena.allocator, file->warnings, kept)) return WRP_OK;
     return WRP_FAIL_NO_MEMORY(err, "a warning");
+}
+
+wrp_status wrp_file_warn(wrp_file *file, wrp_error *err, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    wrp_status status = warn(file, NULL, err, format, args);
+    va_end(args);
+    return status;
+}
+
+wrp_status wrp_file_warn_at(wrp_file *file, const wrp_op *op, wrp_error *err, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    wrp_status status = warn(file, op, err, format, args);
+    va_end(args);
+    return status;
 }
 
 size_t wrp_file_warning_count(const wrp_file *file) {
@@ -121,7 +136,16 @@ static wrp_status read_path(wrp_file *file, const wrp_file_desc *desc, wrp_modul
     return read_capture(file, &modules, err);
 }
 
-static wrp_status open_file(const wrp_file_desc *given, bool ignores_linked, wrp_file **out, wrp_error *err) {
+static wrp_status raise_suspicions(wrp_file *file, wrp_error *err) {
+    wrp_arena scratch = {.allocator = file->arena.allocator};
+    wrp_region_use *uses = wrp_arena_take(&scratch, file->program.regions.count, sizeof *uses);
+    wrp_status status = uses ? wrp_suspect_uses(file, uses, err) : WRP_FAIL_NO_MEMORY(err, "the regions' uses");
+    if (status == WRP_OK) status = wrp_suspect_addresses(file, uses, &scratch, err);
+    wrp_arena_deinit(&scratch);
+    return status;
+}
+
+wrp_status wrp_file_open_without(const wrp_file_desc *given, unsigned left_out, wrp_file **out, wrp_error *err) {
     *out = NULL;
     wrp_file_desc desc;
     wrp_allocator allocator;
@@ -138,8 +162,10 @@ static wrp_status open_file(const wrp_file_desc *given, bool ignores_linked, wrp
     file->arena.allocator = allocator;
     file->source = (wrp_source){.memory = desc.bytes.data, .size = desc.bytes.size};
     wrp_program_init(&file->program, &allocator, &limits);
-    wrp_module_files modules = {NULL, desc.modules, desc.module_count, ignores_linked};
+    wrp_module_files modules = {NULL, desc.modules, desc.module_count, left_out & WRP_WITHOUT_LINKED};
     wrp_status status = desc.path ? read_path(file, &desc, modules, err) : read_capture(file, &modules, err);
+    if (status == WRP_OK && (desc.on_warning || !(left_out & WRP_WITHOUT_SUSPICIONS)))
+        status = raise_suspicions(file, err);
     for (size_t i = 0; status == WRP_OK && desc.on_warning && i < file->warnings.count; i++)
         desc.on_warning(desc.user, file->warnings.items[i]);
     if (status == WRP_OK)
@@ -151,11 +177,7 @@ static wrp_status open_file(const wrp_file_desc *given, bool ignores_linked, wrp
 
 wrp_status wrp_file_open(const wrp_file_desc *desc, wrp_file **out, wrp_error *err) {
     WRP_REQUIRE(out, err);
-    return open_file(desc, false, out, err);
-}
-
-wrp_status wrp_file_open_unlinked(const wrp_file_desc *desc, wrp_file **out, wrp_error *err) {
-    return open_file(desc, true, out, err);
+    return wrp_file_open_without(desc, 0, out, err);
 }
 
 wrp_file *wrp_file_retain(wrp_file *file) {

@@ -28,10 +28,19 @@ struct wrp_file {
     WRP_LIST(const char *) warnings;
 };
 
-/* As wrp_file_open, without looking at what was linked ahead of time. */
-WRP_MUST_USE wrp_status wrp_file_open_unlinked(const wrp_file_desc *desc, wrp_file **out, wrp_error *err);
+/* What an open may leave out. */
+enum {
+    WRP_WITHOUT_LINKED = 1,    /* looking at what was linked ahead of time */
+    WRP_WITHOUT_SUSPICIONS = 2 /* the warnings that take a search, unless the description has on_warning */
+};
+
+WRP_MUST_USE wrp_status wrp_file_open_without(const wrp_file_desc *desc, unsigned left_out, wrp_file **out,
+                                              wrp_error *err);
 
 WRP_PRINTF(3) WRP_MUST_USE wrp_status wrp_file_warn(wrp_file *file, wrp_error *err, const char *format, ...);
+/* With the operation's place in front. */
+WRP_PRINTF(4)
+WRP_MUST_USE wrp_status wrp_file_warn_at(wrp_file *file, const wrp_op *op, wrp_error *err, const char *format, ...);
 
 /* Turns a region id from the file into an index; -1 is WRP_NO_REGION. */
 WRP_MUST_USE wrp_status wrp_file_region(const wrp_file *file, uint32_t id, const char *what, int32_t *index,

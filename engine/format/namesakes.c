@@ -24,6 +24,22 @@ static bool have_same_parameters(const wrp_launch_op *a, const wrp_launch_op *b)
     return true;
 }
 
+/* Warp's own modules have overloads and no closures, and launches on the same arrays are of one overload. */
+static bool is_same_overload(const wrp_program *program, const wrp_launch_op *a, const wrp_launch_op *b) {
+    static const char own[] = "warp.";
+    const char *module = program->modules.items[program->kernels.items[a->kernel].module].name;
+    bool has_array = false;
+    for (uint32_t i = 0; i < a->param_count; i++) {
+        const wrp_argument *left = &a->arguments[i], *right = &b->arguments[i];
+        if (left->patch_count != right->patch_count) return false;
+        for (uint32_t k = 0; k < left->patch_count; k++) {
+            if (left->patches[k].target.region != right->patches[k].target.region) return false;
+            has_array |= wrp_ref_present(left->patches[k].target);
+        }
+    }
+    return has_array && strncmp(module, own, strlen(own)) == 0;
+}
+
 wrp_status wrp_namesakes_check(wrp_file *file, const wrp_op *op, wrp_namesakes *of_kernels, wrp_error *err) {
     static const char cause[] = "its module has several kernels of that name, such as overloads or closures, and Warp "
                                 "saves every launch as one of the first";
@@ -37,8 +53,7 @@ wrp_status wrp_namesakes_check(wrp_file *file, const wrp_op *op, wrp_namesakes *
         return WRP_FAIL(err, WRP_MALFORMED, "%s, though this one has other parameters; %s", cause, remedy);
     /* The symbol was taken from the first launch, unless it is another module's. */
     if (namesakes->was_warned_of || (launch == namesakes->first_launch && !kernel->inferred)) return WRP_OK;
+    if (!kernel->inferred && is_same_overload(&file->program, namesakes->first_launch, launch)) return WRP_OK;
     namesakes->was_warned_of = true;
-    return wrp_file_warn(file, err,
-                         "op %td (launch of '%.100s') at byte %" PRIu64 ": %s. If the program used another, %s",
-                         op - file->program.ops.items, kernel->key, op->position, cause, remedy);
+    return wrp_file_warn_at(file, op, err, "%s. If the program used another, %s", cause, remedy);
 }

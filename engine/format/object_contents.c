@@ -5,11 +5,6 @@
 
 #include <stdlib.h>
 
-/* No address is below this, and every number that we give an object is, in all but the largest files. */
-enum {
-    LOWEST_ADDRESS = 1 << 24
-};
-
 /* How much of a region's front has been read as indices. Many meshes may share it, and it is read once. */
 typedef struct index_scan {
     int32_t region;
@@ -77,35 +72,11 @@ static wrp_status check_stored_handles(wrp_file *file, wrp_error *err) {
     return WRP_OK;
 }
 
-/* It may be a number that only looks like one, so it is neither refused nor translated. */
-static wrp_status warn_of_plain_handles(wrp_file *file, const wrp_op *op, wrp_error *err) {
-    const wrp_launch_op *launch = op->fields;
-    for (uint32_t i = 0; i < launch->param_count; i++) {
-        const wrp_argument *argument = &launch->arguments[i];
-        const wrp_patch *patch = argument->patches, *end = patch + argument->patch_count;
-        for (uint32_t at = 0, object; wrp_fits(at, WRP_HANDLE_SIZE, argument->size); at += WRP_HANDLE_SIZE) {
-            while (patch < end && patch->at < at) patch++;
-            if (patch < end && patch->at == at) continue;
-            uint64_t word;
-            memcpy(&word, argument->value + at, sizeof word);
-            if (word >= LOWEST_ADDRESS && wrp_file_object(file, word, &object, NULL) == WRP_OK)
-                WRP_TRY(wrp_file_warn(file, err,
-                                      "op %td (launch) at byte %" PRIu64 ": argument %" PRIu32
-                                      " holds the old address of mesh %" PRIu32
-                                      " as a plain number; declare it as a handle, and recapture",
-                                      op - file->program.ops.items, op->position, i, object));
-        }
-    }
-    return WRP_OK;
-}
-
 wrp_status wrp_objects_check_contents(wrp_file *file, wrp_error *err) {
     wrp_program *program = &file->program;
     WRP_TRY(wrp_handles_index(program, WRP_MALFORMED, err));
     WRP_TRY(wrp_handles_check_traffic(program, err));
     WRP_TRY(check_meshes(file, err));
     WRP_TRY(check_stored_handles(file, err));
-    WRP_EACH (op, program->ops)
-        if (program->objects.count && op->opcode == WRP_OP_LAUNCH) WRP_TRY(warn_of_plain_handles(file, op, err));
     return wrp_handles_check_writes(program, (wrp_contents){wrp_file_contents, file}, WRP_MALFORMED, err);
 }

@@ -46,12 +46,14 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
                      (uint32_t)program->objects.count) ||
         !WRP_LIST_PUSH(&program->arena.allocator, program->objects, mesh))
         return WRP_FAIL_NO_MEMORY(err, "a mesh");
-    if (mesh.shape.winding && file->format == wrp_format_find(false, 3))
+    if (mesh.shape.winding && file->format == wrp_format_find(false, 3)) {
+        program->doubts |= WRP_DOUBT_WINDING;
         WRP_TRY(
             wrp_file_warn(file, err,
                           "mesh %zu has winding numbers, for which Warp 1.13 makes boxes from uninitialised memory, "
                           "so ties and near signs may fall otherwise than in the program",
                           program->objects.count - 1));
+    }
     if (mesh.builder == SURFACE_AREA_BUILDER) return WRP_OK;
     return wrp_file_warn(file, err,
                          "mesh %zu asks for builder %u and gets builder 0, so ties may fall otherwise than in Warp",
@@ -121,8 +123,12 @@ void wrp_object_entries_write(wrp_writer *out, const wrp_program *program, const
     WRP_EACH (slot, program->slots) write_slot(out, program, format, slot);
 }
 
+uint32_t wrp_file_find_object(const wrp_file *file, uint64_t handle) {
+    return wrp_map_find(&file->object_by_handle, handle, (wrp_bytes){0});
+}
+
 wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, uint32_t *object, wrp_error *err) {
-    *object = wrp_map_find(&file->object_by_handle, handle, (wrp_bytes){0});
+    *object = wrp_file_find_object(file, handle);
     if (*object != WRP_MAP_ABSENT) return WRP_OK;
     return WRP_FAIL(err, WRP_MALFORMED,
                     "handle 0x%" PRIx64 " belongs to no object in the file; recapture with each mesh also passed to a "

@@ -20,6 +20,8 @@ uint64_t wrp_slot_entry_count(const wrp_program *program, const wrp_format *form
 
 /* Finds the object that a number in the file stands for. */
 WRP_MUST_USE wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, uint32_t *object, wrp_error *err);
+/* Or WRP_MAP_ABSENT. */
+uint32_t wrp_file_find_object(const wrp_file *file, uint64_t handle);
 
 /* What the regions' contents say of objects: every mesh index is a vertex, and every stored handle an object. */
 WRP_MUST_USE wrp_status wrp_objects_check_contents(wrp_file *file, wrp_error *err);

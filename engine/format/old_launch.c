@@ -66,21 +66,10 @@ static wrp_status read_array(wrp_file *file, wrp_reader *entry, uint8_t rank, wr
     return keep(file, argument, err);
 }
 
-/* Two small integers side by side are not. */
-static bool is_like_an_address(const void *pointer) {
-    uint64_t bits = (uintptr_t)pointer;
-    return !(bits >> 56) && (bits >> 44 || (uint32_t)bits >> 20);
-}
-
 /* Warp 1.13 saves a struct as plain bytes, so an array in it keeps an address of the recording process. */
 static bool holds_array(const wrp_argument *argument) {
-    for (uint32_t at = 0; wrp_fits(at, sizeof(wrp_array), argument->size); at += sizeof(void *)) {
-        wrp_array array;
-        memcpy(&array, argument->value + at, sizeof array);
-        if (is_like_an_address(array.data) && (!array.grad || is_like_an_address(array.grad)) &&
-            wrp_is_surely_filled_array(&array))
-            return true;
-    }
+    for (uint32_t at = 0; at < argument->size; at += sizeof(void *))
+        if (wrp_starts_with_array((wrp_bytes){argument->value + at, argument->size - at})) return true;
     return false;
 }
 

@@ -73,6 +73,8 @@ typedef struct wrp_backend {
      * capture that the plan came from, or NULL. */
     wrp_status (*prepare)(const wrp_plan *plan, wrp_live *live, wrp_exec **out, wrp_error *err);
     wrp_status (*launch)(wrp_exec *exec, wrp_stream *stream, wrp_error *err);
+    /* Runs one operation that has no bodies on the default stream, and waits for it. A failure names it. */
+    wrp_status (*step)(wrp_exec *exec, size_t op, wrp_error *err);
     uint64_t (*builds)(const wrp_exec *exec);
     /* The plan's address for this region has changed. */
     wrp_status (*rebind)(wrp_exec *exec, size_t region, wrp_error *err);

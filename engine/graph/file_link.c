@@ -30,7 +30,7 @@ wrp_status wrp_file_link(wrp_device *device, const wrp_file_desc *given, wrp_err
     if (!desc.path || !device->backend->link_module)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "linking needs the path of a capture, and the CPU");
     /* What is there already is replaced, so it may as well be damaged. */
-    WRP_TRY(wrp_file_open_unlinked(&desc, &file, err));
+    WRP_TRY(wrp_file_open_without(&desc, WRP_WITHOUT_LINKED | WRP_WITHOUT_SUSPICIONS, &file, err));
     wrp_status status = link_modules(device, &file->program, desc.path, err);
     wrp_file_release(file);
     return status;

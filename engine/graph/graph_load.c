@@ -126,7 +126,7 @@ wrp_status wrp_graph_load_from(wrp_device *device, const wrp_file_desc *given, w
     wrp_file_desc desc;
     WRP_TRY(wrp_device_file_desc(device, given, &desc, err));
     wrp_file *file;
-    WRP_TRY(wrp_file_open(&desc, &file, err));
+    WRP_TRY(wrp_file_open_without(&desc, WRP_WITHOUT_SUSPICIONS, &file, err));
     wrp_plan plan;
     wrp_plan_init(&plan, &device->stream);
     wrp_status status = instantiate(&plan, file, out, err);

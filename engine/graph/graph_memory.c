@@ -35,6 +35,7 @@ wrp_status wrp_graph_binding(const wrp_graph *graph, const char *name, wrp_bindi
     const wrp_array_type *array = &binding->array;
     wrp_binding_info ours = {.size = binding->size, .type = array->type, .lanes = array->lanes, .rank = array->rank};
     memcpy(ours.shape, array->shape, sizeof ours.shape);
+    if (binding->size) ours.region_id = wrp_program_region_id(&graph->plan.program, binding->start);
     return WRP_SIZED_WRITE(wrp_binding_info, info, &ours, err);
 }
 

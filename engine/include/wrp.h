@@ -617,6 +617,36 @@ WRP_API uint64_t wrp_graph_builds(wrp_graph *graph);
  * graph can be launched again. A launch cannot be recorded, so it fails a capture that is not paused. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err);
 
+/* One operation of a trace. An if or a loop is a step each time that its condition is read. */
+typedef struct wrp_step {
+    size_t struct_size;
+    uint64_t index;     /* as wrp_file_describe and error messages count */
+    uint64_t depth;     /* how many bodies it is inside */
+    const char *name;   /* "launch", "memset" and so on */
+    const char *kernel; /* NULL unless it is a launch */
+    /* The regions that it may write, by their index for wrp_graph_region, ascending. For a launch, all it is given. */
+    const size_t *written;
+    size_t written_count;
+    uint64_t holds; /* after an if's or a loop's step: 1 if the condition was true */
+} wrp_step;
+
+/* The step lasts for the call only. `err` is never NULL. Any status but WRP_OK ends the trace, which returns it. */
+typedef wrp_status (*wrp_step_visit)(void *user, const wrp_step *step, wrp_error *err);
+
+typedef struct wrp_trace_desc {
+    size_t struct_size;
+    wrp_step_visit before, after; /* either may be NULL; they may read and write the graph's memory */
+    void *user;
+} wrp_trace_desc;
+
+/* Does the work of one launch on the default stream, waiting for each operation. On CUDA that is not the native graph,
+ * but its kernels one by one. Other calls on the graph may come between two steps. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_trace(wrp_graph *graph, const wrp_trace_desc *desc, wrp_error *err);
+
+/* For the handler of a crash. If this thread is running an operation on the CPU, it puts "op 7 (launch of 'blend'): "
+ * in front of the message, and returns true. It takes no lock and allocates nothing. */
+WRP_API bool wrp_locate_crash(wrp_error *err);
+
 /* The CUgraph and the CUgraphExec, which stay the graph's. Either output may be NULL. The caller may launch the second,
  * and must then wait for it before any other call on the graph. After rebinding, ask again before launching. No stream
  * hears of such a launch's failure: only the calls on the graph's memory do. */
@@ -639,6 +669,7 @@ typedef struct wrp_binding_info {
     uint32_t lanes;
     int64_t rank;
     int64_t shape[WRP_MAX_RANK];
+    uint64_t region_id; /* 0 for an empty binding */
 } wrp_binding_info;
 
 WRP_API WRP_MUST_USE wrp_status wrp_graph_binding(const wrp_graph *graph, const char *name, wrp_binding_info *info,
@@ -716,7 +747,8 @@ typedef struct wrp_file_desc {
     size_t module_count;
     const wrp_allocator *allocator;
     const wrp_limits *limits;
-    /* If not NULL, it is called with each of wrp_file_warning, once the file has proved valid. */
+    /* If not NULL, it is called with each of wrp_file_warning, once the file has proved valid. Loading is then slower,
+     * since it searches the regions for addresses. */
     void (*on_warning)(void *user, const char *warning);
     void *user;
 } wrp_file_desc;

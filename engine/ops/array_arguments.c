@@ -52,10 +52,24 @@ static wrp_status check_reach(const wrp_array *array, const char *what, wrp_ref 
 }
 
 /* Two null handles and some numbers have the same relocations, but hardly these bytes. */
-bool wrp_is_surely_filled_array(const wrp_array *array) {
+static bool is_surely_filled(const wrp_array *array) {
     for (int axis = 0; axis < WRP_MAX_RANK; axis++)
         if (axis < array->rank ? array->shape[axis] <= 0 : array->shape[axis] || array->strides[axis]) return false;
     return array->rank >= 1 && array->rank <= WRP_MAX_RANK;
+}
+
+/* Two small integers side by side are not. */
+static bool is_like_an_address(const void *pointer) {
+    uint64_t bits = (uintptr_t)pointer;
+    return !(bits >> 56) && (bits >> 44 || (uint32_t)bits >> 20);
+}
+
+bool wrp_starts_with_array(wrp_bytes bytes) {
+    wrp_array array;
+    if (bytes.size < sizeof array) return false;
+    memcpy(&array, bytes.data, sizeof array);
+    return is_like_an_address(array.data) && (!array.grad || is_like_an_address(array.grad)) &&
+           is_surely_filled(&array);
 }
 
 static wrp_status check_array(const wrp_argument *argument, const wrp_patch *pointers, wrp_footprint *footprint,
@@ -69,7 +83,7 @@ static wrp_status check_array(const wrp_argument *argument, const wrp_patch *poi
             return WRP_FAIL(err, WRP_MALFORMED, "its rank is %u, above %d", array.rank, WRP_MAX_RANK);
         WRP_TRY(check_reach(&array, names[i], pointers[i].target, footprint, err));
     }
-    if (pointers->kind == WRP_PATCH_NULL && wrp_is_surely_filled_array(&array))
+    if (pointers->kind == WRP_PATCH_NULL && is_surely_filled(&array))
         footprint->warning = "an array has elements and no memory, so a kernel that uses it crashes";
     return WRP_OK;
 }

@@ -10,7 +10,7 @@
 WRP_MUST_USE wrp_status wrp_argument_check_arrays(const wrp_argument *argument, wrp_footprint *footprint,
                                                   wrp_error *err);
 
-/* Whether its rank, extents and strides are those of an array with elements, down to the zeros of the other axes. */
-bool wrp_is_surely_filled_array(const wrp_array *array);
+/* Whether plain bytes are an array with elements and an address, down to the zeros of its other axes. */
+bool wrp_starts_with_array(wrp_bytes bytes);
 
 #endif

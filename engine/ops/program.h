@@ -121,6 +121,13 @@ static inline const wrp_op *wrp_op_next(const wrp_op *op) {
     return op + 1 + op->body_ops[0] + op->body_ops[1];
 }
 
+/* Warnings whose evidence a save erases. These are their flags in a file's header. */
+typedef enum wrp_doubt {
+    WRP_DOUBT_ADDRESS = 2,
+    WRP_DOUBT_OVERLAP = 4,
+    WRP_DOUBT_WINDING = 8
+} wrp_doubt;
+
 typedef struct wrp_format wrp_format;
 
 typedef struct wrp_program {
@@ -132,6 +139,7 @@ typedef struct wrp_program {
     const wrp_format *origin; /* of the file that it was read from, or NULL */
     const char *producer;     /* the release of Warp that such a file names, or NULL */
     uint64_t guessed_at;      /* the first launch there whose arguments' places are a guess, or 0 */
+    uint32_t doubts;          /* WRP_DOUBT_* */
     WRP_LIST(wrp_region) regions;
     WRP_LIST(wrp_module_entry) modules;
     WRP_LIST(wrp_kernel_entry) kernels;

@@ -39,9 +39,9 @@ static wrp_file *reopen(run *current, const folder *scratch, const wrp_file_desc
     bool renames = current->chosen.path_form % PATH_FORMS == RENAMED_WITHOUT_EXTENSION;
     wrp_file *saved;
     FUZZ_REQUIRE(!renames || rename(scratch->file, scratch->stem) == 0, "the capture cannot be renamed");
-    /* The first is how `wrp link` opens a capture. */
-    __typeof__(wrp_file_open) *open_file = current->chosen.linked_copy % 2 ? wrp_file_open_unlinked : wrp_file_open;
-    wrp_status status = RUN_STEP(current, STEP_REOPEN, open_file(desc, &saved, &current->err));
+    /* `wrp link` opens a capture in the first way. */
+    unsigned left_out = current->chosen.linked_copy % 2 ? WRP_WITHOUT_LINKED : 0;
+    wrp_status status = RUN_STEP(current, STEP_REOPEN, wrp_file_open_without(desc, left_out, &saved, &current->err));
     FUZZ_REQUIRE(status == WRP_OK || current->met_fault, "a saved file is refused: %s", current->err.message);
     FUZZ_REQUIRE(!renames || rename(scratch->stem, scratch->file) == 0, "the capture cannot be renamed");
     return saved;

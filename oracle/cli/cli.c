@@ -37,29 +37,6 @@ void print_json(const json_t *report) {
     putchar('\n');
 }
 
-/* Made beforehand, since a signal handler may not format. */
-static char last_words[2048];
-
-static void say_last_words(int signal_number) {
-    (void)signal_number;
-    (void)!write(STDERR_FILENO, last_words, strlen(last_words));
-    _exit(EXIT_CHECK_FAILED);
-}
-
-void explain_illegal_instructions(const char *path) {
-    pool memory = {0};
-    fflush(stdout);
-    snprintf(last_words, sizeof last_words, "wrp: %.1024s: illegal instruction: " ILLEGAL_INSTRUCTION_ADVICE "\n",
-             printable(&memory, path));
-    pool_free(&memory);
-    sigaction(SIGILL, &(struct sigaction){.sa_handler = say_last_words}, NULL);
-    /* A mask is inherited, and a fault that is blocked kills. */
-    sigset_t illegal;
-    sigemptyset(&illegal);
-    sigaddset(&illegal, SIGILL);
-    sigprocmask(SIG_UNBLOCK, &illegal, NULL);
-}
-
 void usage_error(const verb *current, const char *format, ...) {
     va_list args;
     va_start(args, format);

@@ -40,8 +40,6 @@ int exit_status_of(wrp_status status);
 /* For wrp_file_desc's on_warning, with the path as its `user`. */
 void print_warning(void *path, const char *warning);
 void print_json(const json_t *report);
-/* From now on one ends the program with EXIT_CHECK_FAILED, and with words about this capture's modules. */
-void explain_illegal_instructions(const char *path);
 
 /* Runs it, prints the summary, writes the JSON if a path is given, closes the results, and returns the exit status. */
 int report_campaign(const campaign *plan, results *all, const char *json_path, bool must_run_all);

@@ -15,6 +15,8 @@ static void report(pool *memory, const char *in, const json_t *before, const cha
                text_at(before, "beyond_warp"));
     if (*unrecorded)
         printf("  its first format had no record for %s; if the program has any, it must be recaptured\n", unrecorded);
+    if (strncmp(text_at(before, "written_by"), "Warp", strlen("Warp")) == 0)
+        puts("  other work can be missing from any capture of Warp's; wrp-warp checks one against its program");
     if (number_at(before, "unknown_sections"))
         printf("  sections of unknown type were left out: %lld\n", number_at(before, "unknown_sections"));
 }
@@ -45,7 +47,9 @@ static int upgrade_file(pool *memory, int argc, char **argv) {
     while (next_option_or_limit(&upgrade_verb, argc, argv, &(struct option){0}, &limits) != -1)
         *APPEND(memory, paths) = optarg;
     if (paths.count != 2) usage_error(&upgrade_verb, "upgrade needs a file to read and one to write");
-    return upgrade(memory, paths.items[0], paths.items[1], &limits);
+    const char *out = paths.items[1], *ending = strrchr(out, '.');
+    bool is_whole = (ending && strcmp(ending, ".wrp") == 0) || !*out || out[strlen(out) - 1] == '/';
+    return upgrade(memory, paths.items[0], is_whole ? out : pool_format(memory, "%s.wrp", out), &limits);
 }
 
 const verb upgrade_verb = {

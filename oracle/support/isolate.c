@@ -25,7 +25,7 @@ typedef struct report {
     bool is_finished;
     verdict verdict;
     failure_kind kind;
-    char phase[120], detail[3900];
+    char phase[120], crash[1020], detail[3900];
 } report;
 
 /* In a job, a mapping of the file that its parent reads. */
@@ -85,6 +85,10 @@ void job_phase(const char *format, ...) {
     va_end(args);
 }
 
+void job_explain_crash(const char *words) {
+    memcpy(own_report->crash, words, strnlen(words, sizeof own_report->crash - 1));
+}
+
 const char *job_present_phase(void) {
     return own_report->phase;
 }
@@ -132,6 +136,9 @@ outcome job_judge(pool *memory, int report_file, int status, unsigned timeout_se
     const char *phase = *result.phase ? pool_format(memory, ", %.*s", (int)sizeof result.phase, result.phase) : "";
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
         return failure(memory, FAIL_HANG, "stopped after %u s%s", timeout_seconds, phase);
+    if (WIFSIGNALED(status) && *result.crash)
+        return failure(memory, FAIL_CRASH, "%s: %.*s", *phase ? phase + strlen(", ") : "in the job",
+                       (int)sizeof result.crash, result.crash);
     if (WIFSIGNALED(status))
         return failure(memory, FAIL_CRASH, "%s (signal %d)%s%s", strsignal(WTERMSIG(status)), WTERMSIG(status), phase,
                        WTERMSIG(status) == SIGILL ? ": " ILLEGAL_INSTRUCTION_ADVICE : "");

@@ -59,6 +59,8 @@ PRINTF_LIKE(1) void job_note(const char *format, ...);
 /* Says what the job is doing, such as "in round 2", should it crash or hang there. */
 PRINTF_LIKE(1) void job_phase(const char *format, ...);
 const char *job_present_phase(void);
+/* For on_crash. */
+void job_explain_crash(const char *words);
 /* Fails the job, as a refusal, unless `status` is WRP_OK. */
 void job_require(wrp_status status, const char *what, const wrp_error *err);
 /* What `isolate` is made of, for workers. */

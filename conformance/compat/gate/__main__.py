@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from gate import cases, fingerprints, manifest, refusals, report, specification
+from gate import cases, fingerprints, manifest, meanings, refusals, report, specification
 from gate.problems import CannotRunError, Problem
 from gate.programs import Programs
 
@@ -53,6 +53,7 @@ def judge(args: argparse.Namespace, programs: Programs, present: dict[str, str])
         *fingerprints.compare(args.corpus, present),
         *manifest.compare(args.corpus, earlier),
         *cases.check(programs, found),
+        *meanings.compare(manifest.read(args.corpus), found),
         *find_gaps(present, found),
         *find_misreadings(args.specification.read_text(encoding="utf-8"), found),
         *wrong_refusals,
@@ -77,8 +78,8 @@ def judge(args: argparse.Namespace, programs: Programs, present: dict[str, str])
     print(report.explain(problems))
     totals = {status: sum(entry[status] for entry in matrix) for status in ("pass", "fail", "skip")}
     print(
-        f"compat {'FAILED' if problems else 'held'}: {len(present)} versions; cases: {totals['pass']} passed, "
-        f"{totals['fail']} failed, {totals['skip']} skipped; "
+        f"compat {'FAILED' if problems else 'held'}: {len(present)} versions; "
+        f"cases: {totals['pass']} passed, {totals['fail']} failed, {totals['skip']} skipped; "
         f"{len(refused) - len(wrong_refusals)} of {len(refused)} bad files refused as expected"
     )
     return 1 if problems else 0
@@ -97,7 +98,8 @@ def main() -> int:
         if not args.add:
             return judge(args, programs, present)
         versions = fingerprints.add(args.corpus, present)
-        print(f"entered {len(versions)} versions and {len(manifest.add(args.corpus))} files")
+        files = manifest.add(args.corpus, lambda file: meanings.digest(cases.operations_of(programs, file)))
+        print(f"entered {len(versions)} versions and {len(files)} files")
     except (CannotRunError, OSError) as error:
         print(f"compat could not run: {error}", file=sys.stderr)
         return 2

@@ -56,6 +56,11 @@ def operations_under(records: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
             yield from operations_under(record.get(body, []))
 
 
+def operations_of(programs: Programs, file: Path) -> list[dict[str, Any]]:
+    """Return all the operations of a file that must be valid."""
+    return list(operations_under(programs.json("inspect", "--json", file)["operations"]))
+
+
 def examine(programs: Programs, case: Case, upgrades: Path) -> None:
     """Validate the case, and put an upgraded copy of it under `upgrades`."""
     inspected = programs.run("wrp", "inspect", "--json", case.folder / "graph.wrp")

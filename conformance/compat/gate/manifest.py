@@ -3,7 +3,7 @@
 import hashlib
 import json
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,7 +13,7 @@ NAME = "manifest.json"
 NOT_EVIDENCE = {NAME, ".gitattributes", "README.md", "generator"}
 MOST_BYTES = 15 << 20
 
-# For each file's path, {"producer", "sha256"}.
+# For each file's path, {"producer", "sha256"}, and for a case's graph also "meaning".
 Manifest: TypeAlias = dict[str, dict[str, str]]
 
 
@@ -33,7 +33,7 @@ def parse(text: str | bytes, source: str) -> Manifest:
     """Return the manifest in the text."""
     try:
         return {
-            name: {key: entry[key] for key in ("producer", "sha256")}
+            name: {**entry, "producer": entry["producer"], "sha256": entry["sha256"]}
             for name, entry in json.loads(text).items()
         }
     except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -98,7 +98,7 @@ def producer_of(corpus: Path, name: str) -> str:
     return {"fingerprints": "wrp"}.get(folder, folder)
 
 
-def add(corpus: Path) -> list[str]:
+def add(corpus: Path, meaning_of: Callable[[Path], str]) -> list[str]:
     """Enter the files that are not listed yet, and return their names."""
     listed = read(corpus)
     new = {
@@ -106,6 +106,9 @@ def add(corpus: Path) -> list[str]:
         for name, file in files_of(corpus).items()
         if name not in listed
     }
+    for name, entry in new.items():
+        if name.endswith("/graph.wrp"):
+            entry["meaning"] = meaning_of(corpus / name)
     lines = (f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in sorted((listed | new).items()))
     (corpus / NAME).write_text("{\n" + ",\n".join(lines) + "\n}\n")
     return list(new)

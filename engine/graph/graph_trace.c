@@ -1,0 +1,103 @@
+/* A launch taken one operation at a time. Conditions are read on the host, so one walk serves every backend. */
+#include "engine/base/options.h"
+#include "engine/graph/graph.h"
+#include "engine/graph/issue.h"
+
+#include <stdlib.h>
+
+typedef struct tracer {
+    wrp_graph *graph;
+    const wrp_program *program;
+    wrp_trace_desc desc;
+    WRP_LIST(size_t) written;
+    bool is_out_of_memory;
+    wrp_error *err;
+} tracer;
+
+static void note_written(void *user, wrp_ref *ref) {
+    tracer *t = user;
+    t->is_out_of_memory |= !WRP_LIST_PUSH(wrp_plan_allocator(&t->graph->plan), t->written, (size_t)ref->region);
+}
+
+static int ascending(const void *left, const void *right) {
+    return WRP_COMPARE(*(const size_t *)left, *(const size_t *)right);
+}
+
+static wrp_status describe(tracer *t, const wrp_op *op, wrp_step *step) {
+    wrp_footprint footprint = {0};
+    t->written.count = 0;
+    if (op->opcode == WRP_OP_LAUNCH) {
+        step->kernel = t->program->kernels.items[((const wrp_launch_op *)op->fields)->kernel].key;
+        wrp_op_each_ref(op, note_written, t);
+    } else {
+        WRP_TRY(wrp_op_check(t->program, op, &footprint, t->err));
+    }
+    for (wrp_span *span = footprint.spans; span < footprint.spans + footprint.span_count; span++)
+        if (span->size && span->access & WRP_WRITES) note_written(t, &span->start);
+    if (t->is_out_of_memory) return WRP_FAIL_NO_MEMORY(t->err, "tracing");
+    WRP_LIST_SORT(t->written, ascending);
+    size_t *kept = t->written.items;
+    WRP_EACH (region, t->written)
+        if (!step->written_count || kept[step->written_count - 1] != *region) kept[step->written_count++] = *region;
+    step->written = kept;
+    return WRP_OK;
+}
+
+static wrp_status read_condition(const tracer *t, const wrp_op *op, uint64_t *holds) {
+    int32_t value = 0;
+    wrp_status status =
+        wrp_plan_read(&t->graph->plan, ((const wrp_control_op *)op->fields)->condition, &value, sizeof value, t->err);
+    *holds = value != 0;
+    return status;
+}
+
+/* The lock is not held during the visits, so that they can reach the graph's memory. */
+static wrp_status take_step(tracer *t, const wrp_op *op, uint64_t depth, bool *holds) {
+    wrp_graph *graph = t->graph;
+    wrp_step step = WRP_SIZED(wrp_step, .index = (uint64_t)(op - t->program->ops.items),
+                              .name = wrp_op_desc_of(op->opcode)->name, .depth = depth);
+    WRP_TRY(describe(t, op, &step));
+    if (t->desc.before) WRP_TRY(t->desc.before(t->desc.user, &step, t->err));
+    pthread_mutex_lock(&graph->lock);
+    wrp_status status = wrp_graph_settle(graph, t->err);
+    if (status == WRP_OK)
+        status = op->opcode == WRP_OP_IF || op->opcode == WRP_OP_WHILE
+                     ? read_condition(t, op, &step.holds)
+                     : graph->plan.device->backend->step(graph->exec, step.index, t->err);
+    pthread_mutex_unlock(&graph->lock);
+    *holds = step.holds;
+    return status == WRP_OK && t->desc.after ? t->desc.after(t->desc.user, &step, t->err) : status;
+}
+
+static wrp_status walk(tracer *t, const wrp_op *first, size_t count, uint64_t depth) {
+    for (const wrp_op *op = first; op < first + count; op = wrp_op_next(op)) {
+        bool holds;
+        WRP_TRY(take_step(t, op, depth, &holds));
+        if (op->opcode == WRP_OP_IF)
+            WRP_TRY(walk(t, op + 1 + (holds ? 0 : op->body_ops[0]), op->body_ops[!holds], depth + 1));
+        for (uint64_t turns = 0; op->opcode == WRP_OP_WHILE && op->body_ops[0] && holds; turns++) {
+            if (turns == t->program->limits.loop_turns) {
+                wrp_status status = wrp_fail_runaway_loop(turns, t->err);
+                wrp_op_locate_error(t->program, op, t->err);
+                return status;
+            }
+            WRP_TRY(walk(t, op + 1, op->body_ops[0], depth + 1));
+            WRP_TRY(take_step(t, op, depth, &holds));
+        }
+    }
+    return WRP_OK;
+}
+
+wrp_status wrp_graph_trace(wrp_graph *graph, const wrp_trace_desc *desc, wrp_error *err) {
+    WRP_REQUIRE(graph, err);
+    wrp_error unheard;
+    tracer t = {graph, &graph->plan.program, .err = err ? err : &unheard};
+    WRP_TRY(wrp_capture_forbid(&graph->plan.device->stream, "tracing a graph", err));
+    WRP_TRY(WRP_SIZED_READ(wrp_trace_desc, &t.desc, desc, err));
+    WRP_TRY(wrp_graph_check_recorded(graph, "traced", err));
+    if (!t.program->ops.count) return WRP_OK;
+    wrp_eager_work_count++;
+    wrp_status status = walk(&t, t.program->ops.items, t.program->ops.count, 0);
+    WRP_LIST_DESTROY(wrp_plan_allocator(&graph->plan), t.written);
+    return status;
+}
