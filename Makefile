@@ -61,7 +61,7 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS))
 .PHONY: all conformance test gpu-bundle lint format help clean run-unit run-threads run-conformance everything tidy FORCE
 .DELETE_ON_ERROR:
 
-all: $(OUT)/bin/wrp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/wrp and build/lib/libwrp.{a,so}
+all: $(OUT)/bin/wrp $(OUT)/bin/wrp-warp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/{wrp,wrp-warp} and build/lib/libwrp.{a,so}
 
 conformance: ## set up, build, and run every workload in every mode, a generated batch, and the version gate
 	@ci/setup build faults && $(SET_UP_CUDA)

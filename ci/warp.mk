@@ -21,3 +21,7 @@ run-warp: $(OUT)/bin/wrp
 # Starting Warp takes a second, so only the tests that are about it have it.
 run-unit: export WRP_WARP_PYTHON := none
 run-unit: export WARP_FOR_TESTS := $(filter-out none,$(WARP_PYTHON))
+
+$(OUT)/bin/wrp-warp: oracle/warp/launcher.sh
+	@mkdir -p $(@D)
+	@sed 's|@TO_ROOT@|$(shell realpath -m --relative-to=$(@D) .)|' $< >$@ && chmod +x $@

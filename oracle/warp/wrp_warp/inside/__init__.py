@@ -1,0 +1,1 @@
+"""What runs in the process of one mode. Only this imports Warp, and the program."""

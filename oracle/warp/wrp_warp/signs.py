@@ -1,0 +1,107 @@
+"""Signs of each cause, from watching a capture and from its file. None is a verdict."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from wrp_warp.journal import Launch, Recording
+from wrp_warp.modes import Trial
+from wrp_warp.report import Cause
+
+# Words in what `wrp validate` says. The first that fits counts.
+CAUSE_BY_WORDS: dict[str, Cause] = {
+    "is unused": "unknown",
+    "with no relocation": "unsaved-address",
+    "dead address": "unsaved-address",
+    "belongs to no object": "unsaved-address",
+    "has no object": "unsaved-address",
+    "overrun region": "unsaved-address",
+    "overlapped by": "alias-split",
+    "kernels of that name": "wrong-kernel",
+    "different kernels named": "wrong-kernel",
+}
+
+
+@dataclass(frozen=True)
+class Sign:
+    """Something that points to a cause."""
+
+    cause: Cause
+    words: str
+
+
+def in_file(trial: Trial) -> Iterator[Sign]:
+    """Yield what libwrp says of the saved file."""
+    if trial.file:
+        for text in filter(None, [trial.file.refusal, *trial.file.warnings]):
+            cause = next((cause for words, cause in CAUSE_BY_WORDS.items() if words in text), "unknown")
+            # Watching the launches settles what the file leaves in doubt.
+            if cause != "wrong-kernel":
+                yield Sign(cause, f"in the file, {text}")
+
+
+def namesakes(recordings: Sequence[Recording]) -> Iterator[Sign]:
+    """Yield each launch that Warp takes for another kernel's."""
+    for recording in recordings[:1]:
+        first: dict[tuple[str, ...], Launch] = {}
+        for launch in recording.launches:
+            if (other := first.setdefault(launch.saved_as, launch)).code != launch.code:
+                yield Sign(
+                    "wrong-kernel",
+                    f"the launches at {other.called_at} and {launch.called_at} are of two kernels, and both are "
+                    f"recorded as {launch.kernel!r}",
+                )
+
+
+def unrecorded_work(recordings: Sequence[Recording]) -> Iterator[Sign]:
+    """Yield each call of Warp's that did its work during the capture."""
+    for call in (call for recording in recordings for call in recording.unrecorded):
+        yield Sign("not-recorded", f"{call} ran during the capture, and left no operation in the graph")
+
+
+def changed_memory(trial: Trial, recordings: Sequence[Recording]) -> Iterator[Sign]:
+    """Yield each of the graph's arrays that changed while nothing should have run."""
+    in_graph = trial.blocks_in_graph
+    for block in (block for recording in recordings for block in recording.changed if block in in_graph):
+        yield Sign("not-recorded", f"{trial.answers.layout.name_of(block)} changed during the capture")
+
+
+def host_reads(trial: Trial, recordings: Sequence[Recording]) -> Iterator[Sign]:
+    """Yield each array that the step takes to the host, unless it is a constant."""
+    layout, eager = trial.answers.layout, trial.answers.eager
+    for block, line in (item for recording in recordings for item in recording.host_reads.items()):
+        if block not in layout.blocks:
+            yield Sign("host-state", f"{line} takes a temporary array to the host, which a graph does not repeat")
+        elif len({after[block] for after in eager.after}) > 1:
+            yield Sign("host-state", f"{line} takes {layout.name_of(block)} to the host, which a graph does not repeat")
+
+
+def changing_launches(recordings: Sequence[Recording]) -> Iterator[Sign]:
+    """Yield the first way in which one step's launches differ from those of the step before."""
+    for step, (earlier, later) in enumerate(pairwise(recordings)):
+        steps = f"step {step} and step {step + 1}"
+        if [launch.code for launch in earlier.launches] != [launch.code for launch in later.launches]:
+            yield Sign("host-state", f"{steps} launch different kernels, or a different number of them")
+            return
+        for one, other in zip(earlier.launches, later.launches, strict=True):
+            for name, value in one.arguments.items():
+                if other.arguments[name] != value:
+                    yield Sign(
+                        "host-state",
+                        f"{steps} give {one.kernel!r}, launched at {one.called_at}, another {name}: {value}, and "
+                        f"then {other.arguments[name]}",
+                    )
+                    return
+
+
+def of_capture(trial: Trial, recordings: Sequence[Recording]) -> list[Sign]:
+    """Return every sign once."""
+    found = [
+        *namesakes(recordings),
+        *unrecorded_work(recordings),
+        *changed_memory(trial, recordings),
+        *host_reads(trial, recordings),
+        *(Sign("alias-split", words) for words in trial.live.split_aliases),
+        *in_file(trial),
+    ]
+    return list(dict.fromkeys(found))
