@@ -8,6 +8,8 @@
 #define SLOT(region, first, step) region, U64(first), U64(step)
 #define TRIANGLE(id, height) REGION(id, 36), 0, 0, 0, 0x3f800000, 0, 0, 0, height, 0
 #define CORNERS(id) REGION(id, 12), 0, 1, 2
+/* A binding that no operation is given draws a warning. */
+#define ONLY_USING(region) WORDS(1, MEMSET(region, 0, 0, 0))
 #define NO_METADATA WORDS(15, 0, 0, 0, 0, 0, 0)
 
 static void put_pair(wrp_bytes a, wrp_bytes b) {
@@ -68,7 +70,7 @@ TEST(diff, finds_a_warp_capture_equal_to_its_saved_copy) {
 }
 
 TEST(diff, notes_the_format_and_compares_the_device) {
-    wrp_bytes file = small_file(WORDS(0));
+    wrp_bytes file = small_file(ONLY_USING(1));
     same(file, patched(file, 4, WORDS(13)));
     same(file, patched(file, 0, JOIN({"WRPX", 4}, WORDS(1))));
     EXITS(0, "note: A is WRP1 format 15, and B is WRPX format 1\n", "$WRP diff $T/a $T/b");
@@ -99,15 +101,15 @@ TEST(diff, tells_one_region_from_two_that_look_alike) {
 
 TEST(diff, compares_the_size_and_contents_of_regions) {
     wrp_bytes named = JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1));
-    wrp_bytes zeros = wrp_file_of(named, WORDS(1, REGION(1, 4), 0), WORDS(0));
-    differ(zeros, wrp_file_of(named, WORDS(1, SIZE_ONLY_REGION(1, 4)), WORDS(0)),
+    wrp_bytes zeros = wrp_file_of(named, WORDS(1, REGION(1, 4), 0), ONLY_USING(1));
+    differ(zeros, wrp_file_of(named, WORDS(1, SIZE_ONLY_REGION(1, 4)), ONLY_USING(1)),
            "region r1 'x':\n  size_only: no -> yes\n1 difference\n");
-    differ(zeros, wrp_file_of(named, WORDS(1, REGION(1, 8), 0, 0), WORDS(0)),
+    differ(zeros, wrp_file_of(named, WORDS(1, REGION(1, 8), 0, 0), ONLY_USING(1)),
            "region r1 'x':\n  size: 4 -> 8\n1 difference\n");
-    differ(zeros, wrp_file_of(named, WORDS(2, REGION(1, 4), 0, REGION(2, 4), 0), WORDS(0)),
+    differ(zeros, wrp_file_of(named, WORDS(2, REGION(1, 4), 0, REGION(2, 4), 0), ONLY_USING(1)),
            "region r2: only in B\n1 difference\n");
     wrp_bytes large =
-        wrp_file_of(named, JOIN(WORDS(1, REGION(1, 200000)), {pool_take(&memory, 200000, 1), 200000}), WORDS(0));
+        wrp_file_of(named, JOIN(WORDS(1, REGION(1, 200000)), {pool_take(&memory, 200000, 1), 200000}), ONLY_USING(1));
     size_t start = section_offset(large, 1) + 28;
     differ(large, flipped(flipped(large, start + 199997, 0), start + 199999, 7),
            "region r1 'x':\n  contents: 2 of 200000 bytes differ, from byte 199997: 000000 -> 010080\n1 difference\n");
@@ -118,7 +120,7 @@ static wrp_bytes mesh_file(wrp_bytes meshes, wrp_bytes slots, uint64_t first, ui
     return wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 2, (uint32_t)slots.size / 20), str("h"), WORDS(5), meshes, slots),
                        WORDS(5, TRIANGLE(1, 0x3f800000), CORNERS(2), TRIANGLE(3, 0x40000000), CORNERS(4), REGION(5, 24),
                              U64(first), U64(second), U64(third)),
-                       WORDS(0));
+                       ONLY_USING(5));
 }
 
 TEST(diff, follows_stored_handles_to_their_meshes) {
@@ -267,7 +269,7 @@ static void add_copy(copy_list *list, uint32_t dst, uint32_t src, uint32_t size)
 /* Over regions that have no names and look alike, so only their use tells them apart. */
 static wrp_bytes file_of_copies(const copy_list *list, uint32_t region_count) {
     wrp_bytes regions = WORDS(region_count);
-    for (uint32_t id = 1; id <= region_count; id++) regions = JOIN(regions, WORDS(SIZE_ONLY_REGION(id, 8)));
+    for (uint32_t id = 1; id <= region_count; id++) regions = JOIN(regions, WORDS(REGION(id, 8), 0, 0));
     return wrp_file_of(NO_METADATA, regions, JOIN(WORDS(list->count), {list->words.items, 4 * list->words.count}));
 }
 
@@ -309,6 +311,15 @@ TEST(diff, keeps_in_step_through_many_edits_and_bounds_its_report) {
     EXITS(1, pool_format(&memory, "\n%d differences, of which %d not listed", edits, edits - 20),
           "$WRP diff $T/a $T/b");
     EXITS(1, pool_format(&memory, "/b\n%d differences", edits), "$WRP diff --limit 0 $T/a $T/b");
+}
+
+TEST(diff, lists_a_few_warnings_of_each_file) {
+    wrp_bytes metadata = WORDS(15, 0, 0, 0, 5, 0, 0);
+    for (int i = 0; i < 5; i++) metadata = JOIN(metadata, str(pool_format(&memory, "x%d", i)), WORDS(1));
+    put_file(in_scratch("a.wrp"), wrp_file_of(metadata, WORDS(1, REGION(1, 4), 0), WORDS(0)));
+    EXITS(0, "note: A has a warning: binding 'x2' is unused", "$WRP diff $T/a $T/a");
+    EXITS(0, "saved\nnote: A has more warnings; wrp validate lists them\nnote: B has a warning: binding 'x0'", "$WRP diff $T/a $T/a");
+    cr_assert_null(strstr(shell("$WRP diff $T/a $T/a").output, "'x3'"));
 }
 
 TEST(diff, prints_json) {

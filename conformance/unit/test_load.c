@@ -232,7 +232,7 @@ TEST(load, every_cut_is_refused_and_no_changed_byte_crashes_the_validator) {
 
 TEST(load, a_file_lasts_until_its_last_reference) {
     wrp_file *file;
-    wrp_bytes odd = small_file(WORDS(0, MEMSET(1, 0, 0, 4)));
+    wrp_bytes odd = small_file(WORDS(1, MEMSET(1, 0, 0, 4), MEMSET(1, 0, 0, 4)));
     OK(wrp_file_open(&WRP_SIZED(wrp_file_desc, .bytes = odd, .allocator = &counting_allocator), &file, &err));
     wrp_file_release(wrp_file_retain(file));
     CONTAINS(wrp_file_warning(file, 0), "32 bytes follow the last operation");

@@ -14,6 +14,8 @@ static void save_typed(const char *name, wrp_type type, uint32_t lanes, int64_t 
                       .shape = {rows, columns},
                       .strides = {columns ? columns * element : element, columns ? element : 0}};
     begin();
+    /* It changes nothing, and keeps the binding from being unused. */
+    OK(wrp_if(stream, wrp_view_slice(wrp_view_of(view.buffer, WRP_I32), 0, 0, 1, 1), NULL, NULL, NULL, &err));
     OK(wrp_capture_bind(stream, "x", view, &err));
     OK(wrp_graph_save(end(), in_scratch(name), NULL, &err));
 }
@@ -95,7 +97,7 @@ TEST(typed_bindings, diff_compares_types_where_both_files_have_them) {
     EXITS(1, "binding 'x':\n  shape[0]: 2 -> 3\n  shape[1]: 3 -> 2\n  type: f32 -> i32\n1 difference",
           "$WRP diff $T/a $T/b");
     wrp_bytes metadata = JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1));
-    wrp_bytes untyped = wrp_file_of(metadata, JOIN(WORDS(1, REGION(1, 96)), {zeros, sizeof zeros}), WORDS(0));
+    wrp_bytes untyped = wrp_file_of(metadata, JOIN(WORDS(1, REGION(1, 96)), {zeros, sizeof zeros}), WORDS(1, CONTROL(7, 1, 0, 0, 0, 0)));
     put_file(in_scratch("c.wrp"), untyped);
     EXITS(0,
           "note: only A has checksums\nnote: only A gives the type and shape of 1 binding, so those are not "

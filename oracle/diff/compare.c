@@ -153,6 +153,14 @@ static void add_note(comparer *with, const char *text) {
     json_array_append_new(with->out->notes, json_text(text));
 }
 
+static void note_warnings(comparer *with, const wrp_file *file, char side) {
+    static const size_t most = 3;
+    size_t count = wrp_file_warning_count(file);
+    for (size_t i = 0; i < count && i < most; i++)
+        add_note(with, pool_format(&with->memory, "%c has a warning: %s", side, wrp_file_warning(file, i)));
+    if (count > most) add_note(with, pool_format(&with->memory, "%c has more warnings; wrp validate lists them", side));
+}
+
 static void add_notes(comparer *with) {
     const parted_file *a = &with->files[0], *b = &with->files[1];
     if (a->version != b->version || strcmp(a->magic, b->magic) != 0)
@@ -173,10 +181,7 @@ static void add_notes(comparer *with) {
         if (object->partner) last = object->partner;
     }
     if (reordered) add_note(with, "the objects are listed in another order, which wrp_graph_object follows");
-    for (int side = 0; side < 2; side++)
-        for (size_t i = 0; i < wrp_file_warning_count(with->files[side].file); i++)
-            add_note(with, pool_format(&with->memory, "%c has a warning: %s", "AB"[side],
-                                       wrp_file_warning(with->files[side].file, i)));
+    for (int side = 0; side < 2; side++) note_warnings(with, with->files[side].file, "AB"[side]);
 }
 
 wrp_status compare_files(wrp_file *const files[2], size_t limit, comparison *out, wrp_error *err) {
