@@ -76,6 +76,7 @@ test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@$(SUBMAKE) CONFIG=asan run-fuzz-finds
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150 WARP_PYTHON=none
 	@$(SUBMAKE) run-warp GENERATED=150
+	@$(SUBMAKE) run-wrp-warp
 	@$(SUBMAKE) CONFIG=tsan run-threads
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy

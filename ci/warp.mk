@@ -5,7 +5,7 @@ ifeq ($(origin WARP_PYTHON),undefined)
 WARP_PYTHON := $(or $(WRP_WARP_PYTHON),$(wildcard build/warp-venv/bin/python))
 endif
 
-.PHONY: run-warp
+.PHONY: run-warp run-wrp-warp warp-programs
 
 $(call objects,oracle/modes/warp_session.c): oracle/modes/warp_server.py
 
@@ -25,3 +25,18 @@ run-unit: export WARP_FOR_TESTS := $(filter-out none,$(WARP_PYTHON))
 $(OUT)/bin/wrp-warp: oracle/warp/launcher.sh
 	@mkdir -p $(@D)
 	@sed 's|@TO_ROOT@|$(shell realpath -m --relative-to=$(@D) .)|' $< >$@ && chmod +x $@
+
+WRP_WARP_SETTINGS = WRP=$(abspath $(OUT)/bin/wrp) WRP_CACHE_DIR=$(abspath $(OUT)/cache) \
+    WARP_CACHE_PATH=$(abspath build/warp-kernels)
+
+# A process for each file, so that they run side by side.
+run-wrp-warp: $(patsubst conformance/warp/%.py,run-%,$(wildcard conformance/warp/test_*.py))
+run-test_%: all
+	@$(WRP_WARP_SETTINGS) $(WARP_PYTHON) -m pytest -q -p no:cacheprovider conformance/warp/test_$*.py
+
+# Only this release can capture them all.
+warp-programs: RELEASE = 1.20.1
+warp-programs: ## set up, build, and run wrp-warp on each program of the corpus's generator, in Warp RELEASE
+	@ci/setup build warp
+	@$(SUBMAKE) all
+	@$(WRP_WARP_SETTINGS) PYTHONPATH=corpus python3 -m generator.release $(RELEASE) --check

@@ -318,7 +318,8 @@ TEST(diff, lists_a_few_warnings_of_each_file) {
     for (int i = 0; i < 5; i++) metadata = JOIN(metadata, str(pool_format(&memory, "x%d", i)), WORDS(1));
     put_file(in_scratch("a.wrp"), wrp_file_of(metadata, WORDS(1, REGION(1, 4), 0), WORDS(0)));
     EXITS(0, "note: A has a warning: binding 'x2' is unused", "$WRP diff $T/a $T/a");
-    EXITS(0, "saved\nnote: A has more warnings; wrp validate lists them\nnote: B has a warning: binding 'x0'", "$WRP diff $T/a $T/a");
+    EXITS(0, "saved\nnote: A has more warnings; wrp validate lists them\nnote: B has a warning: binding 'x0'",
+          "$WRP diff $T/a $T/a");
     cr_assert_null(strstr(shell("$WRP diff $T/a $T/a").output, "'x3'"));
 }
 

@@ -97,7 +97,8 @@ TEST(typed_bindings, diff_compares_types_where_both_files_have_them) {
     EXITS(1, "binding 'x':\n  shape[0]: 2 -> 3\n  shape[1]: 3 -> 2\n  type: f32 -> i32\n1 difference",
           "$WRP diff $T/a $T/b");
     wrp_bytes metadata = JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1));
-    wrp_bytes untyped = wrp_file_of(metadata, JOIN(WORDS(1, REGION(1, 96)), {zeros, sizeof zeros}), WORDS(1, CONTROL(7, 1, 0, 0, 0, 0)));
+    wrp_bytes untyped = wrp_file_of(metadata, JOIN(WORDS(1, REGION(1, 96)), {zeros, sizeof zeros}),
+                                    WORDS(1, CONTROL(7, 1, 0, 0, 0, 0)));
     put_file(in_scratch("c.wrp"), untyped);
     EXITS(0,
           "note: only A has checksums\nnote: only A gives the type and shape of 1 binding, so those are not "

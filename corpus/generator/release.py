@@ -35,6 +35,9 @@ def main() -> int:
     )
     parser.add_argument("release", type=release_number)
     parser.add_argument("--out", type=Path, default=CORPUS, help="default: the corpus")
+    parser.add_argument(
+        "--check", action="store_true", help="make no cases, and run wrp-warp on each program"
+    )
     args, options = parser.parse_known_args()
     home = ENVIRONMENTS / args.release
     try:
@@ -42,8 +45,11 @@ def main() -> int:
     except subprocess.CalledProcessError:
         print(f"cannot install warp-lang {args.release} in {home}", file=sys.stderr)
         return 2
-    command = [str(python), "-m", "generator", str(args.out), "--cache", str(home / "kernels"), *options]
-    return subprocess.run(command, env={**os.environ, "PYTHONPATH": str(CORPUS)}, check=False).returncode
+    job = ["generator.check"] if args.check else ["generator", args.out, "--cache", home / "kernels"]
+    path = os.pathsep.join(map(str, [CORPUS, CORPUS.parent / "oracle" / "warp"]))
+    return subprocess.run(
+        [python, "-m", *job, *options], env={**os.environ, "PYTHONPATH": path}, check=False
+    ).returncode
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ BUILDS = {"optimised": "", "plain": "-fno-builtin"}
 
 def own_module(flags: str) -> dict[str, Any]:
     """Return the options of a kernel that is compiled alone, with these flags."""
-    flags += f" {wp.config.cpu_compiler_flags}"
+    flags = f"{flags} {wp.config.cpu_compiler_flags or ''}".strip()
     return {"enable_backward": False, "module": "unique", "module_options": {"cpu_compiler_flags": flags}}
 
 

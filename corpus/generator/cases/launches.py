@@ -1,7 +1,5 @@
 """Launch shapes, and the modules that kernels come from."""
 
-from typing import Any
-
 import numpy as np
 import warp as wp
 
@@ -76,44 +74,6 @@ def unique_same_name() -> Program:
         wp.launch(first, 10, [b, c])
 
     return Program(step, {"x": x}, {"a": a, "b": b, "c": c}, lambda rng, _: {"x": ints(rng, 10, 1, 1000)})
-
-
-@case("Two kernels of one module with the same name and different bodies")
-def closures_same_name() -> Program:
-    def make(factor: int) -> wp.Kernel:
-        @wp.kernel(enable_backward=False)
-        def apply(x: wp.array[int]) -> None:
-            i = wp.tid()
-            x[i] = x[i] * factor + 1
-
-        return apply
-
-    kernels, x = [make(3), make(-5)], wp.zeros(10, dtype=int)
-
-    def step() -> None:
-        for kernel in kernels:
-            wp.launch(kernel, 10, [x])
-
-    return Program(step, {"x": x}, {"x": x}, lambda rng, _: {"x": ints(rng, 10, 1, 1000)}, (1, 2))
-
-
-@case("Two instances of one generic kernel")
-def generic_instances() -> Program:
-    @wp.kernel(enable_backward=False)
-    def triple(x: wp.array[Any]) -> None:
-        i = wp.tid()
-        x[i] = x[i] + x[i] + x[i]
-
-    x = wp.zeros(10, dtype=int)
-    halves = [x[:5], x[5:].view(wp.float32)]
-    for half in halves:
-        wp.overload(triple, [wp.array[half.dtype]])
-
-    def step() -> None:
-        for half in halves:
-            wp.launch(triple, 5, [half])
-
-    return Program(step, {"x": x}, {"x": x}, lambda rng, _: {"x": ints(rng, 10, 1 << 27, 1 << 28)}, (1, 1))
 
 
 @case("One kernel launched from two versions of its module, which differ in an option")

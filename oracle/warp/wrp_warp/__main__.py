@@ -17,13 +17,16 @@ PROGRAM_HELP = """\
 PROGRAM.py defines build(), which starts from the same state each time and returns a dict:
   step             a function of no arguments: the work of one graph launch
   inputs, outputs  Warp arrays by name
-  feed             optional: feed(rng, round) returns NumPy arrays by input name; otherwise inputs are random"""
+  feed             feed(rng, round) returns NumPy arrays by input name; without it, inputs are random"""
 
 
 def parse_arguments() -> argparse.Namespace:
     """Read the command line."""
     parser = argparse.ArgumentParser(
-        prog="wrp-warp", description=DESCRIPTION, epilog=PROGRAM_HELP, formatter_class=argparse.RawDescriptionHelpFormatter
+        prog="wrp-warp",
+        description=DESCRIPTION,
+        epilog=PROGRAM_HELP,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
     add("program", type=Path, metavar="PROGRAM.py")
@@ -33,7 +36,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--rtol", type=float, default=0.0, help="a float may be off by ATOL + RTOL * |eager|")
     add("--atol", type=float, default=0.0, help="both are 0 by default, which compares bits")
     add("--strict", action="store_true", help="make warnings fail")
-    add("--timeout", type=float, metavar="SECONDS", help="of each mode (default: 30 + 10 times the eager run's)")
+    add(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="of each mode (default: 600 for the eager run, then 30 + 10 times its time)",
+    )
     add("--save", type=Path, metavar="DIR", help="keep the capture and the eager answers, for 'wrp verify'")
     add("--json", type=Path, metavar="PATH", help="write the report there too")
     return parser.parse_args()

@@ -60,7 +60,9 @@ def write_round(trial: Trial, index: int, sets: dict[str, Path], folder: Path) -
             keep("expect", name, typed(fetch(answers.eager.after[index][span.block])[span.range], span, view))
             if left_out.any():
                 keep("ignore", name, left_out.view(np.uint8))
-    tolerance = {"tolerance": {"rtol": answers.rtol, "atol": answers.atol}} if answers.rtol or answers.atol else {}
+    tolerance = (
+        {"tolerance": {"rtol": answers.rtol, "atol": answers.atol}} if answers.rtol or answers.atol else {}
+    )
     return {**files, "launches": 1, **tolerance}
 
 
@@ -84,5 +86,7 @@ def save(trial: Trial, folder: Path, *, passed: bool) -> str:
             path.unlink()
     shutil.copytree(made, folder, dirs_exist_ok=True)
     if passed and (verified := engine.call("verify", "--", folder)).returncode:
-        raise CannotRunError(f"the check passed, but 'wrp verify' fails the case in {folder}:\n{verified.stdout}")
+        raise CannotRunError(
+            f"the check passed, but 'wrp verify' fails the case in {folder}:\n{verified.stdout}"
+        )
     return f"the case is in {folder}; 'wrp verify' replays it, with no Warp"

@@ -27,7 +27,9 @@ def locate(program: str | os.PathLike[str] | Callable[[], Mapping[str, object]])
             raise CannotRunError(f"there is no file {os.fspath(program)}")
         return Path(program), "build"
     if not inspect.isfunction(program) or program.__globals__.get(program.__name__) is not program:
-        raise CannotRunError(f"{program!r} is not a function at the top of a file, so no other process can find it")
+        raise CannotRunError(
+            f"{program!r} is not a function at the top of a file, so no other process can find it"
+        )
     return locate(inspect.getfile(program))[0], program.__name__
 
 
@@ -39,7 +41,7 @@ def weaknesses(answers: Answers) -> Iterator[str]:
         left_out = sum(int(part.marks_within(marks).sum()) for part in view.parts)
         compared += sum(int((~part.marks_within(marks)).sum()) for part in view.values)
         if left_out:
-            yield f"{left_out} bytes of {name!r} are sort scratch, addresses or padding, and were not compared"
+            yield f"{left_out} bytes of {name!r} are sort scratch, addresses or padding, and were left out"
         if len({after[view.block] for after in rounds}) == 1:
             yield f"{name!r} is the same after every round, so it shows little; a feed could vary it"
         last = fetch(rounds[-1][view.block])
@@ -70,7 +72,9 @@ def check(  # noqa: PLR0913 (they are the command's options)
     """
     path, function = locate(program)
     if rounds < LEAST_ROUNDS:
-        raise CannotRunError(f"rounds is {rounds}, and it takes {LEAST_ROUNDS} to show state that a graph loses")
+        raise CannotRunError(
+            f"rounds is {rounds}, and it takes {LEAST_ROUNDS} to show state that a graph loses"
+        )
     for name, value in {"seed": seed, "rtol": rtol, "atol": atol, "timeout": timeout or 0}.items():
         if not 0 <= value < math.inf:
             raise CannotRunError(f"{name} is {value}, and must be a number from 0 up")

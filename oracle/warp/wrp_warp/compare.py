@@ -51,7 +51,7 @@ class Answers:
         return marks
 
     def left_out(self, block: str, round_index: int) -> Marks:
-        """Return which bytes of a block do not count. Of an output's values, only sort scratch is among them."""
+        """Return which bytes of a block do not count. Of an output's values, that is only sort scratch."""
         about, first = self.layout.blocks[block], self.eager.after[round_index][block]
         second = self.again[round_index].get(block) if round_index < len(self.again) else None
         marks = np.full(about.size, about.is_pooled)
@@ -104,7 +104,11 @@ class Answers:
             if wrong.any():
                 at = tuple(int(index) for index in np.unravel_index(wrong.argmax(), wrong.shape))
                 wanted, seen = (show(part, np.atleast_1d(part.within(side)[at])) for side in (want, got))
-                array = f"the array made at {self.layout.blocks[block].made_at}" if binding is None else repr(binding)
+                array = (
+                    f"the array made at {self.layout.blocks[block].made_at}"
+                    if binding is None
+                    else repr(binding)
+                )
                 return Difference(array, binding, at, part.member, wanted, seen, int(wrong.sum()), wrong.size)
             part.marks_within(differs)[...] = False
         return None
@@ -114,11 +118,15 @@ class Answers:
         for index, pieces in enumerate(rounds):
             found = [difference for piece in pieces if (difference := self.difference(piece, index))]
             if found:
-                first = min(found, key=lambda each: (each.binding not in self.layout.outputs, each.binding is None))
-                later = f"; later it {mishap.words}" if mishap and mishap.kind != "refusal" else ""
-                return ModeResult(mode, "fail", f"from round {index}: {first}{later}", "wrong-answer", index, first)
+                first = min(
+                    found, key=lambda each: (each.binding not in self.layout.outputs, each.binding is None)
+                )
+                later = f". Then: {mishap.words}" if mishap else ""
+                return ModeResult(
+                    mode, "fail", f"from round {index}: {first}{later}", "wrong-answer", index, first
+                )
         if mishap:
-            return ModeResult(mode, "fail", f"before round {len(rounds)} ended: {mishap.words}", mishap.kind, len(rounds))
+            return ModeResult(mode, "fail", mishap.words, mishap.kind, len(rounds))
         if len(rounds) < len(self.eager.after):
             return ModeResult(mode, "fail", f"it ran only {len(rounds)} rounds", "refusal", len(rounds))
         return ModeResult(mode, "pass")

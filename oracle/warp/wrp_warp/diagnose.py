@@ -1,49 +1,58 @@
 """Names the likely cause of a failure, from which modes failed and from the signs."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from wrp_warp import signs
 from wrp_warp.modes import AGAIN, LIBWRP, LIVE, WARP_LOADED, Trial
 from wrp_warp.report import Cause
 from wrp_warp.signs import Sign
 
-# What each cause means, and its remedy.
-ADVICE: dict[Cause, tuple[str, str]] = {
-    "host-state": (
+
+class Advice(NamedTuple):
+    """What a cause means, and what to do."""
+
+    explanation: str
+    remedy: str
+
+
+ADVICE: dict[Cause, Advice] = {
+    "host-state": Advice(
         "The step depends on a value on the host. A graph keeps the value that it had during the capture.",
-        "Keep the value in a Warp array and update it in a kernel, or make it an input. Branch with wp.capture_if and "
-        "wp.capture_while, and copy between buffers where you now swap them.",
+        "Keep the value in a Warp array and update it in a kernel, or make it an input. Branch with "
+        "wp.capture_if and wp.capture_while, and copy between buffers where you now swap them.",
     ),
-    "not-recorded": (
+    "not-recorded": Advice(
         "Some of the step's work is not in the graph, so no replay does it.",
         "Do that work in a kernel, or outside the graph between launches. A later Warp may record it.",
     ),
-    "unsaved-address": (
-        "The graph refers to memory or an object that the file does not hold, or does not know that it refers to.",
-        "Pass each array to the launch itself, and not inside an array of structs or as a number. Declare a mesh as "
-        "wp.handle, not wp.uint64. No file holds a BVH, a hash grid, a volume or a texture.",
+    "unsaved-address": Advice(
+        "The graph has the address of memory or of an object, and the capture does not keep what is there.",
+        "Make each array before the capture, and pass it to the launch itself: not inside an array of "
+        "structs, or as a number. Declare a mesh as wp.handle, not wp.uint64. No file holds a BVH, a hash "
+        "grid, a volume or a texture.",
     ),
-    "alias-split": (
-        "Arrays that share memory in the program do not share it in the same way in the capture.",
-        "Make them slices or views of one Warp array, not separate arrays over the same pointer or NumPy buffer. Give "
-        "a mesh arrays of its own.",
+    "alias-split": Advice(
+        "Arrays that share memory in the program are apart in the saved file.",
+        "Make them slices of one Warp array, not separate arrays over one pointer or NumPy buffer. Give a "
+        "mesh arrays of its own.",
     ),
-    "wrong-kernel": (
-        "Warp records a kernel by its name, so overloads and closures of one name all replay as the same one.",
-        "Give each kernel a name of its own, or from Warp 1.15 a module of its own with module=\"unique\".",
+    "wrong-kernel": Advice(
+        "Warp records a kernel by its name, so overloads and closures of one name all replay as one.",
+        'Give each kernel a name of its own, or from Warp 1.15 a module of its own with module="unique".',
     ),
-    "not-repeatable": (
+    "not-repeatable": Advice(
         "Two eager runs with the same inputs differ, so there is no answer to hold a capture to.",
-        "Seed every random generator, and initialise arrays from wp.empty before they are read. For a GPU's atomic "
-        "sums, set rtol or atol.",
+        "Seed every random generator, and fill arrays from wp.empty before they are read. For a GPU's "
+        "atomic sums, set rtol or atol.",
     ),
-    "engine-difference": (
+    "engine-difference": Advice(
         "The live graph is right, and Warp and libwrp disagree about the saved file.",
-        "Use the one that passes, and report the other's fault with a saved case. If they differ only by rounding, set "
-        "rtol or atol.",
+        "Use the one that passes, and report the other's fault with a saved case. If they differ only by "
+        "rounding, set rtol or atol.",
     ),
-    "unknown": (
-        "The modes disagree, and nothing points to one cause.",
+    "unknown": Advice(
+        "Nothing points to one cause.",
         "Save the case, and follow it with 'wrp run --trace', to find the first operation that goes wrong.",
     ),
 }
@@ -73,26 +82,34 @@ def of_live_failure(trial: Trial) -> Diagnosis:
     journal, is_cured = trial.recapture()
     recordings = [*trial.live.recordings, *journal.recordings]
     changing = list(signs.changing_launches(journal.recordings))
-    found = [*changing, *signs.of_capture(trial, recordings)]
+    found = [*changing, *signs.of_capture(trial, recordings), *signs.uploads(recordings)]
     ran_at_once = any(signs.changed_memory(trial, recordings))
     if is_cured and not ran_at_once:
-        found.append(Sign("host-state", "a graph that is captured anew for each round gives the eager answers"))
+        found.append(
+            Sign("host-state", "a graph that is captured anew for each round gives the eager answers")
+        )
     if is_cured and changing and not ran_at_once:
         return Diagnosis("host-state", found)
     if trial.live.error and trial.live.phase == "capturing":
         # An error that depends on what the host reads is the program's. Any other is Warp's refusal.
-        return Diagnosis("host-state" if is_cured else first_shown(found, "host-state") or "not-recorded", found)
+        return Diagnosis(
+            "host-state" if is_cured else first_shown(found, "host-state") or "not-recorded", found
+        )
     cause = first_shown(found, "wrong-kernel", "not-recorded", "host-state", "alias-split", "unsaved-address")
     if not cause and live.kind == "wrong-answer" and live.round:
-        return Diagnosis("host-state", [*found, Sign("host-state", "the live graph is right at first, and then wrong")])
+        return Diagnosis(
+            "host-state", [*found, Sign("host-state", "the live graph is right at first, and then wrong")]
+        )
     return Diagnosis(cause or "unknown", found)
 
 
 def of_file_failure(trial: Trial, found: list[Sign]) -> Diagnosis:
-    """The live graph is right, so something was lost in saving or loading it."""  # noqa: D401
+    """Find what was lost in saving or loading a graph that is right while it is live."""
     failed = [trial.results[mode] for mode in (WARP_LOADED, LIBWRP) if trial.results[mode].status != "pass"]
     if trial.live.save_error:
-        is_about_object = any(word in trial.live.save_error.lower() for word in ("mesh", "bvh", "grid", "handle"))
+        is_about_object = any(
+            word in trial.live.save_error.lower() for word in ("mesh", "bvh", "grid", "handle")
+        )
         return Diagnosis("unsaved-address" if is_about_object else "not-recorded", found)
     if not trial.file:
         return Diagnosis(first_shown(found, "unsaved-address") or "unknown", found)
@@ -103,11 +120,12 @@ def of_file_failure(trial: Trial, found: list[Sign]) -> Diagnosis:
     if len(failed) == 1:
         return Diagnosis("engine-difference", found)
     if crashed:
-        sign = Sign("unsaved-address", "it crashes in any other process, as with an address compiled into a kernel")
+        sign = Sign(
+            "unsaved-address", "it crashes in any other process, as with an address compiled into a kernel"
+        )
         return Diagnosis("unsaved-address", [*found, sign])
-    if cause := first_shown(found, "not-recorded"):
-        return Diagnosis(cause, found)
-    return Diagnosis("unknown", [*found, Sign("unknown", MESH_HINT)] if trial.file.has_meshes else found)
+    hints = [Sign("unknown", MESH_HINT)] if trial.file.has_meshes else []
+    return Diagnosis(first_shown(found, "not-recorded") or "unknown", [*found, *hints])
 
 
 def diagnose(trial: Trial, *, strict: bool) -> Diagnosis:
@@ -119,5 +137,5 @@ def diagnose(trial: Trial, *, strict: bool) -> Diagnosis:
     if LIVE in failed:
         return of_live_failure(trial)
     if failed:
-        return of_file_failure(trial, found)
+        return of_file_failure(trial, [*found, *signs.uploads(trial.live.recordings)])
     return Diagnosis(first_shown(found, *ADVICE) if strict else None, found)

@@ -20,7 +20,9 @@ def find_program() -> Path:
     """Return the one that $WRP names, or that pip built into this package."""
     path = Path(os.environ.get("WRP") or Path(__file__).parent / "native" / "bin" / "wrp")
     if not path.is_file():
-        raise CannotRunError(f"there is no program {path}; install this package with pip, or name one with $WRP")
+        raise CannotRunError(
+            f"there is no program {path}; install this package with pip, or name one with $WRP"
+        )
     return path.resolve()
 
 
@@ -32,7 +34,12 @@ def become_program() -> NoReturn:
 def call(*arguments: str | Path, timeout: float | None = None) -> subprocess.CompletedProcess[str]:
     """Return how it ended."""
     return subprocess.run(
-        [find_program(), *arguments], capture_output=True, text=True, errors="replace", timeout=timeout, check=False
+        [find_program(), *arguments],
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=timeout,
+        check=False,
     )
 
 
@@ -43,9 +50,11 @@ class SavedFile:
     refusal: str = ""
     version: int = 0
     warnings: list[str] = field(default_factory=list)
-    region_sizes: dict[int, int] = field(default_factory=dict)
+    region_sizes: dict[int, int] = field(default_factory=dict)  # of those that are used or bound
     region_of: dict[str, int] = field(default_factory=dict)  # by binding
-    scratch: list[tuple[int, int, int]] = field(default_factory=list)  # of sorts: a region, a start and an end
+    scratch: list[tuple[int, int, int]] = field(
+        default_factory=list
+    )  # of sorts: a region, a start and an end
     has_meshes: bool = False
 
 
@@ -60,6 +69,17 @@ def sort_scratch(operations: list[dict[str, Any]]) -> Iterator[tuple[int, int, i
                     yield span["region"], span["offset"] + span["size"] // 2, span["offset"] + span["size"]
 
 
+def regions_named_in(item: object) -> set[int]:
+    """Return each region that a part of a description refers to."""
+    if isinstance(item, list):
+        return set[int]().union(*map(regions_named_in, item))
+    if not isinstance(item, dict):
+        return set()
+    return regions_named_in(list(item.values())) | (
+        {item["region"]} if isinstance(item.get("region"), int) else set()
+    )
+
+
 def inspect(graph: Path) -> SavedFile:
     """Validate and describe a capture."""
     ended = call("inspect", "--json", graph)
@@ -68,14 +88,26 @@ def inspect(graph: Path) -> SavedFile:
     if ended.returncode:
         raise CannotRunError(f"wrp inspect ended with {ended.returncode}: {last_lines(ended.stderr)}")
     about = json.loads(ended.stdout)
+    # Warp also saves copies of memory that its operations reach through another region.
+    used = regions_named_in(about)
     return SavedFile(
         version=about["version"],
         warnings=about["warnings"],
-        region_sizes={region["id"]: region["size"] for region in about["regions"]},
+        region_sizes={region["id"]: region["size"] for region in about["regions"] if region["id"] in used},
         region_of={binding["name"]: binding["region"] for binding in about["bindings"] if binding["size"]},
         scratch=list(sort_scratch(about["operations"])),
         has_meshes=bool(about["objects"]),
     )
+
+
+def mishap_of(ended: subprocess.CompletedProcess[str], graph: Path) -> Mishap | None:
+    """Return how `wrp run` went wrong."""
+    words = ended.stderr.strip().rpartition("\n")[2].removeprefix("wrp: ").removeprefix(f"{graph}: ")
+    if ended.returncode == COULD_NOT_RUN:
+        raise CannotRunError(f"libwrp cannot run here: {words}")
+    if ended.returncode < 0:
+        return Mishap("crash", f"crashed with signal {-ended.returncode}")
+    return Mishap("crash" if "crashed" in words else "refusal", words) if ended.returncode else None
 
 
 def replay(job: Job, file: SavedFile, timeout: float) -> tuple[list[dict[int, Path]], Mishap | None]:
@@ -83,19 +115,16 @@ def replay(job: Job, file: SavedFile, timeout: float) -> tuple[list[dict[int, Pa
     folders = [job.folder / f"round-{index}" for index in range(job.rounds)]
     actions = []
     for sets, folder in zip(job.sets, folders, strict=True):
-        actions += [*(f"--set={name}={path}" for name, path in sets.items()), "--launch=1", f"--dump={folder}"]
-    mishap = None
+        actions += [
+            *(f"--set={name}={path}" for name, path in sets.items()),
+            "--launch=1",
+            f"--dump={folder}",
+        ]
     try:
         ended = call("run", job.graph, f"--device={job.device}", *actions, timeout=timeout)
+        mishap = mishap_of(ended, job.graph)
     except subprocess.TimeoutExpired:
         mishap = Mishap("hang", f"stopped after {timeout:.0f} s")
-    else:
-        words = ended.stderr.strip().rpartition("\n")[2].removeprefix("wrp: ").removeprefix(f"{job.graph}: ")
-        if ended.returncode == COULD_NOT_RUN:
-            raise CannotRunError(f"libwrp cannot run here: {words}")
-        if ended.returncode < 0:
-            mishap = Mishap("crash", f"crashed with signal {-ended.returncode}")
-        elif ended.returncode:
-            mishap = Mishap("crash" if "crashed" in words else "refusal", words)
     rounds = [{region: folder / f"r{region}.npy" for region in file.region_sizes} for folder in folders]
-    return [dumps for dumps in rounds if all(map(Path.exists, dumps.values()))], mishap
+    whole = [dumps for dumps in rounds if all(map(Path.exists, dumps.values()))]
+    return whole, mishap and Mishap(mishap.kind, f"in round {len(whole)}: {mishap.words}")

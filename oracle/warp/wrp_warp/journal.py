@@ -55,6 +55,9 @@ class Recording:
     launches: list[Launch] = field(default_factory=list)
     unrecorded: list[str] = field(default_factory=list)  # calls that did work and left no operation
     host_reads: dict[str, str] = field(default_factory=dict)  # by block, the line that took it to the host
+    uploads: list[tuple[str, int]] = field(
+        default_factory=list
+    )  # a line that made an array of host data; its checksum
     changed: list[str] = field(default_factory=list)  # blocks
 
 
@@ -71,7 +74,7 @@ class Journal:
     after: list[Snapshot] = field(default_factory=list)  # for a loaded graph, regions by binding
     recordings: list[Recording] = field(default_factory=list)
     regions: dict[int, Span] = field(default_factory=dict)
-    split_aliases: list[str] = field(default_factory=list)
+    sliced_meshes: list[str] = field(default_factory=list)
     is_saved: bool = False
     save_error: str = ""
     error: str = ""  # the exception that ended it

@@ -27,7 +27,9 @@ class Scalars:
 
     def marks_within(self, marks: Marks) -> Marks:
         """Return a view of their bytes' marks, with one more axis."""
-        return np.ndarray((*self.shape, self.dtype.itemsize), np.bool_, marks.data, self.offset, (*self.strides, 1))
+        return np.ndarray(
+            (*self.shape, self.dtype.itemsize), np.bool_, marks.data, self.offset, (*self.strides, 1)
+        )
 
     def numbers(self, scalars: NDArray[Any]) -> NDArray[Any]:
         """Return some of them as values that NumPy can compute with."""

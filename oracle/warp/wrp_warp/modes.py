@@ -14,16 +14,19 @@ from wrp_warp.report import CannotRunError, ModeResult
 
 AGAIN, LIVE, WARP_LOADED, LIBWRP = "eager-again", "warp-live", "warp-loaded", "libwrp"
 
+EAGER_SECONDS = 600  # it compiles the kernels
 LEAST_SECONDS = 30
 TIMES_EAGER = 10
 
 
-def run_eager(job: Job, timeout: float | None) -> tuple[Run, Layout]:
+def run_eager(job: Job, timeout: float) -> tuple[Run, Layout]:
     """Return the run that gives the answers."""
     run = processes.run(job, timeout)
     if run.mishap or not run.journal.layout:
         words = run.mishap.words if run.mishap else "it built nothing"
-        raise CannotRunError(f"{job.program} cannot be run eagerly: {words}\n{run.journal.traceback}".rstrip())
+        raise CannotRunError(
+            f"{job.program} cannot be run eagerly: {words}\n{run.journal.traceback}".rstrip()
+        )
     return run, run.journal.layout
 
 
@@ -49,7 +52,9 @@ class Trial:
         """Judge a process that built the program itself, by these blocks."""
         ours, theirs = self.answers.layout, run.journal.layout
         if theirs and (theirs.inputs, theirs.outputs) != (ours.inputs, ours.outputs):
-            return ModeResult(mode, "fail", "build() made other inputs or outputs this time", "wrong-answer", 0)
+            return ModeResult(
+                mode, "fail", "build() made other inputs or outputs this time", "wrong-answer", 0
+            )
         spans = [
             Span(key, 0, ours.blocks[key].size)
             for key in sorted(blocks)
@@ -74,14 +79,19 @@ class Trial:
 
     def binding_spans(self) -> dict[str, Span]:
         """Return the region of each input and output that has one."""
-        spans = {name: self.span_of(region) for name, region in (self.file.region_of if self.file else {}).items()}
+        spans = {
+            name: self.span_of(region) for name, region in (self.file.region_of if self.file else {}).items()
+        }
         return {name: span for name, span in spans.items() if span}
 
     def sets(self) -> list[dict[str, Path]]:
         """Return each round's inputs. A binding names a whole region, so a slice brings the rest along."""
         spans, eager = self.binding_spans(), self.answers.eager
         return [
-            {name: store(self.job.folder, fetch(before[spans[name].block])[spans[name].range]) for name in names}
+            {
+                name: store(self.job.folder, fetch(before[spans[name].block])[spans[name].range])
+                for name in names
+            }
             for names, before in zip(eager.fed_names, eager.before, strict=True)
         ]
 
@@ -90,21 +100,28 @@ class Trial:
         layout, spans = self.answers.layout, self.binding_spans()
         if file.refusal:
             self.results[WARP_LOADED] = ModeResult(WARP_LOADED, "skip", "the file is not valid")
-            self.results[LIBWRP] = ModeResult(LIBWRP, "fail", f"it refuses the file: {file.refusal}", "refusal")
+            self.results[LIBWRP] = ModeResult(
+                LIBWRP, "fail", f"it refuses the file: {file.refusal}", "refusal"
+            )
             return
         if lost := [name for name in layout.inputs | layout.outputs if name not in spans]:
             for mode in (WARP_LOADED, LIBWRP):
-                self.results[mode] = ModeResult(mode, "fail", f"the file has no region that is {lost[0]!r}", "refusal")
+                self.results[mode] = ModeResult(
+                    mode, "fail", f"the file has no region that is {lost[0]!r}", "refusal"
+                )
             return
         job = replace(self.job, stage="loaded", sets=self.sets())
         run = processes.run(job, self.timeout)
         rounds = [
-            [Piece(span, after[name], frozenset([name])) for name, span in spans.items()] for after in run.journal.after
+            [Piece(span, after[name], frozenset([name])) for name, span in spans.items()]
+            for after in run.journal.after
         ]
         self.results[WARP_LOADED] = self.answers.judge(WARP_LOADED, rounds, run.mishap)
         self.results[LIBWRP] = self.judge_libwrp(file, *engine.replay(job, file, self.timeout))
 
-    def judge_libwrp(self, file: SavedFile, dumps: list[dict[int, Path]], mishap: Mishap | None) -> ModeResult:
+    def judge_libwrp(
+        self, file: SavedFile, dumps: list[dict[int, Path]], mishap: Mishap | None
+    ) -> ModeResult:
         """Judge every region that the eager run has too."""
         matched = [
             (region, span, frozenset(name for name, named in file.region_of.items() if named == region))
@@ -117,7 +134,7 @@ class Trial:
 
 def run_all(job: Job, timeout: float | None, rtol: float, atol: float) -> Trial:
     """Return the trial of the job's program."""
-    eager, layout = run_eager(job, timeout)
+    eager, layout = run_eager(job, timeout or EAGER_SECONDS)
     timeout = timeout or LEAST_SECONDS + TIMES_EAGER * eager.seconds
     job = replace(job, fed=eager.journal.fed)
     again = processes.run(job, timeout, processes.OTHER_FILL)

@@ -50,12 +50,16 @@ def mishap_of(left: Journal, status: int, log: str) -> Mishap | None:
     return Mishap("crash", f"exited with status {status} while {left.phase}: {last_lines(log)}")
 
 
-def run(job: Job, timeout: float | None, fill: int = USUAL_FILL) -> Run:
+def run(job: Job, timeout: float, fill: int = USUAL_FILL) -> Run:
     """Run a stage. Fresh memory holds the complement of `fill`, so no old address is saved in it."""
     job_file, journal_file = job.folder / "job.pickle", job.folder / "journal.pickle"
     journal.write(job_file, job)
     journal.write(journal_file, Journal())
-    tunables = [os.environ.get("GLIBC_TUNABLES"), "glibc.malloc.tcache_count=0", f"glibc.malloc.perturb={fill}"]
+    tunables = [
+        os.environ.get("GLIBC_TUNABLES"),
+        "glibc.malloc.tcache_count=0",
+        f"glibc.malloc.perturb={fill}",
+    ]
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
         "GLIBC_TUNABLES": ":".join(filter(None, tunables)),

@@ -57,7 +57,7 @@ class ModeResult:
 
 @dataclass(frozen=True)
 class Report:
-    """The result of a check. It is true only for a pass, so `assert report, report` is a test."""
+    """The result of a check. It is true only for a pass, so `assert report, str(report)` is a test."""
 
     program: str
     warp: str
@@ -71,7 +71,9 @@ class Report:
     explanation: str = ""
     evidence: list[str] = field(default_factory=list)
     remedy: str = ""
-    warnings: list[str] = field(default_factory=list)  # signs of faults that did not show, or are not the cause
+    warnings: list[str] = field(
+        default_factory=list
+    )  # signs of faults that did not show, or are not the cause
     notes: list[str] = field(default_factory=list)  # what was left out of the comparison, and what was saved
 
     @property
@@ -92,7 +94,7 @@ class Report:
         how = f"within rtol {self.rtol:g} and atol {self.atol:g}" if self.rtol or self.atol else "bit for bit"
         lines = [
             f"{self.verdict.upper()} {self.program}{f': {self.cause}' if self.cause else ''}",
-            f"  Warp {self.warp} on {self.device}, seed {self.seed}; {self.rounds} rounds against the eager run, {how}",
+            f"  Warp {self.warp} on {self.device}, seed {self.seed}: {self.rounds} rounds against eager, {how}",
         ]
         lines += [paragraph(f"  {mode.mode:<12} {mode.status}  ", mode.detail) for mode in self.modes]
         for label, texts in (
@@ -109,5 +111,7 @@ class Report:
 def paragraph(front: str, text: str) -> str:
     """Return the text wrapped under its own start, with what a terminal would act on escaped."""
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in " ".join(text.split()))
-    wrapper = textwrap.TextWrapper(WIDTH, front, " " * len(front), break_long_words=False, break_on_hyphens=False)
+    wrapper = textwrap.TextWrapper(
+        WIDTH, front, " " * len(front), break_long_words=False, break_on_hyphens=False
+    )
     return wrapper.fill(shown) or front.rstrip()

@@ -34,7 +34,8 @@ def in_file(trial: Trial) -> Iterator[Sign]:
     """Yield what libwrp says of the saved file."""
     if trial.file:
         for text in filter(None, [trial.file.refusal, *trial.file.warnings]):
-            cause = next((cause for words, cause in CAUSE_BY_WORDS.items() if words in text), "unknown")
+            causes = [cause for words, cause in CAUSE_BY_WORDS.items() if words in text]
+            cause: Cause = causes[0] if causes else "unknown"
             # Watching the launches settles what the file leaves in doubt.
             if cause != "wrong-kernel":
                 yield Sign(cause, f"in the file, {text}")
@@ -48,8 +49,8 @@ def namesakes(recordings: Sequence[Recording]) -> Iterator[Sign]:
             if (other := first.setdefault(launch.saved_as, launch)).code != launch.code:
                 yield Sign(
                     "wrong-kernel",
-                    f"the launches at {other.called_at} and {launch.called_at} are of two kernels, and both are "
-                    f"recorded as {launch.kernel!r}",
+                    f"the launches at {other.called_at} and {launch.called_at} are of two kernels, and "
+                    f"both are recorded as {launch.kernel!r}",
                 )
 
 
@@ -71,9 +72,43 @@ def host_reads(trial: Trial, recordings: Sequence[Recording]) -> Iterator[Sign]:
     layout, eager = trial.answers.layout, trial.answers.eager
     for block, line in (item for recording in recordings for item in recording.host_reads.items()):
         if block not in layout.blocks:
-            yield Sign("host-state", f"{line} takes a temporary array to the host, which a graph does not repeat")
+            yield Sign(
+                "host-state", f"{line} takes a temporary array to the host, which a graph does not repeat"
+            )
         elif len({after[block] for after in eager.after}) > 1:
-            yield Sign("host-state", f"{line} takes {layout.name_of(block)} to the host, which a graph does not repeat")
+            yield Sign(
+                "host-state",
+                f"{line} takes {layout.name_of(block)} to the host, which a graph does not repeat",
+            )
+
+
+def split_aliases(trial: Trial) -> Iterator[Sign]:
+    """Yield each block that the file has in overlapping copies."""
+    spans = filter(None, map(trial.span_of, trial.file.region_sizes if trial.file else ()))
+    for one, other in pairwise(sorted(spans, key=lambda span: (span.block, span.offset))):
+        if one.block == other.block and other.offset < one.offset + one.size:
+            name = trial.answers.layout.name_of(one.block)
+            yield Sign("alias-split", f"Warp took two arrays over the memory of {name} for separate ones")
+    for name in trial.live.sliced_meshes:
+        yield Sign(
+            "alias-split", f"a mesh's {name} are a slice from inside an array, and are saved as a copy"
+        )
+
+
+def uploads(recordings: Sequence[Recording]) -> Iterator[Sign]:
+    """Yield each line that makes an array of the host's data. These explain failures, and are no warning."""
+    for line in dict.fromkeys(line for recording in recordings for line, _ in recording.uploads):
+        by_step = {tuple(data for at, data in recording.uploads if at == line) for recording in recordings}
+        if len(by_step) > 1:
+            yield Sign(
+                "host-state", f"{line} makes an array of the host's data, which differs from step to step"
+            )
+        else:
+            yield Sign(
+                "unsaved-address",
+                f"{line} makes an array of the host's data during the capture, and Warp may keep only "
+                "the data's address; make that array beforehand",
+            )
 
 
 def changing_launches(recordings: Sequence[Recording]) -> Iterator[Sign]:
@@ -88,8 +123,8 @@ def changing_launches(recordings: Sequence[Recording]) -> Iterator[Sign]:
                 if other.arguments[name] != value:
                     yield Sign(
                         "host-state",
-                        f"{steps} give {one.kernel!r}, launched at {one.called_at}, another {name}: {value}, and "
-                        f"then {other.arguments[name]}",
+                        f"{steps} give {one.kernel!r}, launched at {one.called_at}, another {name}: "
+                        f"{value}, and then {other.arguments[name]}",
                     )
                     return
 
@@ -101,7 +136,7 @@ def of_capture(trial: Trial, recordings: Sequence[Recording]) -> list[Sign]:
         *unrecorded_work(recordings),
         *changed_memory(trial, recordings),
         *host_reads(trial, recordings),
-        *(Sign("alias-split", words) for words in trial.live.split_aliases),
+        *split_aliases(trial),
         *in_file(trial),
     ]
     return list(dict.fromkeys(found))

@@ -18,7 +18,11 @@ def note_error(left: Journal, error: BaseException) -> None:
     left.error = f"{type(error).__name__}: {error}"
     ours = str(Path(__file__).parent)
     frames = traceback.extract_tb(error.__traceback__)
-    shown = [frame for frame in frames if not frame.filename.startswith((ours, "<frozen"))]
+    shown = [
+        frame
+        for frame in frames
+        if not frame.filename.startswith((ours, "<frozen")) and "/warp/_src/" not in frame.filename
+    ]
     left.traceback = "".join(traceback.format_list(shown))
 
 

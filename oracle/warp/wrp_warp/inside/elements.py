@@ -39,7 +39,7 @@ def scalars_of(dtype: WarpType, size: int) -> Iterator[Scalars]:
     elif dtype is wp.handle or not wp.types.type_is_value(dtype):
         yield opaque(0, size)
     else:
-        scalar = getattr(dtype, "_wp_scalar_type_", dtype)
+        scalar: WarpType = getattr(dtype, "_wp_scalar_type_", dtype)
         is_bfloat = scalar.__name__ == "bfloat16"
         lanes = np.empty(getattr(dtype, "_shape_", ()), np.uint16 if is_bfloat else wp.dtype_to_numpy(scalar))
         yield Scalars("", 0, lanes.shape, lanes.strides, lanes.dtype, "bfloat16" if is_bfloat else "plain")

@@ -60,8 +60,12 @@ def births() -> Iterator[list[Birth]]:
         if array.ptr and array.size:
             line = calling_line()
             made_at[line] += 1
-            is_pooled = any(frame.f_code.co_filename.endswith(POOL_OF_TEMPORARIES) and frame.f_code.co_name.startswith("borrow") for frame in callers())
-            noted.append(Birth(weakref.ref(array), line, f"{line}#{made_at[line]}", is_pooled))
+            is_pooled = any(
+                frame.f_code.co_filename.endswith(POOL_OF_TEMPORARIES)
+                and frame.f_code.co_name.startswith("borrow")
+                for frame in callers()
+            )
+            noted.append(Birth(weakref.ref(array), line, f"{line} (#{made_at[line]})", is_pooled))
 
     wp.array.__init__ = init
     try:
@@ -98,7 +102,10 @@ class Allocation:
         """Yield all of its bytes as arrays."""
         for at in range(0, self.end - self.start, LARGEST_TRANSFER):
             size, device = min(self.end - self.start - at, LARGEST_TRANSFER), self.arrays[0][2].device
-            yield slice(at, at + size), wp.array(ptr=self.start + at, dtype=wp.uint8, shape=size, device=device)
+            yield (
+                slice(at, at + size),
+                wp.array(ptr=self.start + at, dtype=wp.uint8, shape=size, device=device),
+            )
 
 
 class Memory:
@@ -107,7 +114,11 @@ class Memory:
     def __init__(self, noted: list[Birth]) -> None:
         """Gather those that overlap into blocks."""
         gc.collect()
-        alive = [(turn, birth, array) for turn, birth in enumerate(noted) if (array := birth.array()) is not None and array.ptr]
+        alive = [
+            (turn, birth, array)
+            for turn, birth in enumerate(noted)
+            if (array := birth.array()) is not None and array.ptr
+        ]
         self.by_address: list[Allocation] = []
         for entry in sorted(alive, key=lambda entry: extent(entry[2])):
             start, end = extent(entry[2])
@@ -134,10 +145,17 @@ class Memory:
     def blocks(self) -> dict[str, Block]:
         """Return them all by key."""
         found = {}
+        at_line = Counter(allocation.first.line for allocation in self.by_address)
         for key, allocation in self.by_key.items():
-            arrays = [array for *_, array in sorted(allocation.arrays, key=lambda entry: (-entry[2].size * element_size(entry[2]), entry[0]))]
+            arrays = [
+                array
+                for *_, array in sorted(
+                    allocation.arrays, key=lambda entry: (-entry[2].size * element_size(entry[2]), entry[0])
+                )
+            ]
             views = tuple(dict.fromkeys(map(self.view_of, arrays)))
-            found[key] = Block(allocation.end - allocation.start, allocation.first.line, views, allocation.first.is_pooled)
+            made_at = key if at_line[allocation.first.line] > 1 else allocation.first.line
+            found[key] = Block(allocation.end - allocation.start, made_at, views, allocation.first.is_pooled)
         return found
 
     def read(self, key: str) -> Bytes:

@@ -49,10 +49,14 @@ def bindings(built: Mapping[str, Any], key: str, device: str) -> dict[str, wp.ar
     """Return the inputs or the outputs."""
     arrays = built.get(key, {})
     if not isinstance(arrays, Mapping):
-        raise CannotRunError(f"{key!r} is a {type(arrays).__name__}, and must be a dict of Warp arrays by name")
+        raise CannotRunError(
+            f"{key!r} is a {type(arrays).__name__}, and must be a dict of Warp arrays by name"
+        )
     for name, array in arrays.items():
         if not isinstance(name, str) or not isinstance(array, wp.array):
-            raise CannotRunError(f"{key}[{name!r}] is a {type(array).__name__}; each is a wp.array, named by a str")
+            raise CannotRunError(
+                f"{key}[{name!r}] is a {type(array).__name__}; each is a wp.array, named by a str"
+            )
         if array.device != wp.get_device(device):
             raise CannotRunError(f"{key}[{name!r}] is on {array.device}, and the check is on {device}")
     return dict(arrays)
@@ -64,11 +68,15 @@ def build(module: ModuleType, function: str, device: str) -> Program:
         raise CannotRunError(f"it defines no function {function}()")
     built = getattr(module, function)()
     if not isinstance(built, Mapping) or not callable(built.get("step")):
-        raise CannotRunError(f"{function}() must return a dict with a function 'step', 'inputs' and 'outputs'")
+        raise CannotRunError(
+            f"{function}() must return a dict with a function 'step', 'inputs' and 'outputs'"
+        )
     inputs, outputs = bindings(built, "inputs", device), bindings(built, "outputs", device)
     if not any(array.size for array in outputs.values()):
         raise CannotRunError("'outputs' has no array with elements, so there is nothing to compare")
     for name in inputs.keys() & outputs.keys():
         if len({(array.ptr, array.shape, array.strides) for array in (inputs[name], outputs[name])}) > 1:
-            raise CannotRunError(f"{name!r} names an input and another output, and a file has one set of names")
+            raise CannotRunError(
+                f"{name!r} names an input and another output, and a file has one set of names"
+            )
     return Program(built["step"], inputs, outputs, built.get("feed"), built)

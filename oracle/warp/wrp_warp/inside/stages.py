@@ -36,7 +36,7 @@ class Session:
         return {key: journal.store(self.job.folder, self.memory.read(key)) for key in blocks}
 
     def feed(self, rng: np.random.Generator, index: int) -> None:
-        """Set a round's inputs. Every mode calls the program's feed, which may change the host's state too."""
+        """Set a round's inputs. Every mode calls the program's feed, which may change the host's state."""
         fed = inputs.choose(self.built, self.memory, self.layout, rng, index)
         inputs.apply(self.memory, self.layout, journal.read(self.job.fed[index]) if self.job.fed else fed)
         if not self.job.fed:
@@ -75,7 +75,7 @@ class Session:
         except (RuntimeError, NotImplementedError, ValueError) as error:
             self.left.save_error = str(error).replace(str(self.job.graph), "a file")
         self.left.regions = watch.regions_of(graph, self.memory)
-        self.left.split_aliases = list(watch.split_aliases(graph, self.memory, self.layout))
+        self.left.sliced_meshes = list(watch.sliced_meshes(graph))
 
 
 def start_session(job: Job, left: Journal, enter: Callable[[str], None]) -> Session:
@@ -86,7 +86,10 @@ def start_session(job: Job, left: Journal, enter: Callable[[str], None]) -> Sess
         enter("building it")
         built = program.build(module, job.function, job.device)
     memory = Memory(noted)
-    named = ({name: memory.view_of(array) for name, array in arrays.items() if array.size} for arrays in (built.inputs, built.outputs))
+    named = (
+        {name: memory.view_of(array) for name, array in arrays.items() if array.size}
+        for arrays in (built.inputs, built.outputs)
+    )
     left.layout = Layout(memory.blocks(), *named)
     return Session(job, left, enter, built, memory, left.layout)
 
@@ -106,8 +109,6 @@ def run_loaded(job: Job, left: Journal, enter: Callable[[str], None]) -> None:
         for name, array in arrays.items():
             graph.get_param(name, array)
         left.after.append({name: journal.store(job.folder, array.numpy()) for name, array in arrays.items()})
-    left.is_finished = True
-    enter("ending")
 
 
 def run(job: Job, left: Journal, enter: Callable[[str], None]) -> None:
@@ -133,5 +134,3 @@ def run(job: Job, left: Journal, enter: Callable[[str], None]) -> None:
     else:
         for _ in session.rounds():
             session.built.step()
-    left.is_finished = True
-    enter("ending")

@@ -3,9 +3,9 @@
 import ctypes
 import gc
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import Any
 from unittest.mock import patch
 
@@ -62,15 +62,19 @@ def describe(value: object, memory: Memory, layout: Layout) -> str:
         start = f" from byte {span.offset}" if span and span.offset else ""
         return f"{layout.name_of(span.block) if span else 'a temporary'}{start} of shape {value.shape}"
     if wp.types.type_is_struct(struct := getattr(value, "_cls", None)) and struct:
-        return f"({', '.join(f'{name}={describe(getattr(value, name), memory, layout)}' for name in struct.vars)})"
-    is_value = isinstance(value, int | float | np.generic | list | tuple) or wp.types.type_is_value(type(value))
+        members = (f"{name}={describe(getattr(value, name), memory, layout)}" for name in struct.vars)
+        return f"({', '.join(members)})"
+    is_value = isinstance(value, int | float | np.generic | list | tuple) or wp.types.type_is_value(
+        type(value)
+    )
     return str(value) if is_value else type(value).__name__
 
 
 @contextmanager
 def watching(memory: Memory, layout: Layout, recording: Recording) -> Iterator[None]:
     """Fill in the recording, inside a capture."""
-    runtime, record_launch, to_host = context.runtime, APICapture.build_launch_info, wp.array.numpy
+    runtime, record_launch = context.runtime, APICapture.build_launch_info
+    to_host, make_array = wp.array.numpy, wp.array.__init__
 
     def note_launch(recorder: APICapture, *args: Any, **kwargs: Any) -> object:  # noqa: ANN401
         kernel, module, _, packed, given = args[:5]
@@ -88,17 +92,26 @@ def watching(memory: Memory, layout: Layout, recording: Recording) -> Iterator[N
             recording.host_reads.setdefault(span.block if span else "", calling_line())
         return to_host(array, *args, **kwargs)
 
+    def note_upload(array: wp.array, data: object = None, *args: object, **kwargs: object) -> None:
+        make_array(array, data, *args, **kwargs)
+        if isinstance(data, np.ndarray | list | tuple):
+            contents = data.tobytes() if isinstance(data, np.ndarray) else str(data).encode()
+            recording.uploads.append((calling_line(), zlib.crc32(contents)))
+
     with (
         patch.object(runtime, "core", WatchedLibrary(runtime.core, runtime._apic_capture, recording)),
         patch.object(APICapture, "build_launch_info", note_launch),
         patch.object(wp.array, "numpy", note_read),
+        patch.object(wp.array, "__init__", note_upload),
     ):
         yield
 
 
 def tracked(graph: wp.Graph) -> list[tuple[int, int, int]]:
     """Return the address, size and region of each allocation that a capture knows, by address."""
-    return sorted((address, size, region) for region, address, size, _ in graph._apic_capture._regions.values())
+    return sorted(
+        (address, size, region) for region, address, size, _ in graph._apic_capture._regions.values()
+    )
 
 
 def regions_of(graph: wp.Graph, memory: Memory) -> dict[int, Span]:
@@ -107,15 +120,14 @@ def regions_of(graph: wp.Graph, memory: Memory) -> dict[int, Span]:
     return {region: span for region, span in spans if span}
 
 
-def split_aliases(graph: wp.Graph, memory: Memory, layout: Layout) -> Iterator[str]:
-    """Yield each pair of arrays that share memory without Warp's knowing how."""
+def sliced_meshes(graph: wp.Graph) -> Iterator[str]:
+    """Yield the name of each array of a saved mesh that starts inside an allocation."""
     allocations = tracked(graph)
-    for (start, size, region), (later, _, other) in pairwise(allocations):
-        if later < start + size and (later, other) != (start, region) and (span := memory.span_at(later)):
-            yield f"Warp took two arrays over the memory of {layout.name_of(span.block)} for separate allocations"
     saved_ids = graph._apic_capture.collected_mesh_ids
-    for mesh in (each for each in gc.get_objects() if type(each) is wp.Mesh and getattr(each, "id", 0) in saved_ids):
+    for mesh in (
+        each for each in gc.get_objects() if type(each) is wp.Mesh and getattr(each, "id", 0) in saved_ids
+    ):
         for name in ("points", "velocities", "indices"):
             address = getattr(getattr(mesh, name), "ptr", 0) or 0
             if any(start < address < start + size for start, size, _ in allocations):
-                yield f"a mesh's {name} are a slice from inside another array, and Warp saves them as a copy"
+                yield name
