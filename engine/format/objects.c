@@ -39,7 +39,7 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
     WRP_TRY(wrp_file_charge(
         file, (uint64_t)mesh.shape.item_count * (uint64_t)(TREE_BYTES + (mesh.shape.winding ? WINDING_BYTES : 0)),
         err));
-    uint64_t handle = wrp_read_u64(in);
+    uint64_t handle = mesh.old_handle = wrp_read_u64(in);
     if (!handle || wrp_map_find(&file->object_by_handle, handle, (wrp_bytes){0}) != WRP_MAP_ABSENT)
         return WRP_FAIL(err, WRP_MALFORMED, "its handle 0x%" PRIx64 " is 0 or another mesh's", handle);
     if (!wrp_map_add(&file->object_by_handle, &file->arena.allocator, handle, (wrp_bytes){0},

@@ -3,6 +3,7 @@
 #include "engine/format/suspicions.h"
 #include "engine/ops/array_arguments.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,7 +14,10 @@ enum {
     SMALL_NUMBER = 1 << 24, /* no mesh is below this, and each number that wrp gives an object is */
     HEAP_REACH = 1 << 30,
     LOW_HEAP_REACH = 1 << 27, /* of a program that is not position-independent, where ordinary numbers lie too */
-    PIECE = 1 << 16
+    PIECE = 1 << 16,
+    LOW_BUCKET_SHIFT = 16,
+    BUCKET_SHIFT = 30,
+    BUCKETS = 1 << 16 /* for addresses of 32 bits, and as many again for the rest */
 };
 
 #define REMEDY "pass arrays as arguments, and meshes as wp.handle, and recapture"
@@ -29,6 +33,7 @@ typedef struct old_memory {
     wrp_file *file;
     extent *items; /* by start */
     size_t count;
+    uint8_t *marks; /* a bit for each bucket that a region or a mesh was in or near; most numbers need no more */
 } old_memory;
 
 static int by_start(const void *left, const void *right) {
@@ -52,10 +57,33 @@ static void note_extents(const wrp_program *program, const wrp_argument *argumen
     }
 }
 
+static size_t bucket_of(uint64_t address) {
+    return address >> 32 ? BUCKETS + (address >> BUCKET_SHIFT) % BUCKETS : address >> LOW_BUCKET_SHIFT;
+}
+
+static bool is_marked(const old_memory *old, uint64_t address) {
+    size_t bucket = bucket_of(address);
+    return old->marks[bucket / CHAR_BIT] >> bucket % CHAR_BIT & 1;
+}
+
+static void mark_buckets(old_memory *old, size_t base, uint64_t first, uint64_t last) {
+    for (uint64_t i = 0; first + i <= last && i < BUCKETS; i++) {
+        size_t bucket = base + (first + i) % BUCKETS;
+        old->marks[bucket / CHAR_BIT] |= (uint8_t)(1 << bucket % CHAR_BIT);
+    }
+}
+
+static void mark_addresses(old_memory *old, uint64_t first, uint64_t last) {
+    _Static_assert(HEAP_REACH <= 1 << BUCKET_SHIFT, "one more bucket on each side covers the reach");
+    mark_buckets(old, 0, first >> LOW_BUCKET_SHIFT, WRP_MIN(last, UINT32_MAX) >> LOW_BUCKET_SHIFT);
+    mark_buckets(old, BUCKETS, WRP_MAX(first >> BUCKET_SHIFT, 1) - 1, (last >> BUCKET_SHIFT) + 1);
+}
+
 static bool map_old_memory(old_memory *old, wrp_arena *scratch) {
     const wrp_program *program = &old->file->program;
     old->items = wrp_arena_take(scratch, program->regions.count, sizeof *old->items);
-    if (!old->items) return false;
+    old->marks = wrp_arena_take(scratch, 2 * BUCKETS / CHAR_BIT, 1);
+    if (!old->items || !old->marks) return false;
     WRP_EACH (op, program->ops) {
         const wrp_launch_op *launch = op->fields;
         for (uint32_t i = 0; op->opcode == WRP_OP_LAUNCH && i < wrp_launch_argument_count(launch); i++)
@@ -66,6 +94,9 @@ static bool map_old_memory(old_memory *old, wrp_arena *scratch) {
     qsort(old->items, old->count, sizeof *old->items, by_start);
     WRP_EACH (each, *old)
         each->furthest = each > old->items && each[-1].furthest->end > each->end ? each[-1].furthest : each;
+    WRP_EACH (each, *old) mark_addresses(old, each->start, each->end - 1);
+    WRP_EACH (object, program->objects)
+        if (object->old_handle >= SMALL_NUMBER) mark_addresses(old, object->old_handle, object->old_handle);
     return true;
 }
 
@@ -113,6 +144,19 @@ static bool resembles_address(uint64_t word, uint64_t distance, bool is_argument
     return is_like_a_block && word >> 46 && !(word >> 48) && word % SMALL_NUMBER;
 }
 
+/* Any twelve indices and a 4 have the form of an array of rank 4, but not strides that keep its elements apart. */
+static bool resembles_array(const uint8_t *bytes, size_t left) {
+    if (!wrp_starts_with_array((wrp_bytes){bytes, left})) return false;
+    wrp_array array;
+    memcpy(&array, bytes, sizeof array);
+    double elements = 1, span = 1;
+    for (int axis = 0; axis < array.rank; axis++) {
+        if (array.strides[axis]) elements *= array.shape[axis];
+        span += (double)llabs(array.strides[axis]) * (array.shape[axis] - 1);
+    }
+    return elements <= span;
+}
+
 typedef struct finding {
     char text[120];
     bool rests_on_old_addresses; /* which a save erases */
@@ -130,7 +174,7 @@ static bool judge(const old_memory *old, const uint8_t *bytes, size_t left, bool
                  word - nearest->start, nearest->region->id);
     else if (mesh != WRP_MAP_ABSENT)
         snprintf(out->text, sizeof out->text, "the old address of mesh %" PRIu32, mesh);
-    else if (wrp_starts_with_array((wrp_bytes){bytes, left}))
+    else if (resembles_array(bytes, left))
         snprintf(out->text, sizeof out->text, "an array with the old address 0x%" PRIx64, word);
     else if (resembles_address(word, distance, is_argument))
         snprintf(out->text, sizeof out->text, "0x%" PRIx64 ", which looks like an old address,", word);
@@ -138,6 +182,17 @@ static bool judge(const old_memory *old, const uint8_t *bytes, size_t left, bool
         return false;
     out->rests_on_old_addresses = old->count || mesh != WRP_MAP_ABSENT;
     return true;
+}
+
+/* The offset of the first suspect word from `at` to before `end`, or else `end`. */
+static size_t find_in_data(const old_memory *old, wrp_bytes data, size_t at, size_t end, finding *out) {
+    for (; at < end && at + WORD <= data.size; at += WORD) {
+        const uint8_t *bytes = (const uint8_t *)data.data + at;
+        if ((is_marked(old, word_at(bytes)) || resembles_array(bytes, data.size - at)) &&
+            judge(old, bytes, data.size - at, false, out))
+            return at;
+    }
+    return end;
 }
 
 static void keep_doubt(const old_memory *old, const finding *found) {
@@ -170,6 +225,36 @@ static wrp_status scan_launch(const old_memory *old, const wrp_op *op, bool *ker
     return WRP_OK;
 }
 
+/* Once for each region. None of the value lands on a handle, as validation lets only zeros do that. */
+static wrp_status scan_fill(const old_memory *old, const wrp_op *op, wrp_ref dst, wrp_bytes value,
+                            bool *region_was_warned_of, wrp_error *err) {
+    finding found;
+    if (!wrp_ref_present(dst) || region_was_warned_of[dst.region] ||
+        find_in_data(old, value, 0, value.size, &found) == value.size)
+        return WRP_OK;
+    region_was_warned_of[dst.region] = true;
+    keep_doubt(old, &found);
+    return wrp_file_warn_at(old->file, op, err, "its value holds %s as a plain number, with no relocation; " REMEDY,
+                            found.text);
+}
+
+static wrp_status scan_operations(const old_memory *old, wrp_arena *scratch, wrp_error *err) {
+    const wrp_program *program = &old->file->program;
+    bool *kernels = wrp_arena_take(scratch, program->kernels.count, sizeof(bool));
+    bool *regions = wrp_arena_take(scratch, program->regions.count, sizeof(bool));
+    if (!kernels || !regions) return WRP_FAIL_NO_MEMORY(err, "looking for addresses");
+    WRP_EACH (op, program->ops) {
+        const wrp_write_op *write = op->fields;
+        const wrp_memtile_op *tile = op->fields;
+        const wrp_array_fill_op *fill = op->fields;
+        if (op->opcode == WRP_OP_LAUNCH) WRP_TRY(scan_launch(old, op, kernels, err));
+        if (op->opcode == WRP_OP_WRITE) WRP_TRY(scan_fill(old, op, write->dst, write->data, regions, err));
+        if (op->opcode == WRP_OP_MEMTILE) WRP_TRY(scan_fill(old, op, tile->dst, tile->pattern, regions, err));
+        if (op->opcode == WRP_OP_ARRAY_FILL) WRP_TRY(scan_fill(old, op, fill->dst, fill->value, regions, err));
+    }
+    return WRP_OK;
+}
+
 static wrp_status scan_region(const old_memory *old, int32_t index, const wrp_region_use *use, uint8_t *piece,
                               wrp_error *err) {
     const wrp_program *program = &old->file->program;
@@ -178,11 +263,10 @@ static wrp_status scan_region(const old_memory *old, int32_t index, const wrp_re
     for (uint64_t first = 0; !region->size_only && first < region->size; first += PIECE) {
         size_t size = WRP_MIN(region->size - first, PIECE + sizeof(wrp_array));
         WRP_TRY(wrp_file_contents(old->file, (wrp_ref){index, first}, piece, size, err));
-        for (size_t at = 0; at < PIECE && at + WORD <= size; at += WORD) {
+        for (size_t at = 0; (at = find_in_data(old, (wrp_bytes){piece, size}, at, PIECE, &found)) < PIECE; at += WORD) {
             wrp_ref place = {index, first + at};
             if (place.offset >= use->dead_from && place.offset + WORD <= use->dead_to) continue;
-            if (!judge(old, piece + at, size - at, false, &found) || wrp_handles_within(program, place, WORD).count)
-                continue;
+            if (wrp_handles_within(program, place, WORD).count) continue;
             keep_doubt(old, &found);
             return wrp_file_warn(old->file, err,
                                  "region %" PRIu32 ", at offset %" PRIu64 ", holds %s with no relocation; unless "
@@ -196,13 +280,10 @@ static wrp_status scan_region(const old_memory *old, int32_t index, const wrp_re
 wrp_status wrp_suspect_addresses(wrp_file *file, const wrp_region_use *uses, wrp_arena *scratch, wrp_error *err) {
     const wrp_program *program = &file->program;
     old_memory old = {.file = file};
-    bool *kernel_was_warned_of = wrp_arena_take(scratch, program->kernels.count, sizeof(bool));
     uint8_t *piece = wrp_arena_take(scratch, PIECE + sizeof(wrp_array), 1);
-    if (!kernel_was_warned_of || !piece || !map_old_memory(&old, scratch))
-        return WRP_FAIL_NO_MEMORY(err, "looking for addresses");
+    if (!piece || !map_old_memory(&old, scratch)) return WRP_FAIL_NO_MEMORY(err, "looking for addresses");
     WRP_TRY(warn_of_overlaps(&old, err));
-    WRP_EACH (op, program->ops)
-        if (op->opcode == WRP_OP_LAUNCH) WRP_TRY(scan_launch(&old, op, kernel_was_warned_of, err));
+    WRP_TRY(scan_operations(&old, scratch, err));
     for (size_t i = 0; i < program->regions.count; i++) WRP_TRY(scan_region(&old, (int32_t)i, &uses[i], piece, err));
     return WRP_OK;
 }

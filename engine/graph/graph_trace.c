@@ -51,13 +51,23 @@ static wrp_status read_condition(const tracer *t, const wrp_op *op, uint64_t *ho
     return status;
 }
 
+static wrp_status visit(const tracer *t, wrp_step_visit callee, const wrp_step *step) {
+    if (!callee) return WRP_OK;
+    wrp_error said;
+    said.message[0] = '\0';
+    wrp_status status = callee(t->desc.user, step, &said);
+    if (status == WRP_OK) return WRP_OK;
+    if (said.message[0]) return WRP_FAIL(t->err, status, "%s", said.message);
+    return WRP_FAIL(t->err, status, "a visit returned '%s'", wrp_status_name(status));
+}
+
 /* The lock is not held during the visits, so that they can reach the graph's memory. */
 static wrp_status take_step(tracer *t, const wrp_op *op, uint64_t depth, bool *holds) {
     wrp_graph *graph = t->graph;
     wrp_step step = WRP_SIZED(wrp_step, .index = (uint64_t)(op - t->program->ops.items),
                               .name = wrp_op_desc_of(op->opcode)->name, .depth = depth);
     WRP_TRY(describe(t, op, &step));
-    if (t->desc.before) WRP_TRY(t->desc.before(t->desc.user, &step, t->err));
+    WRP_TRY(visit(t, t->desc.before, &step));
     pthread_mutex_lock(&graph->lock);
     wrp_status status = wrp_graph_settle(graph, t->err);
     if (status == WRP_OK)
@@ -66,7 +76,7 @@ static wrp_status take_step(tracer *t, const wrp_op *op, uint64_t depth, bool *h
                      : graph->plan.device->backend->step(graph->exec, step.index, t->err);
     pthread_mutex_unlock(&graph->lock);
     *holds = step.holds;
-    return status == WRP_OK && t->desc.after ? t->desc.after(t->desc.user, &step, t->err) : status;
+    return status == WRP_OK ? visit(t, t->desc.after, &step) : status;
 }
 
 static wrp_status walk(tracer *t, const wrp_op *first, size_t count, uint64_t depth) {

@@ -67,6 +67,9 @@ static bool is_like_an_address(const void *pointer) {
 bool wrp_starts_with_array(wrp_bytes bytes) {
     wrp_array array;
     if (bytes.size < sizeof array) return false;
+    /* First, since every word of a file's data comes here. */
+    memcpy(&array.rank, (const uint8_t *)bytes.data + offsetof(wrp_array, rank), sizeof array.rank);
+    if (array.rank < 1 || array.rank > WRP_MAX_RANK) return false;
     memcpy(&array, bytes.data, sizeof array);
     return is_like_an_address(array.data) && (!array.grad || is_like_an_address(array.grad)) &&
            is_surely_filled(&array);

@@ -95,8 +95,9 @@ typedef struct wrp_object_shape {
 typedef struct wrp_object_entry {
     wrp_object_shape shape;
     wrp_ref arrays[WRP_OBJECT_ARRAYS];
-    uint8_t builder;   /* that a file asks for; only Warp heeds it */
-    uint64_t position; /* in the file that it was read from */
+    uint8_t builder;     /* that a file asks for; only Warp heeds it */
+    uint64_t position;   /* in the file that it was read from */
+    uint64_t old_handle; /* likewise */
 } wrp_object_entry;
 
 /* The 8 bytes at `first`, and at every `step` after it that fits in the region, hold a handle or 0. */

@@ -136,7 +136,7 @@ static int get(pool *memory, wrp_graph *graph, const request *asked, const actio
 static npy_array region_like(pool *memory, const wrp_graph *graph, const request *asked, region_contents region) {
     wrp_binding_info binding = {.struct_size = sizeof binding};
     for (size_t i = 0; i < wrp_graph_binding_count(graph); i++)
-        if (wrp_graph_binding(graph, wrp_graph_binding_name(graph, i), &binding, NULL) == WRP_OK &&
+        if (wrp_graph_binding(graph, wrp_graph_binding_name(graph, i), &binding, NULL) == WRP_OK && binding.size &&
             binding.region_id == region.id)
             return output_like(memory, asked, &binding);
     return npy_of_bytes(region.bytes);
