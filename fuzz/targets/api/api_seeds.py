@@ -24,7 +24,7 @@ def main() -> None:
     """Write the seeds."""
     folder = Path(sys.argv[1])
     objects = call("mesh", 9, 2, 1, 2) + call("bvh", 3, 1, 3, 0, 1) + call("hash_grid", 9, *[0] * 8, 2)
-    life = ("end", "set_and_get", "launch_graph", "save", "load", "launch_graph", "rebind", "region")
+    life = ("end", "set_and_get", "launch_graph", "save", "load", "launch_graph", "trace", "rebind", "region")
     for name in CALLS:
         subject = call(name, *[2, 3, 1, 4, 6] * 6)
         program = subject + call("begin") + call("bind") + subject + b"".join(map(call, life))

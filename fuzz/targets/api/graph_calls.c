@@ -37,6 +37,39 @@ void call_launch_graph(world *w) {
     FUZZ_REQUIRE(wrp_graph_builds(slot->graph) == builds, "a launch built its graph again");
 }
 
+typedef struct watcher {
+    wrp_graph *graph;
+    unsigned visits, last_visit; /* the second is 0 to let the trace finish */
+} watcher;
+
+static wrp_status visit_step(void *user, const wrp_step *step, wrp_error *err) {
+    watcher *watching = user;
+    FUZZ_REQUIRE(err && step->name && !step->kernel == (strcmp(step->name, "launch") != 0), "a step is ill described");
+    for (size_t i = 0; i < step->written_count; i++) {
+        wrp_region_info region = WRP_SIZED(wrp_region_info, .id = 0);
+        FUZZ_REQUIRE(!i || step->written[i - 1] < step->written[i], "a step's regions are out of order");
+        FUZZ_REQUIRE(wrp_graph_region(watching->graph, step->written[i], &region, err) == WRP_OK,
+                     "a step writes a region that its graph lacks");
+    }
+    return ++watching->visits == watching->last_visit ? WRP_ABORTED : WRP_OK;
+}
+
+void call_trace(world *w) {
+    const graph_slot *slot = some_graph(w);
+    watcher watching = {slot->graph, .last_visit = choose(w, 16)};
+    unsigned without = choose(w, 4);
+    wrp_trace_desc desc = WRP_SIZED(wrp_trace_desc, .before = without & 1 ? NULL : visit_step,
+                                    .after = without & 2 ? NULL : visit_step, .user = &watching);
+    uint64_t digest = memory_digest(w);
+    wrp_status status = wrp_graph_trace(slot->graph, &desc, w->err);
+    check_status(w, status);
+    for (device_slot *device = w->devices; device < w->devices + DEVICES; device++)
+        if (slot->graph && device->serial == slot->device_serial) after_unrecordable(&device->capture, status);
+    if (watching.last_visit && watching.visits >= watching.last_visit)
+        FUZZ_REQUIRE(status == WRP_ABORTED && watching.visits == watching.last_visit, "a visit did not end its trace");
+    if (desc.before && !watching.visits) FUZZ_REQUIRE(memory_digest(w) == digest, "a trace did work with no visit");
+}
+
 void call_native(world *w) {
     wrp_graph *graph = some_graph(w)->graph;
     void *native = UNSET(void);

@@ -92,7 +92,7 @@ static inline wrp_stream *stream_of(const world *w) {
     X(mesh) X(bvh) X(hash_grid) X(release_object) X(store_handles) X(update_bvh) X(update_hash_grid) \
     X(begin) X(end) X(abort) X(pause) X(resume) X(bind) X(capture) X(if) X(while) X(do_while) X(synchronize) \
     X(launch_graph) X(set_and_get) X(rebind) X(region) X(native) X(graph_object) X(release_graph) X(save) X(load) \
-    X(switch_device) X(reopen_device) X(try_device) X(without_handles) X(bsr_compress) X(array_fill)
+    X(switch_device) X(reopen_device) X(try_device) X(without_handles) X(bsr_compress) X(array_fill) X(trace)
 // clang-format on
 #define DECLARE_CALL(name) void call_##name(world *w);
 ALL_CALLS(DECLARE_CALL)
