@@ -211,7 +211,7 @@ TEST(suspicions, an_array_has_strides_that_keep_its_elements_apart) {
 }
 
 TEST(suspicions, the_search_misses_nothing_where_its_pieces_meet) {
-    static const size_t places[] = {PIECE - 56, PIECE - 48, PIECE - 8, PIECE, 2 * PIECE - 8, 2 * PIECE};
+    static const size_t places[] = {PIECE - 56, PIECE - 48, PIECE - 8, PIECE, PIECE + PIECE - 8, PIECE + PIECE};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         const char *words = pool_format(&memory, "at offset %zu,", places[i]);
         WARNS(storing(HEAP, JOIN(zeros(places[i]), WORDS(U64(HEAP)))), words);

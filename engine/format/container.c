@@ -158,7 +158,7 @@ static wrp_status check_complete(wrp_file *file, const wrp_container *container,
 
 wrp_status wrp_container_read(wrp_file *file, wrp_container *container, wrp_error *err) {
     uint32_t flags = 0;
-    wrp_section table;
+    wrp_section table = {0};
     container->parts[0] = (wrp_section){0, WRP_HEADER_SIZE, WRP_SECTION_HEADER};
     container->part_count = 1;
     memset(container->of, 0, sizeof container->of);

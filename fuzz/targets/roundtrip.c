@@ -77,6 +77,16 @@ static bool save_first(run *current, const folder *scratch, const wrp_file *orig
     return false;
 }
 
+/* A graph that was loaded without on_warning has not searched, so its file may lack what the search adds. */
+static void require_same_doubts(const run *current, const wrp_file *original, const wrp_file *saved) {
+    bool has_searched =
+        current->chosen.saves_unloaded & 1 || current->desc.on_warning || original->program.target != WRP_TARGET_CPU;
+    uint32_t before = original->program.doubts, after = saved->program.doubts;
+    uint32_t may_lack = has_searched ? 0 : WRP_DOUBT_ADDRESS | WRP_DOUBT_OVERLAP;
+    FUZZ_REQUIRE(!(after & ~before) && !(before & ~after & ~may_lack),
+                 "the doubts were %" PRIu32 ", and once saved are %" PRIu32, before, after);
+}
+
 static void round_trip(run *current, const folder *scratch, const wrp_file *original) {
     const char *path = current->chosen.path_form % PATH_FORMS == WITH_EXTENSION ? scratch->file : scratch->stem;
     if (!save_first(current, scratch, original, path)) return;
@@ -89,6 +99,7 @@ static void round_trip(run *current, const folder *scratch, const wrp_file *orig
     if (!saved) return;
     require_right_labels(original, saved);
     require_same_graph(original, saved);
+    require_same_doubts(current, original, saved);
     save_again(current, scratch, &desc, saved);
     if (current->chosen.disk_accident) suffer_disk_accident(current, scratch, saved);
     wrp_file_release(saved);

@@ -25,7 +25,7 @@ static void crash(volatile int32_t *how) {
     if (*how == BAD_ADDRESS) *nowhere = 1;
     if (*how == OVERFLOW) *how = descend(how);
     if (*how == ABORT) abort();
-    if (*how == DIVISION) *how = 100 / (*how - DIVISION);
+    if (*how == DIVISION) *how = 100 / (*how - DIVISION); // NOLINT(clang-analyzer-core.DivideZero)
 }
 
 WRP_KERNEL(alone, 1, (wrp_array, how)) {

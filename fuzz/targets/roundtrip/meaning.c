@@ -71,14 +71,14 @@ enum {
 static void split_last_slot(meaning *out) {
     entry slot[SLOT_ENTRIES];
     memcpy(slot, out->entries.items + out->slot, sizeof slot);
-    uint64_t step = (uint64_t)slot[STEP_ENTRY].number, count = (uint64_t)slot[COUNT_ENTRY].number;
+    uint64_t stride = (uint64_t)slot[STEP_ENTRY].number, count = (uint64_t)slot[COUNT_ENTRY].number;
     uint32_t region = wrp_program_find_region(out->uncounted, (uint64_t)slot[REGION_ENTRY].number);
-    uint64_t next = (uint64_t)slot[OFFSET_ENTRY].number + count * step;
-    if (!step || !wrp_fits(next, sizeof(uint64_t), out->uncounted->regions.items[region].size)) return;
+    uint64_t next = (uint64_t)slot[OFFSET_ENTRY].number + count * stride;
+    if (!stride || !wrp_fits(next, sizeof(uint64_t), out->uncounted->regions.items[region].size)) return;
     out->entries.count = out->slot;
     slot[STEP_ENTRY].number = 0;
     slot[COUNT_ENTRY].number = 1;
-    for (; count; count--, slot[OFFSET_ENTRY].number += (int64_t)step)
+    for (; count; count--, slot[OFFSET_ENTRY].number += (int64_t)stride)
         for (size_t i = 0; i < SLOT_ENTRIES; i++)
             FUZZ_REQUIRE(WRP_LIST_PUSH(&faulty_allocator, out->entries, slot[i]), "no memory for a description");
 }
@@ -159,7 +159,8 @@ static void require_same_recipe(wrp_module_recipe before, const wrp_module_recip
                  "a module's recipe changes when saved");
     FUZZ_REQUIRE(!before.source.data == !*after->source_name && !before.source.data == !after->source.data &&
                      before.source.size == after->source.size &&
-                     (!before.source.size || memcmp(before.source.data, after->source.data, before.source.size) == 0),
+                     (!before.source.data || !before.source.size ||
+                      memcmp(before.source.data, after->source.data, before.source.size) == 0),
                  "a module's source changes when saved");
 }
 
