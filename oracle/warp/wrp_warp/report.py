@@ -92,10 +92,10 @@ class Report:
     def __str__(self) -> str:
         """Return what the command prints."""
         how = f"within rtol {self.rtol:g} and atol {self.atol:g}" if self.rtol or self.atol else "bit for bit"
+        against = f"{self.rounds} rounds against eager, {how}"
         lines = [
             f"{self.verdict.upper()} {self.program}{f': {self.cause}' if self.cause else ''}",
-            f"  Warp {self.warp} on {self.device}, seed {self.seed}: "
-            f"{self.rounds} rounds against eager, {how}",
+            f"  Warp {self.warp} on {self.device}, seed {self.seed}: {against}",
         ]
         lines += [paragraph(f"  {mode.mode:<12} {mode.status}  ", mode.detail) for mode in self.modes]
         for label, texts in (
