@@ -231,7 +231,7 @@ TEST(versions, from_format_18_a_handle_slot_has_a_count) {
 TEST(versions, each_is_known_or_refused_and_has_only_its_own_operations) {
     wrp_bytes nothing = WORDS(0, 0, 0, 0, 0, 0), region = WORDS(1, REGION(1, 4), 0);
     for (uint32_t version = 0; version < 24; version++) {
-        bool known = memchr("\3\12\15\16\17\20\22\24", (int)version, 8);
+        bool known = memchr((uint8_t[]){3, 10, 13, 14, 15, 16, 18, 20}, (int)version, 8);
         wrp_status status = open_bytes(of_version(version, nothing, region, WORDS(0)));
         if (known) OK(status);
         if (!known) REFUSED(status, WRP_UNSUPPORTED, version > 20 ? "use a newer wrp" : "no release writes it");
