@@ -45,6 +45,9 @@ WRONG = {
     wrong.unseeded: ("not-repeatable", "ffff", ""),
     wrong.uninitialised: ("not-repeatable", "fppp", ""),
     wrong.exits_while_capturing: ("unknown", "pfss", ""),
+    wrong.save_refuses_an_operation: ("not-recorded", "ppfs", ""),
+    wrong.save_trips: ("unknown", "ppfs", ""),
+    wrong.save_exits: ("unknown", "pfss", ""),
 }
 
 

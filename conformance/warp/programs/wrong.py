@@ -261,3 +261,27 @@ def exits_while_capturing():
         wp.copy(y, x)
 
     return program(step, {"x": x}, {"y": y})
+
+
+# ---- Saves that go wrong, as they do in other releases ----
+
+
+def with_save(save):
+    x, y = pair()
+    wp.capture_save = save
+    return program(lambda: wp.copy(y, x), {"x": x}, {"y": y})
+
+
+def save_refuses_an_operation():
+    def save(*_, **__):
+        raise RuntimeError("Cannot serialize a captured graph that records wp.Mesh.refit()")
+
+    return with_save(save)
+
+
+def save_trips():
+    return with_save(lambda *_, **__: None - None)
+
+
+def save_exits():
+    return with_save(lambda *_, **__: os._exit(0))

@@ -1,5 +1,6 @@
 """Names the likely cause of a failure, from which modes failed and from the signs."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -57,6 +58,13 @@ ADVICE: dict[Cause, Advice] = {
     ),
 }
 
+# What Warp says when it does not save. The first that fits counts.
+CAUSE_BY_SAVE_ERROR: dict[str, Cause] = {
+    "graph that records": "not-recorded",
+    "mesh|bvh|grid|handle": "unsaved-address",
+    "^(runtime|notimplemented|value)error": "not-recorded",
+}
+
 MESH_HINT = (
     "the file has a mesh, whose tree is built anew at load, so ties between faces may fall otherwise; "
     "try bvh_leaf_size=1"
@@ -79,6 +87,8 @@ def first_shown(found: list[Sign], *causes: Cause) -> Cause | None:
 def of_live_failure(trial: Trial) -> Diagnosis:
     """Capture each step anew: that cures state on the host, and shows work that changes memory at once."""
     live = trial.results[LIVE]
+    if trial.live.phase == "saving":
+        return Diagnosis("unknown", signs.of_capture(trial, trial.live.recordings))
     journal, is_cured = trial.recapture()
     recordings = [*trial.live.recordings, *journal.recordings]
     changing = list(signs.changing_launches(journal.recordings))
@@ -107,10 +117,9 @@ def of_file_failure(trial: Trial, found: list[Sign]) -> Diagnosis:
     """Find what was lost in saving or loading a graph that is right while it is live."""
     failed = [trial.results[mode] for mode in (WARP_LOADED, LIBWRP) if trial.results[mode].status != "pass"]
     if trial.live.save_error:
-        is_about_object = any(
-            word in trial.live.save_error.lower() for word in ("mesh", "bvh", "grid", "handle")
-        )
-        return Diagnosis("unsaved-address" if is_about_object else "not-recorded", found)
+        words = trial.live.save_error.lower()
+        causes = (cause for pattern, cause in CAUSE_BY_SAVE_ERROR.items() if re.search(pattern, words))
+        return Diagnosis(next(causes, "unknown"), found)
     if not trial.file:
         return Diagnosis(first_shown(found, "unsaved-address") or "unknown", found)
     crashed = any(result.kind == "crash" for result in failed)

@@ -72,8 +72,8 @@ class Session:
         try:
             wp.capture_save(graph, str(self.job.graph), inputs=self.built.inputs, outputs=self.built.outputs)
             self.left.is_saved = True
-        except (RuntimeError, NotImplementedError, ValueError) as error:
-            self.left.save_error = str(error).replace(str(self.job.graph), "a file")
+        except Exception as error:  # noqa: BLE001 (a slip of Warp's says nothing about the live graph either)
+            self.left.save_error = f"{type(error).__name__}: {error}".replace(str(self.job.graph), "a file")
         self.left.regions = watch.regions_of(graph, self.memory)
         self.left.sliced_meshes = list(watch.sliced_meshes(graph))
 
