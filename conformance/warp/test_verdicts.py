@@ -17,6 +17,8 @@ RIGHT = [
     right.structs_with_padding,
     right.branch_on_the_device,
     right.mesh_as_a_handle,
+    right.input_set_by_the_feed_and_work_while_paused,
+    right.optimiser_that_ignores_its_step_count,
 ]
 
 # The cause; the first letter of each mode's status, in the report's order; and words of the evidence.
@@ -29,8 +31,15 @@ WRONG = {
     wrong.assigned_from_the_host: ("host-state", "pfff", "differs from step to step"),
     wrong.wrong_only_outside_the_outputs: ("host-state", "pfpf", "captured anew for each round"),
     wrong.wrong_in_a_member: ("host-state", "pfff", "step 2 and step 3"),
+    wrong.changes_in_step_ten: ("host-state", "pfff", "step 9 and step 10"),
+    wrong.counter_that_matters_late: ("host-state", "pfff", "another argument 'step'"),
+    wrong.clipped_on_the_host: ("host-state", "pppp", "with other values in 'x'"),
+    wrong.output_replaced: ("host-state", "pppp", "a new array in the place of 'y'"),
+    wrong.sum_asked_for_on_the_host: ("host-state", "pfss", "asks for a result on the host"),
     wrong.written_through_numpy: ("not-recorded", "pfff", "changed during the capture"),
     wrong.refit: ("not-recorded", "pfff", "wp_mesh_refit_host, called from wrong.py:"),
+    wrong.refit_after_a_small_move: ("not-recorded", "pppp", "lacks the refit at wrong.py:"),
+    wrong.table_set_by_the_feed: ("not-recorded", "ppff", "feed changes the array made at wrong.py:"),
     wrong.refused_by_the_capture: ("not-recorded", "pfss", ""),
     wrong.hash_grid: ("not-recorded", "pfss", ""),
     wrong.array_in_an_array: ("unsaved-address", "ppff", "holds an array with the old address"),
@@ -119,3 +128,15 @@ def test_a_tolerance_excuses_only_what_is_within_it():
     assert check(wrong.drifts_by_a_millionth, rtol=1e-5)
     # Step n is off by n millionths.
     assert check(wrong.drifts_by_a_millionth, rtol=2.5e-6).modes[1].round == 3
+
+
+def test_rounds_that_are_asked_for_are_kept_to_with_a_warning():
+    report = check(wrong.changes_in_step_ten, rounds=4)
+    assert (report.verdict, report.rounds) == ("pass", 4)
+    assert "step 9 and step 10" in report.warnings[0]
+
+
+def test_a_handle_that_is_no_mesh_is_named_wherever_warp_trips_over_it():
+    report = check(wrong.bvh_as_a_handle)
+    assert report.cause == "unsaved-address"
+    assert "only a mesh can be saved" in report.evidence[0]

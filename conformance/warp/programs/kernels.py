@@ -23,6 +23,12 @@ def decay(counter: wp.array(dtype=int), x: wp.array(dtype=float), y: wp.array(dt
 
 
 @wp.kernel
+def add_from_step_40(step: int, x: wp.array(dtype=float), y: wp.array(dtype=float)):
+    if step >= 40:
+        y[wp.tid()] += x[wp.tid()]
+
+
+@wp.kernel
 def is_positive(x: wp.array(dtype=float), flag: wp.array(dtype=int)):
     flag[0] = wp.where(x[0] > 0.0, 1, 0)
 

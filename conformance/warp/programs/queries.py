@@ -34,9 +34,18 @@ def neighbours(grid: wp.uint64, x: wp.array(dtype=wp.vec3), found: wp.array(dtyp
     found[i] = total
 
 
+@wp.func
+def first_box(bvh: wp.uint64, point: wp.vec3):
+    box = int(0)  # noqa: RUF046, UP018
+    query = wp.bvh_query_aabb(bvh, point, point)
+    return wp.where(wp.bvh_query_next(query, box), 1, 0)
+
+
 @wp.kernel
 def boxes_at(bvh: wp.uint64, x: wp.array(dtype=wp.vec3), found: wp.array(dtype=int)):
-    i = wp.tid()
-    box = int(0)  # noqa: RUF046, UP018
-    query = wp.bvh_query_aabb(bvh, x[i], x[i])
-    found[i] = wp.where(wp.bvh_query_next(query, box), 1, 0)
+    found[wp.tid()] = first_box(bvh, x[wp.tid()])
+
+
+@wp.kernel
+def boxes_by_handle(bvh: wp.handle, x: wp.array(dtype=wp.vec3), found: wp.array(dtype=int)):
+    found[wp.tid()] = first_box(bvh, x[wp.tid()])

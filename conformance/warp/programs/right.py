@@ -2,6 +2,8 @@
 
 import numpy as np
 import warp as wp
+import warp.optim
+from warp._src import context
 
 import queries
 from kernels import Particle, blend, count, decay, gather, is_positive, make_mesh, program, push
@@ -64,6 +66,31 @@ def branch_on_the_device():
 def mesh_as_a_handle():
     mesh, x, y = make_mesh(), wp.zeros(8, dtype=wp.vec3), wp.zeros(8, dtype=wp.vec3)
     return program(lambda: wp.launch(queries.by_handle, 8, [mesh.id, x, y]), {"x": x}, {"y": y})
+
+
+def input_set_by_the_feed_and_work_while_paused():
+    x, y, cache = wp.zeros(8), wp.zeros(8), []
+
+    def feed(_, index):
+        x.fill_(index)
+        return {}
+
+    def step():
+        if not cache:
+            graph = context.capture_pause() if context.runtime._apic_capture else None
+            cache.append(wp.ones(8))
+            if graph:
+                context.capture_resume(graph)
+        wp.launch(blend, 8, [1.0, x, y])
+        wp.launch(blend, 8, [1.0, cache[0], y])
+
+    return program(step, {"x": x}, {"y": y}, feed=feed)
+
+
+def optimiser_that_ignores_its_step_count():
+    x, slope = wp.ones(4), wp.zeros(4)
+    descent = warp.optim.SGD([x], lr=0.1)
+    return program(lambda: descent.step([slope]), {"slope": slope}, {"x": x})
 
 
 def needless_refit():

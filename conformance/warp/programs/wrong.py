@@ -8,7 +8,7 @@ import numpy as np
 import warp as wp
 
 import queries
-from kernels import Particle, Row, blend, make_mesh, program, push, read_rows, shift
+from kernels import Particle, Row, add_from_step_40, blend, make_mesh, program, push, read_rows, shift
 
 
 def pair():
@@ -107,6 +107,36 @@ def drifts_by_a_millionth():
     return program(step, {"x": x}, {"y": y})
 
 
+def changes_in_step_ten():
+    (x, y), steps = pair(), itertools.count()
+    return program(lambda: wp.launch(blend, 8, [0.5 ** (next(steps) // 10), x, y]), {"x": x}, {"y": y})
+
+
+def counter_that_matters_late():
+    (x, y), steps = pair(), itertools.count()
+    return program(lambda: wp.launch(add_from_step_40, 8, [next(steps), x, y]), {"x": x}, {"y": y})
+
+
+def clipped_on_the_host():
+    x, y = pair()
+    return program(lambda: wp.launch(blend, 8, [1 / max(x.numpy().max(), 10.0), x, y]), {"x": x}, {"y": y})
+
+
+def output_replaced():
+    x, state = wp.zeros(8), {"y": wp.zeros(8)}
+
+    def step():
+        state["y"] = wp.clone(state["y"])
+        wp.launch(blend, 8, [1.0, x, state["y"]])
+
+    return program(step, {"x": x}, {"y": state["y"]})
+
+
+def sum_asked_for_on_the_host():
+    x, y = pair()
+    return program(lambda: wp.launch(blend, 8, [float(wp.utils.array_sum(x)), x, y]), {"x": x}, {"y": y})
+
+
 # ---- Work that is not recorded ----
 
 
@@ -131,6 +161,27 @@ def refit():
     return program(
         step, {"by": by, "x": x}, {"y": y}, feed=lambda rng, _: {"by": rng.uniform(20, 30, (1, 3))}
     )
+
+
+def refit_after_a_small_move():
+    mesh, (x, y), by = make_mesh(), points(), wp.full(1, wp.vec3(1e-6))
+
+    def step():
+        wp.launch(shift, 6, [by, mesh.points])
+        mesh.refit()
+        wp.launch(blend, 8, [1.0, x.view(float).flatten(), y.view(float).flatten()])
+
+    return program(step, {"x": x}, {"y": y})
+
+
+def table_set_by_the_feed():
+    (x, y), table = pair(), wp.zeros(8)
+
+    def feed(_, index):
+        table.fill_(index)
+        return {}
+
+    return program(lambda: wp.launch(blend, 8, [1.0, table, y]), {"x": x}, {"y": y}, feed=feed)
 
 
 def refused_by_the_capture():
@@ -164,11 +215,15 @@ def table_of_meshes():
     return program(lambda: wp.launch(queries.by_table, 8, [table, x, y]), {"x": x}, {"y": y}, mesh=mesh)
 
 
-def bvh_as_a_number():
+def bvh_as_a_number(kernel=queries.boxes_at):
     lowers, uppers = (wp.array([[low, -2, -2], [-2, low, -2]], dtype=wp.vec3) for low in (-1, 0))
     uppers.fill_(wp.vec3(1.0))
     bvh, x, found = wp.Bvh(lowers, uppers), points()[0], wp.zeros(8, dtype=int)
-    return program(lambda: wp.launch(queries.boxes_at, 8, [bvh.id, x, found]), {"x": x}, {"found": found})
+    return program(lambda: wp.launch(kernel, 8, [bvh.id, x, found]), {"x": x}, {"found": found})
+
+
+def bvh_as_a_handle():
+    return bvh_as_a_number(queries.boxes_by_handle)
 
 
 def hash_grid():

@@ -32,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     add("program", type=Path, metavar="PROGRAM.py")
     add("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
     add("--seed", type=int, default=0, help="of the inputs (default: 0)")
-    add("--rounds", type=int, default=DEFAULT_ROUNDS, help="3 or more (default: %(default)s)")
+    add("--rounds", type=int, help=f"3 or more (default: {DEFAULT_ROUNDS}, and more if a later step differs)")
     add("--rtol", type=float, default=0.0, help="a float may be off by ATOL + RTOL * |eager|")
     add("--atol", type=float, default=0.0, help="both are 0 by default, which compares bits")
     add("--strict", action="store_true", help="make warnings fail")

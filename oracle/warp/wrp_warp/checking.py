@@ -6,6 +6,9 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +16,8 @@ import numpy as np
 from wrp_warp import case, engine, modes
 from wrp_warp.compare import Answers
 from wrp_warp.diagnose import ADVICE, diagnose
-from wrp_warp.journal import Job, fetch
+from wrp_warp.journal import STEPS_AHEAD, Job, fetch
+from wrp_warp.modes import Trial
 from wrp_warp.report import CannotRunError, Report
 
 LEAST_ROUNDS = 3
@@ -51,12 +55,34 @@ def weaknesses(answers: Answers) -> Iterator[str]:
         raise CannotRunError("the outputs hold nothing that can be compared")
 
 
+def look_further(trial: Trial, run: Callable[[Job], Trial] | None) -> tuple[Trial, list[str]]:
+    """Return the trial that counts, and notes. If steps differ, `run` gives the difference time to show."""
+    if not trial.all_agree:
+        return trial, []
+    if mishap := trial.look_ahead():
+        return trial, [f"later steps were not searched for state on the host: {mishap.words}"]
+    if not trial.change or trial.change.is_steered:
+        return trial, []
+    change, was_compared = trial.change, trial.change.step < trial.job.rounds
+    if run and not (was_compared and (trial.answers.rtol or trial.answers.atol)):
+        rounds = STEPS_AHEAD if was_compared else change.step + LEAST_ROUNDS
+        (folder := trial.job.folder / "longer").mkdir()
+        with suppress(CannotRunError):  # its feed may end sooner
+            longer = run(replace(trial.job, rounds=rounds, fed=None, folder=folder))
+            if not longer.all_agree:
+                return longer, [f"it ran {rounds} rounds, as step {change.step} differs from the one before"]
+            return replace(trial, change=None), [f"{change.words}; in {rounds} rounds that did no harm"]
+    if was_compared:
+        return replace(trial, change=None), [f"{change.words}; in {trial.job.rounds} rounds that did no harm"]
+    return trial, []
+
+
 def check(  # noqa: PLR0913 (they are the command's options)
     program: str | os.PathLike[str] | Callable[[], Mapping[str, object]],
     *,
     device: str = "cpu",
     seed: int = 0,
-    rounds: int = DEFAULT_ROUNDS,
+    rounds: int | None = None,
     rtol: float = 0.0,
     atol: float = 0.0,
     strict: bool = False,
@@ -71,7 +97,7 @@ def check(  # noqa: PLR0913 (they are the command's options)
     Raises CannotRunError where the command exits 2.
     """
     path, function = locate(program)
-    if rounds < LEAST_ROUNDS:
+    if rounds is not None and rounds < LEAST_ROUNDS:
         raise CannotRunError(
             f"rounds is {rounds}, and it takes {LEAST_ROUNDS} to show state that a graph loses"
         )
@@ -85,9 +111,12 @@ def check(  # noqa: PLR0913 (they are the command's options)
         case.check_place(Path(save))
 
     with tempfile.TemporaryDirectory(prefix="wrp-warp-") as folder:
-        job = Job("eager", path, function, device, seed, rounds, save is not None, Path(folder))
-        trial = modes.run_all(job, timeout or None, rtol, atol)
-        notes = list(weaknesses(trial.answers))
+        job = Job(
+            "eager", path, function, device, seed, rounds or DEFAULT_ROUNDS, save is not None, Path(folder)
+        )
+        run = partial(modes.run_all, timeout=timeout or None, rtol=rtol, atol=atol)
+        trial, notes = look_further(run(job), None if rounds else run)
+        notes += weaknesses(trial.answers)
         diagnosis = diagnose(trial, strict=strict)
         cause = diagnosis.cause
         if save is not None and cause == "not-repeatable":
@@ -101,7 +130,7 @@ def check(  # noqa: PLR0913 (they are the command's options)
         warp=trial.answers.eager.warp,
         device=device,
         seed=seed,
-        rounds=rounds,
+        rounds=trial.job.rounds,
         rtol=rtol,
         atol=atol,
         modes=list(trial.results.values()),

@@ -88,7 +88,8 @@ def of_live_failure(trial: Trial) -> Diagnosis:
     """Capture each step anew: that cures state on the host, and shows work that changes memory at once."""
     live = trial.results[LIVE]
     if trial.live.phase == "saving":
-        return Diagnosis("unknown", signs.of_capture(trial, trial.live.recordings))
+        found = signs.of_capture(trial, trial.live.recordings)
+        return Diagnosis(first_shown(found, "unsaved-address") or "unknown", found)
     journal, is_cured = trial.recapture()
     recordings = [*trial.live.recordings, *journal.recordings]
     changing = list(signs.changing_launches(journal.recordings))
@@ -102,6 +103,10 @@ def of_live_failure(trial: Trial) -> Diagnosis:
         return Diagnosis("host-state", found)
     if trial.live.error and trial.live.phase == "capturing":
         # An error that depends on what the host reads is the program's. Any other is Warp's refusal.
+        if "to receive an explicit" in trial.live.error:
+            found.append(
+                Sign("host-state", "the step asks for a result on the host; give that call an array for it")
+            )
         return Diagnosis(
             "host-state" if is_cured else first_shown(found, "host-state") or "not-recorded", found
         )
@@ -133,8 +138,10 @@ def of_file_failure(trial: Trial, found: list[Sign]) -> Diagnosis:
             "unsaved-address", "it crashes in any other process, as with an address compiled into a kernel"
         )
         return Diagnosis("unsaved-address", [*found, sign])
-    hints = [Sign("unknown", MESH_HINT)] if trial.file.has_meshes else []
-    return Diagnosis(first_shown(found, "not-recorded") or "unknown", [*found, *hints])
+    found = [*found, *signs.work_in_feed(trial)]
+    cause = first_shown(found, "not-recorded")
+    hints = [Sign("unknown", MESH_HINT)] if trial.file.has_meshes and not cause else []
+    return Diagnosis(cause or "unknown", [*found, *hints])
 
 
 def diagnose(trial: Trial, *, strict: bool) -> Diagnosis:
@@ -147,4 +154,8 @@ def diagnose(trial: Trial, *, strict: bool) -> Diagnosis:
         return of_live_failure(trial)
     if failed:
         return of_file_failure(trial, [*found, *signs.uploads(trial.live.recordings)])
+    if proofs := list(signs.proofs(trial)):
+        return Diagnosis(proofs[0].cause, [*proofs, *found])
+    if trial.change:
+        found.append(Sign("host-state", trial.change.words))
     return Diagnosis(first_shown(found, *ADVICE) if strict else None, found)

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from wrp_warp.layout import Bytes, Layout, Span
 
-Stage: TypeAlias = Literal["eager", "live", "recapture", "loaded"]
+STEPS_AHEAD = 128
+
+Stage: TypeAlias = Literal["eager", "live", "recapture", "ahead", "loaded"]
 Snapshot: TypeAlias = dict[str, Path]  # a file for each block
 Fed: TypeAlias = dict[str, list[NDArray[Any]]]  # for each input that is set, an array for each of its values
 
@@ -30,6 +32,7 @@ class Job:
     folder: Path
     fed: list[Path] | None = None  # the eager run's inputs; without them this is that run
     sets: list[dict[str, Path]] = field(default_factory=list)  # for a loaded graph: regions by binding
+    changing: frozenset[str] = frozenset()  # for looking ahead: the blocks that differ from round to round
 
     @property
     def graph(self) -> Path:
@@ -59,6 +62,29 @@ class Recording:
         default_factory=list
     )  # a line that made an array of host data; its checksum
     changed: list[str] = field(default_factory=list)  # blocks
+    lost_refits: dict[str, str] = field(default_factory=dict)  # by a block of points or boxes, the line
+
+    def difference_from(self, earlier: "Recording") -> str:
+        """Return what two steps do differently, or nothing."""
+        if [launch.code for launch in earlier.launches] != [launch.code for launch in self.launches]:
+            return "launch different kernels, or a different number of them"
+        for one, other in zip(earlier.launches, self.launches, strict=True):
+            for name, value in one.arguments.items():
+                if other.arguments[name] != value:
+                    return (
+                        f"give {one.kernel!r}, launched at {one.called_at}, another {name}: "
+                        f"{value}, and then {other.arguments[name]}"
+                    )
+        return ""
+
+
+@dataclass(frozen=True)
+class Change:
+    """A step that is captured differently from the one before."""
+
+    step: int
+    words: str
+    is_steered: bool = False  # by other values in an array that it reads on the host, and not by its number
 
 
 @dataclass
@@ -75,6 +101,10 @@ class Journal:
     recordings: list[Recording] = field(default_factory=list)
     regions: dict[int, Span] = field(default_factory=dict)
     sliced_meshes: list[str] = field(default_factory=list)
+    has_other_handles: bool = False  # than those of meshes
+    replaced: list[str] = field(default_factory=list)  # outputs that the program let go of
+    fed_aside: list[str] = field(default_factory=list)  # what `feed` did besides setting inputs
+    change: Change | None = None
     is_saved: bool = False
     save_error: str = ""
     error: str = ""  # the exception that ended it

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from wrp_warp import engine, processes
 from wrp_warp.compare import Answers, Piece
 from wrp_warp.engine import SavedFile
-from wrp_warp.journal import Job, Journal, fetch, store
+from wrp_warp.journal import Change, Job, Journal, fetch, store
 from wrp_warp.layout import Layout, Span
 from wrp_warp.processes import Mishap, Run
 from wrp_warp.report import CannotRunError, ModeResult
@@ -40,6 +41,18 @@ class Trial:
     live: Journal
     file: SavedFile | None  # None if Warp saved none
     results: dict[str, ModeResult]
+    change: Change | None = None
+
+    @property
+    def all_agree(self) -> bool:
+        """Return whether every mode passed."""
+        return all(result.status == "pass" for result in self.results.values())
+
+    @cached_property
+    def changing_blocks(self) -> frozenset[str]:
+        """Return the blocks that are not the same after every eager round."""
+        rounds = self.answers.eager.after
+        return frozenset(block for block in rounds[0] if len({after[block] for after in rounds}) > 1)
 
     @property
     def blocks_in_graph(self) -> set[str]:
@@ -67,6 +80,12 @@ class Trial:
         """Capture anew in each round. Return what was seen, and whether that gives the eager answers."""
         run = processes.run(replace(self.job, stage="recapture"), self.timeout)
         return run.journal, self.judge_built("", run, self.blocks_in_graph).status == "pass"
+
+    def look_ahead(self) -> Mishap | None:
+        """Search for a step that would be captured differently from those that were compared."""
+        run = processes.run(replace(self.job, stage="ahead", changing=self.changing_blocks), self.timeout)
+        self.change = run.journal.change
+        return run.mishap
 
     def span_of(self, region: int) -> Span | None:
         """Return where a region of the file lies in the eager run's memory, unless it is a temporary."""

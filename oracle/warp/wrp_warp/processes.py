@@ -1,6 +1,7 @@
 """Runs each mode in a process of its own."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from wrp_warp.journal import Job, Journal
 USUAL_FILL = 0x5A
 OTHER_FILL = 0x33
 SHOWN_LOG_LINES = 3
+NO_DRIVER = "Could not find or load the NVIDIA CUDA driver"  # Warp says so at each start with no GPU
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ class Run:
 
 def last_lines(log: str) -> str:
     """Return the end of what a process said, on one line."""
-    return " / ".join(log.strip().splitlines()[-SHOWN_LOG_LINES:])
+    lines = [line for line in log.strip().splitlines() if NO_DRIVER not in line]
+    return " / ".join(lines[-SHOWN_LOG_LINES:])
 
 
 def mishap_of(left: Journal, status: int, log: str) -> Mishap | None:
@@ -43,7 +46,9 @@ def mishap_of(left: Journal, status: int, log: str) -> Mishap | None:
     if left.is_finished:
         return None
     if left.error:
-        return Mishap("refusal", f"an error while {left.phase}: {left.error}")
+        places = re.findall(r'File ".*?([^/]+)", line (\d+)', left.traceback)
+        where = ", at {}:{}".format(*places[-1]) if places else ""
+        return Mishap("refusal", f"an error while {left.phase}{where}: {left.error}")
     if status < 0:
         said = f" ({last_lines(log)})" if -status == signal.SIGABRT else ""
         return Mishap("crash", f"crashed while {left.phase}: {signal.strsignal(-status)}{said}")

@@ -93,8 +93,9 @@ class Report:
         """Return what the command prints."""
         how = f"within rtol {self.rtol:g} and atol {self.atol:g}" if self.rtol or self.atol else "bit for bit"
         against = f"{self.rounds} rounds against eager, {how}"
+        remark = self.cause or ("with warnings" if self.warnings else "")
         lines = [
-            f"{self.verdict.upper()} {self.program}{f': {self.cause}' if self.cause else ''}",
+            f"{self.verdict.upper()} {self.program}{f': {remark}' if remark else ''}",
             f"  Warp {self.warp} on {self.device}, seed {self.seed}: {against}",
         ]
         lines += [paragraph(f"  {mode.mode:<12} {mode.status}  ", mode.detail) for mode in self.modes]

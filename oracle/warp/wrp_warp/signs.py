@@ -1,4 +1,4 @@
-"""Signs of each cause, from watching a capture and from its file. None is a verdict."""
+"""Signs of each cause, from watching a capture and from its file. Only a proof is a verdict."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -32,6 +32,10 @@ class Sign:
 
 def in_file(trial: Trial) -> Iterator[Sign]:
     """Yield what libwrp says of the saved file."""
+    if trial.live.has_other_handles:
+        yield Sign(
+            "unsaved-address", "a wp.handle is that of a BVH or another object, and only a mesh can be saved"
+        )
     if trial.file:
         for text in filter(None, [trial.file.refusal, *trial.file.warnings]):
             causes = [cause for words, cause in CAUSE_BY_WORDS.items() if words in text]
@@ -69,13 +73,13 @@ def changed_memory(trial: Trial, recordings: Sequence[Recording]) -> Iterator[Si
 
 def host_reads(trial: Trial, recordings: Sequence[Recording]) -> Iterator[Sign]:
     """Yield each array that the step takes to the host, unless it is a constant."""
-    layout, eager = trial.answers.layout, trial.answers.eager
+    layout = trial.answers.layout
     for block, line in (item for recording in recordings for item in recording.host_reads.items()):
         if block not in layout.blocks:
             yield Sign(
                 "host-state", f"{line} takes a temporary array to the host, which a graph does not repeat"
             )
-        elif len({after[block] for after in eager.after}) > 1:
+        elif block in trial.changing_blocks:
             yield Sign(
                 "host-state",
                 f"{line} takes {layout.name_of(block)} to the host, which a graph does not repeat",
@@ -114,19 +118,34 @@ def uploads(recordings: Sequence[Recording]) -> Iterator[Sign]:
 def changing_launches(recordings: Sequence[Recording]) -> Iterator[Sign]:
     """Yield the first way in which one step's launches differ from those of the step before."""
     for step, (earlier, later) in enumerate(pairwise(recordings)):
-        steps = f"step {step} and step {step + 1}"
-        if [launch.code for launch in earlier.launches] != [launch.code for launch in later.launches]:
-            yield Sign("host-state", f"{steps} launch different kernels, or a different number of them")
+        if difference := later.difference_from(earlier):
+            yield Sign("host-state", f"step {step} and step {step + 1} {difference}")
             return
-        for one, other in zip(earlier.launches, later.launches, strict=True):
-            for name, value in one.arguments.items():
-                if other.arguments[name] != value:
-                    yield Sign(
-                        "host-state",
-                        f"{steps} give {one.kernel!r}, launched at {one.called_at}, another {name}: "
-                        f"{value}, and then {other.arguments[name]}",
-                    )
-                    return
+
+
+def work_in_feed(trial: Trial) -> Iterator[Sign]:
+    """Yield what `feed` does that reaches no loaded graph. These explain failures, and are no warning."""
+    for words in dict.fromkeys(trial.answers.eager.fed_aside):
+        yield Sign("not-recorded", f"feed {words}, and a loaded graph gets only its inputs")
+
+
+def proofs(trial: Trial) -> Iterator[Sign]:
+    """Yield each fault that is certain, though no compared memory may show it."""
+    layout = trial.answers.layout
+    for name in trial.answers.eager.replaced:
+        if layout.outputs[name].block not in trial.changing_blocks:
+            yield Sign(
+                "host-state",
+                f"the step puts a new array in the place of {name!r}, so the graph never writes that output; "
+                "write into it, with wp.copy or an operator such as +=",
+            )
+    for block, line in (item for each in trial.live.recordings for item in each.lost_refits.items()):
+        if block in trial.changing_blocks:
+            yield Sign(
+                "not-recorded", f"{layout.name_of(block)} moves, and the graph lacks the refit at {line}"
+            )
+    if trial.change and trial.change.is_steered:
+        yield Sign("host-state", trial.change.words)
 
 
 def of_capture(trial: Trial, recordings: Sequence[Recording]) -> list[Sign]:

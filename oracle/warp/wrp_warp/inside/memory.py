@@ -1,12 +1,12 @@
 """Finds the program's arrays, names them by where they were made, and reads and writes their memory."""
 
 import bisect
+import contextlib
 import gc
 import sys
 import weakref
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -19,7 +19,7 @@ from wrp_warp.inside.elements import element_size, parts_of
 from wrp_warp.layout import Block, Bytes, Span, View
 from wrp_warp.report import CannotRunError
 
-NOT_THE_PROGRAM = (f"{Path(wp.__file__).parent}/", f"{Path(__file__).parent}/")
+NOT_THE_PROGRAM = (f"{Path(wp.__file__).parent}/", f"{Path(__file__).parent}/", contextlib.__file__)
 POOL_OF_TEMPORARIES = "/fem/cache.py"
 LARGEST_TRANSFER = 1 << 30  # an array's extent has 31 bits
 
@@ -48,7 +48,7 @@ class Birth:
     is_pooled: bool
 
 
-@contextmanager
+@contextlib.contextmanager
 def births() -> Iterator[list[Birth]]:
     """Note each array with memory that is made meanwhile."""
     noted: list[Birth] = []

@@ -1,6 +1,9 @@
 """The ways of running a program in Warp."""
 
+import gc
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +20,7 @@ OLDEST_WARP = (1, 13)
 if tuple(map(int, wp.__version__.split(".")[:2])) < OLDEST_WARP:
     raise CannotRunError(f"Warp {wp.__version__} cannot save a graph; install 1.13 or later")
 
-from wrp_warp.inside import watch  # noqa: E402 (it imports what an older Warp lacks)
+from wrp_warp.inside import ahead, watch  # noqa: E402 (it imports what an older Warp lacks)
 
 
 @dataclass(frozen=True)
@@ -35,15 +38,38 @@ class Session:
         """Store these blocks."""
         return {key: journal.store(self.job.folder, self.memory.read(key)) for key in blocks}
 
+    def changed_since(self, before: Snapshot) -> list[str]:
+        """Return those of its blocks that have other contents now."""
+        return [key for key, now in self.snapshot(before).items() if now != before[key]]
+
+    @contextmanager
+    def note_refit(self, _: list[wp.array]) -> Iterator[None]:
+        """Note one that `feed` makes."""
+        self.left.fed_aside.append("refits a tree")
+        yield
+
     def feed(self, rng: np.random.Generator, index: int) -> None:
         """Set a round's inputs. Every mode calls the program's feed, which may change the host's state."""
-        fed = inputs.choose(self.built, self.memory, self.layout, rng, index)
-        inputs.apply(self.memory, self.layout, journal.read(self.job.fed[index]) if self.job.fed else fed)
-        if not self.job.fed:
-            self.left.fed.append(self.job.folder / f"fed-{index}.pickle")
-            journal.write(self.left.fed[-1], fed)
-            self.left.fed_names.append(list(fed))
-            self.left.before.append(self.snapshot({self.layout.inputs[name].block for name in fed}))
+        if self.job.fed:
+            inputs.choose(self.built, self.memory, self.layout, rng, index)
+            inputs.apply(self.memory, self.layout, journal.read(self.job.fed[index]))
+            return
+        before = self.snapshot(self.layout.blocks if self.built.feed else ())
+        with watch.around_refits(self.note_refit):
+            fed = inputs.choose(self.built, self.memory, self.layout, rng, index)
+        inputs.apply(self.memory, self.layout, fed)
+        changed = self.changed_since(before)
+        blocks = {
+            name: view.block
+            for name, view in self.layout.inputs.items()
+            if name in fed or view.block in changed
+        }
+        others = [block for block in changed if block not in blocks.values()]
+        self.left.fed_aside += [f"changes {self.layout.name_of(block)}" for block in others]
+        self.left.fed.append(self.job.folder / f"fed-{index}.pickle")
+        journal.write(self.left.fed[-1], fed)
+        self.left.fed_names.append(list(blocks))
+        self.left.before.append(self.snapshot(set(blocks.values())))
 
     def rounds(self) -> Iterator[None]:
         """Yield once the inputs of each round are set, and then keep what its work has left."""
@@ -55,6 +81,18 @@ class Session:
             yield
             self.left.after.append(self.snapshot(self.layout.blocks))
 
+    def run_eagerly(self) -> None:
+        """Do the steps, and note each output that the program has one reference fewer to afterwards."""
+
+        def references() -> dict[str, int]:
+            gc.collect()
+            return {name: sys.getrefcount(self.built.outputs[name]) for name in self.layout.outputs}
+
+        before = references()
+        for _ in self.rounds():
+            self.built.step()
+        self.left.replaced = [name for name, count in references().items() if count < before[name]]
+
     def capture(self) -> wp.Graph:
         """Record one step."""
         self.enter("capturing")
@@ -62,11 +100,12 @@ class Session:
         self.left.recordings.append(recording)
         with wp.ScopedCapture(apic=True) as capture, watch.watching(self.memory, self.layout, recording):
             self.built.step()
-        recording.changed = [key for key, after in self.snapshot(before).items() if after != before[key]]
+        recording.changed = self.changed_since(before)
         return capture.graph
 
     def save(self, graph: wp.Graph) -> None:
         """Save the graph before its first launch. If Warp refuses, the live graph can still be judged."""
+        self.left.has_other_handles = watch.has_other_handles(graph)
         self.enter("saving")
         self.job.graph.parent.mkdir()
         try:
@@ -131,6 +170,8 @@ def run(job: Job, left: Journal, enter: Callable[[str], None]) -> None:
     elif job.stage == "recapture":
         for _ in session.rounds():
             wp.capture_launch(session.capture())
+    elif job.stage == "ahead":
+        enter("capturing later steps")
+        left.change = ahead.find_change(session.built.step, session.memory, session.layout, job.changing)
     else:
-        for _ in session.rounds():
-            session.built.step()
+        session.run_eagerly()

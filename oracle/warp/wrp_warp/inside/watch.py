@@ -5,7 +5,7 @@ import gc
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
@@ -48,7 +48,8 @@ class WatchedLibrary:
         def call(*args: object) -> object:
             before = self.recorder.operation_count
             result = function(*args)
-            if self.recorder.operation_count == before:
+            # Warp pauses a capture for work that it means to do only once.
+            if self.recorder.operation_count == before and context.runtime._apic_capture:
                 self.recording.unrecorded.append(f"{name}, called from {calling_line()},")
             return result
 
@@ -68,6 +69,23 @@ def describe(value: object, memory: Memory, layout: Layout) -> str:
         type(value)
     )
     return str(value) if is_value else type(value).__name__
+
+
+@contextmanager
+def around_refits(watch: Callable[[list[wp.array]], AbstractContextManager[object]]) -> Iterator[None]:
+    """Run each refit inside `watch`, which is given the arrays that the tree is fitted to."""
+
+    def watched(refit: Callable[..., object], names: list[str]) -> Callable[..., object]:
+        def call(tree: object, *args: object, **kwargs: object) -> object:
+            with watch([getattr(tree, name) for name in names]):
+                return refit(tree, *args, **kwargs)
+
+        return call
+
+    with ExitStack() as patches:
+        for kind, names in {wp.Mesh: ["points"], wp.Bvh: ["lowers", "uppers"]}.items():
+            patches.enter_context(patch.object(kind, "refit", watched(kind.refit, names)))
+        yield
 
 
 @contextmanager
@@ -98,8 +116,16 @@ def watching(memory: Memory, layout: Layout, recording: Recording) -> Iterator[N
             contents = data.tobytes() if isinstance(data, np.ndarray) else str(data).encode()
             recording.uploads.append((calling_line(), zlib.crc32(contents)))
 
+    @contextmanager
+    def note_refit(arrays: list[wp.array]) -> Iterator[None]:
+        line, before = calling_line(), len(recording.unrecorded)
+        yield
+        spans = [memory.span_at(array.ptr or 0) for array in arrays if len(recording.unrecorded) > before]
+        recording.lost_refits |= {span.block: line for span in spans if span}
+
     with (
         patch.object(runtime, "core", WatchedLibrary(runtime.core, runtime._apic_capture, recording)),
+        around_refits(note_refit),
         patch.object(APICapture, "build_launch_info", note_launch),
         patch.object(wp.array, "numpy", note_read),
         patch.object(wp.array, "__init__", note_upload),
@@ -120,13 +146,21 @@ def regions_of(graph: wp.Graph, memory: Memory) -> dict[int, Span]:
     return {region: span for region, span in spans if span}
 
 
+def saved_meshes(graph: wp.Graph) -> list[wp.Mesh]:
+    """Return the meshes whose handles a capture has."""
+    handles = graph._apic_capture.collected_mesh_ids
+    return [each for each in gc.get_objects() if type(each) is wp.Mesh and getattr(each, "id", 0) in handles]
+
+
+def has_other_handles(graph: wp.Graph) -> bool:
+    """Return whether the capture takes something else for a mesh."""
+    return bool(set(graph._apic_capture.collected_mesh_ids) - {0, *(mesh.id for mesh in saved_meshes(graph))})
+
+
 def sliced_meshes(graph: wp.Graph) -> Iterator[str]:
     """Yield the name of each array of a saved mesh that starts inside an allocation."""
     allocations = tracked(graph)
-    saved_ids = graph._apic_capture.collected_mesh_ids
-    for mesh in (
-        each for each in gc.get_objects() if type(each) is wp.Mesh and getattr(each, "id", 0) in saved_ids
-    ):
+    for mesh in saved_meshes(graph):
         for name in ("points", "velocities", "indices"):
             address = getattr(getattr(mesh, name), "ptr", 0) or 0
             if any(start < address < start + size for start, size, _ in allocations):
