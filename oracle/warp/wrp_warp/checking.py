@@ -63,7 +63,8 @@ def look_further(trial: Trial, run: Callable[[Job], Trial] | None) -> tuple[Tria
         return trial, [f"later steps were not searched for state on the host: {mishap.words}"]
     if not trial.change or trial.change.is_steered:
         return trial, []
-    change, was_compared = trial.change, trial.change.step < trial.job.rounds
+    change, agreed = trial.change, trial.job.rounds
+    was_compared = change.step < agreed
     if run and not (was_compared and (trial.answers.rtol or trial.answers.atol)):
         rounds = STEPS_AHEAD if was_compared else change.step + LEAST_ROUNDS
         (folder := trial.job.folder / "longer").mkdir()
@@ -71,9 +72,9 @@ def look_further(trial: Trial, run: Callable[[Job], Trial] | None) -> tuple[Tria
             longer = run(replace(trial.job, rounds=rounds, fed=None, folder=folder))
             if not longer.all_agree:
                 return longer, [f"it ran {rounds} rounds, as step {change.step} differs from the one before"]
-            return replace(trial, change=None), [f"{change.words}; in {rounds} rounds that did no harm"]
-    if was_compared:
-        return replace(trial, change=None), [f"{change.words}; in {trial.job.rounds} rounds that did no harm"]
+            agreed = rounds
+    if change.step < agreed:
+        return replace(trial, change=None), [f"{change.words}; in {agreed} rounds that did no harm"]
     return trial, []
 
 
