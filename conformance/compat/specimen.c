@@ -126,7 +126,7 @@ wrp_status save_specimen(const wrp_format *format, wrp_target target, const char
     program.target = target;
     program.arch = target == WRP_TARGET_CUDA ? 90 : 0;
     wrp_status status = fill(&program, err);
-    if (status == WRP_OK) status = wrp_program_save(&program, (wrp_contents){read_contents, NULL}, path, err);
+    if (status == WRP_OK) status = wrp_program_save(&program, (wrp_contents){read_contents, NULL}, path, 0, err);
     wrp_program_deinit(&program);
     return status;
 }

@@ -21,7 +21,7 @@ static void move_slice(void *user, wrp_ref *ref) {
     if (ref->region == made->slice.region && ref->offset == made->slice.offset) ref->region = made->new_region;
 }
 
-WRAP(wrp_status, wrp_program_save, const wrp_program *program, wrp_contents contents, const char *path,
+WRAP(wrp_status, wrp_program_save, const wrp_program *program, wrp_contents contents, const char *path, uint64_t flags,
      wrp_error *err) {
     forgery forged = forgery_begin(program);
     size_t count = program->regions.count;
@@ -36,5 +36,5 @@ WRAP(wrp_status, wrp_program_save, const wrp_program *program, wrp_contents cont
         forged.program->regions.items = regions;
         forged.program->regions.count++;
     }
-    return forgery_end(&forged, real_wrp_program_save(program, (wrp_contents){read_contents, &made}, path, err));
+    return forgery_end(&forged, real_wrp_program_save(program, (wrp_contents){read_contents, &made}, path, flags, err));
 }

@@ -18,11 +18,11 @@ static void write_out_addresses(const wrp_plan *plan, wrp_argument *argument) {
 }
 
 /* Only graphs are saved, so the program is part of a plan. */
-WRAP(wrp_status, wrp_program_save, const wrp_program *program, wrp_contents contents, const char *path,
+WRAP(wrp_status, wrp_program_save, const wrp_program *program, wrp_contents contents, const char *path, uint64_t flags,
      wrp_error *err) {
     const wrp_plan *plan = (const wrp_plan *)((const char *)program - offsetof(wrp_plan, program));
     forgery forged = forgery_begin(program);
     WRP_EACH (op, program->ops)
         WRP_EACH (argument, arguments_of(op)) write_out_addresses(plan, argument);
-    return forgery_end(&forged, real_wrp_program_save(program, contents, path, err));
+    return forgery_end(&forged, real_wrp_program_save(program, contents, path, flags, err));
 }

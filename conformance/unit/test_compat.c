@@ -107,7 +107,7 @@ TEST(compat, a_file_is_changed_together_with_its_digest) {
 
 TEST(compat, an_old_file_gives_another_answer) {
     make_small_corpus();
-    plant("cpu/memory_ops", "(int)op->value, op->size", "(int)op->value + 1, op->size");
+    plant("cpu/memory_ops", "(uint8_t)op->value", "(uint8_t)(op->value + 1)");
     fails_with(PLANTED_GATE, "answer-changed", OLD_CASE ": wrong answer: round 0",
                "keep the old meaning for old files");
 }

@@ -207,3 +207,28 @@ TEST(threads, two_graphs_of_one_warp_tile_module_run_at_once) {
     run_two(run_tiles, &(tile_run){tile_array("r0_a"), tile_array("r0_b"), tile_array("r0_c.expect")},
             &(tile_run){tile_array("r1_a"), tile_array("r1_b"), tile_array("r1_c.expect")});
 }
+
+enum {
+    PAIRS = 40000
+};
+
+/* Totals of -1 descend, so sorting them by themselves turns them round. */
+static void *sort_repeatedly(void *user) {
+    const wrp_view *keys = user;
+    pthread_barrier_wait(&together);
+    for (int i = 0; i < 20; i++) {
+        MUST(wrp_fill_byte(stream, *keys, 0xff, NULL) == WRP_OK);
+        MUST(wrp_scan(stream, &WRP_SIZED(wrp_scan_desc, .dst = *keys, .src = *keys), NULL) == WRP_OK);
+        MUST(wrp_radix_sort(stream, &WRP_SIZED(wrp_radix_sort_desc, .keys = *keys, .values = *keys, .count = PAIRS),
+                            NULL) == WRP_OK);
+        for (int at = 0; at < PAIRS; at += 97) MUST(peek(*keys, at) == at + 1 - PAIRS);
+    }
+    return NULL;
+}
+
+TEST(threads, two_large_sorts_share_one_device_and_its_helpers) {
+    reopen_device((wrp_device_options){.threads = 3});
+    const int32_t *zeros = pool_take(&memory, 2LL * PAIRS, sizeof *zeros);
+    wrp_view keys[] = {int_buffer(zeros, 2LL * PAIRS), int_buffer(zeros, 2LL * PAIRS)};
+    run_two(sort_repeatedly, &keys[0], &keys[1]);
+}

@@ -1,5 +1,7 @@
 #include "engine/base/files.h"
 
+#include "engine/base/checked.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -48,6 +50,20 @@ wrp_status wrp_source_read(const wrp_source *source, uint64_t offset, void *data
     return WRP_OK;
 }
 
+wrp_status wrp_window_read(wrp_window *window, uint64_t offset, void *data, size_t size, wrp_error *err) {
+    if (!window->source->path || size > sizeof window->bytes / 4)
+        return wrp_source_read(window->source, offset, data, size, err);
+    if (offset < window->offset || !wrp_fits(offset - window->offset, size, window->size)) {
+        uint64_t wanted = WRP_MIN(window->source->size - offset, sizeof window->bytes);
+        window->size = 0;
+        WRP_TRY(wrp_source_read(window->source, offset, window->bytes, wanted, err));
+        window->offset = offset;
+        window->size = wanted;
+    }
+    memcpy(data, window->bytes + (offset - window->offset), size);
+    return WRP_OK;
+}
+
 void wrp_source_close(wrp_source *source) {
     if (source->path) close(source->descriptor);
     *source = (wrp_source){0};
@@ -74,7 +90,8 @@ static wrp_path folder_of(const char *path) {
     return folder;
 }
 
-wrp_status wrp_sink_open(wrp_sink *sink, const char *path, wrp_error *err) {
+wrp_status wrp_sink_open(wrp_sink *sink, const char *path, uint64_t save_flags, wrp_error *err) {
+    sink->syncs = !(save_flags & WRP_SAVE_NO_SYNC);
     sink->path = path;
     wrp_digester_init(&sink->written);
     /* Not mkstemp, whose mode ignores the umask. The name never ends in ".o", since Warp loads all such files. */
@@ -105,20 +122,18 @@ static void sync_folder_of(const char *path) {
 }
 
 wrp_status wrp_sink_close(wrp_sink *sink, wrp_status status, wrp_error *err) {
-    if (status == WRP_OK && (fflush(sink->stream) != 0 || fsync(fileno(sink->stream)) != 0))
+    if (status == WRP_OK && (fflush(sink->stream) != 0 || (sink->syncs && fsync(fileno(sink->stream)) != 0)))
         status = wrp_fail_errno(err, "write", sink->path);
     if (fclose(sink->stream) != 0 && status == WRP_OK) status = wrp_fail_errno(err, "write", sink->path);
     if (status == WRP_OK && rename(sink->temporary.text, sink->path) != 0)
         status = wrp_fail_errno(err, "replace", sink->path);
-    if (status == WRP_OK)
-        sync_folder_of(sink->path);
-    else
-        unlink(sink->temporary.text);
+    if (status != WRP_OK) unlink(sink->temporary.text);
+    if (status == WRP_OK && sink->syncs) sync_folder_of(sink->path);
     return status;
 }
 
-wrp_status wrp_write_file(const char *path, wrp_bytes contents, wrp_error *err) {
+wrp_status wrp_write_file(const char *path, wrp_bytes contents, uint64_t save_flags, wrp_error *err) {
     wrp_sink sink;
-    WRP_TRY(wrp_sink_open(&sink, path, err));
+    WRP_TRY(wrp_sink_open(&sink, path, save_flags, err));
     return wrp_sink_close(&sink, wrp_sink_write(&sink, contents.data, contents.size, err), err);
 }

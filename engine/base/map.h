@@ -8,9 +8,16 @@
 
 #define WRP_MAP_ABSENT UINT32_MAX
 
+struct wrp_map_entry {
+    uint64_t scope;
+    wrp_bytes key;
+    uint32_t index;
+};
+
 typedef struct wrp_map {
-    struct wrp_map_entry *entries;
-    size_t count, capacity;
+    WRP_LIST(struct wrp_map_entry) entries;
+    struct wrp_map_slot *slots; /* twice as many or more, and small, since each search lands anywhere among them */
+    size_t slot_count;
 } wrp_map;
 
 static inline wrp_bytes wrp_text_bytes(const char *text) {

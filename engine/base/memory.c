@@ -7,12 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 /* before glibc 2.35 */
+#endif
 
 enum {
     BLOCK_ALIGNMENT = 16,
     FIRST_CHUNK_SIZE = 1024,
     LARGEST_CHUNK_SIZE = 1 << 20,
-    MAPPED_SIZE = 32 << 20
+    MAPPED_SIZE = 32 << 20,
+    LARGEST_PAGE = 64 << 10
 };
 
 /* A mapped block is zero without being touched, so a small file cannot fill the machine by naming large regions. */
@@ -57,6 +63,14 @@ void wrp_block_destroy(const wrp_allocator *allocator, void *block, size_t size)
     if (block) allocator->free(allocator->user, block, WRP_MAX(size, 1));
 }
 
+/* Only advice, which an older kernel refuses. A caller's allocator may have its own ideas about pages. Huge pages would
+ * be quicker on some machines, and are five times slower in a virtual one whose host takes back free memory. */
+void wrp_block_expect_writes(const wrp_allocator *allocator, void *part, size_t size) {
+    if (allocator->allocate != libc_allocate || size < LARGEST_PAGE) return;
+    size_t page_size = (size_t)getpagesize(), front = -(uintptr_t)part & (page_size - 1);
+    madvise((uint8_t *)part + front, (size - front) & ~(page_size - 1), MADV_POPULATE_WRITE);
+}
+
 bool wrp_list_grow(const wrp_allocator *allocator, void *items, size_t *capacity, size_t count, size_t more,
                    size_t item_size) {
     if (more <= *capacity - count) return true;
@@ -65,6 +79,7 @@ bool wrp_list_grow(const wrp_allocator *allocator, void *items, size_t *capacity
     wanted = WRP_MAX(wanted, WRP_MAX(2 * *capacity, 4));
     void *grown = wrp_mul(wanted, item_size, &size) ? wrp_block_create(allocator, size, BLOCK_ALIGNMENT) : NULL;
     if (!grown) return false;
+    wrp_block_expect_writes(allocator, grown, count * item_size);
     void *old;
     memcpy(&old, items, sizeof old);
     if (count) memcpy(grown, old, count * item_size);
@@ -89,6 +104,7 @@ void *wrp_arena_take(wrp_arena *arena, size_t count, size_t item_size) {
         size_t chunk_size = WRP_MAX(size, usual);
         struct wrp_chunk *chunk = wrp_block_create(&arena->allocator, sizeof *chunk + chunk_size, BLOCK_ALIGNMENT);
         if (!chunk) return NULL;
+        wrp_block_expect_writes(&arena->allocator, chunk->bytes, chunk_size);
         chunk->older = arena->chunks;
         chunk->size = chunk_size;
         arena->chunks = chunk;

@@ -12,6 +12,8 @@ void *wrp_block_create(const wrp_allocator *allocator, size_t size, size_t align
 void *wrp_block_create_aligned_zero(const wrp_allocator *allocator, size_t size, size_t alignment);
 void *wrp_block_create_zero(const wrp_allocator *allocator, size_t size);
 void wrp_block_destroy(const wrp_allocator *allocator, void *block, size_t size);
+/* All of this part of a block is about to be written, so its pages may as well come all at once. */
+void wrp_block_expect_writes(const wrp_allocator *allocator, void *part, size_t size);
 
 #define WRP_LIST(type)   \
     struct {             \

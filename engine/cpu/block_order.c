@@ -1,7 +1,8 @@
 #include "engine/cpu/block_order.h"
 
 enum {
-    SHORT_RANGE = 16
+    SHORT_RANGE = 16,
+    STRETCH = 32
 };
 
 typedef wrp_block_entry entry;
@@ -37,10 +38,32 @@ static entry *median(entry *a, entry *b, entry *c) {
     return a->key < c->key ? a : b->key < c->key ? c : b;
 }
 
+/* The swaps that `partition` would make while its cursors are far apart, found without a branch to guess. Bit k of a
+ * mask says that the entry k steps inward from that cursor has to move. */
+static void swap_outer_entries(entry *range, int64_t *left, int64_t *right) {
+    const uint64_t pivot = range->key;
+    uint32_t too_large = 0, too_small = 0;
+    while (*right - *left >= 2LL * STRETCH) {
+        entry *front = range + *left, *back = range + *right;
+        if (!too_large)
+            for (int k = 0; k < STRETCH; k++) too_large |= (uint32_t)(front[k].key >= pivot) << k;
+        if (!too_small)
+            for (int k = 0; k < STRETCH; k++) too_small |= (uint32_t)(back[-k].key <= pivot) << k;
+        for (; too_large && too_small; too_large &= too_large - 1, too_small &= too_small - 1)
+            swap(front + __builtin_ctz(too_large), back - __builtin_ctz(too_small));
+        *left += too_large ? 0 : STRETCH;
+        *right -= too_small ? 0 : STRETCH;
+    }
+    *left += too_large ? __builtin_ctz(too_large) : 0;
+    *right -= too_small ? __builtin_ctz(too_small) : 0;
+}
+
 /* Returns the size of the front part. The median of three keeps both cursors inside the range. */
 static int64_t partition(entry *range, int64_t count) {
+    int64_t left = 1, right = count - 1;
     swap(range, median(range + 1, range + count / 2, range + count - 1));
-    for (int64_t left = 1, right = count - 1;; left++, right--) {
+    swap_outer_entries(range, &left, &right);
+    for (;; left++, right--) {
         while (range[left].key < range->key) left++;
         while (range[right].key > range->key) right--;
         if (left >= right) return left;

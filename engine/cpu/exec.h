@@ -2,6 +2,7 @@
 #ifndef WRP_CPU_EXEC_H
 #define WRP_CPU_EXEC_H
 
+#include "engine/cpu/vectors.h"
 #include "engine/graph/mesh_reach.h"
 #include "engine/graph/plan.h"
 
@@ -10,15 +11,21 @@
 typedef void (*wrp_forward_entry)(const void *bounds, const void *args);
 typedef void (*wrp_backward_entry)(const void *bounds, const void *args, const void *adjoints);
 
-/* One for each operation; all NULL unless that is a launch with threads. */
+/* One for each operation; all zero unless that is a launch with threads. */
 typedef struct wrp_cpu_call {
     union {
         wrp_forward_entry forward;
         wrp_backward_entry backward; /* if there are adjoints */
     };
-    const void *bounds, *args, *adjoints;
-    const wrp_mesh_list *meshes; /* those that it can reach, or NULL */
+    const void *bounds, *args;
+    size_t plain_count; /* of launches in a row from this one on that have no extras; a body may end before that */
 } wrp_cpu_call;
+
+/* What few launches have. It is apart from the calls, so that the others do not read it. */
+typedef struct wrp_cpu_extras {
+    const void *adjoints;
+    const wrp_mesh_list *meshes; /* those that it can reach, or NULL */
+} wrp_cpu_extras;
 
 /* A pointer in an argument block, which must follow its region when that is rebound. */
 typedef struct wrp_cpu_pointer {
@@ -33,13 +40,18 @@ struct wrp_exec {
     const wrp_plan *plan;
     bool eager;
     wrp_arena arena;
+    wrp_arena blocks; /* only what kernels read, so that replay streams through as little as it can */
+    wrp_bytes last_bounds;
     wrp_cpu_call *calls;
+    wrp_cpu_extras *extras;
     wrp_cpu_pointer **pointers_into; /* a list for each region */
     void **own_libraries;            /* for each module; NULL where the module's own copy is used */
     void *(*entries)[2];             /* for each kernel: backward and forward, once they are found */
     void *scratch;                   /* as large as any operation asks for, and aligned to 16 */
     wrp_cpu_lanes *lanes;            /* NULL unless a launch runs cooperative blocks */
     wrp_mesh_reach reach;
+    const wrp_vector_loops *vectors;
+    wrp_crew *crew;
     uint64_t *checked_in_launch; /* for each object */
 
     /* During a launch: */
@@ -70,6 +82,10 @@ static inline uint8_t *wrp_cpu_at(const wrp_exec *exec, wrp_ref ref) {
 
 static inline uint8_t *wrp_cpu_optional(const wrp_exec *exec, wrp_ref ref) {
     return wrp_ref_present(ref) ? wrp_plan_address(exec->plan, ref) : NULL;
+}
+
+static inline bool wrp_are_apart(const void *a, const void *b, uint64_t size_of_each) {
+    return !wrp_overlap((uintptr_t)a, size_of_each, (uintptr_t)b, size_of_each);
 }
 
 /* A file may put an array at any byte. */

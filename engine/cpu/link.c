@@ -153,7 +153,7 @@ static wrp_status fetch_entry(wrp_module *module, const char *path, wrp_digest k
 static bool store_entry(const char *path, wrp_digest key, wrp_bytes library) {
     wrp_sink sink;
     wrp_digest seal = seal_of(library, key);
-    if (wrp_sink_open(&sink, path, NULL) != WRP_OK) return false;
+    if (wrp_sink_open(&sink, path, WRP_SAVE_NO_SYNC, NULL) != WRP_OK) return false;
     wrp_status status = wrp_sink_write(&sink, library.data, library.size, NULL);
     if (status == WRP_OK) status = wrp_sink_write(&sink, &seal, sizeof seal, NULL);
     return wrp_sink_close(&sink, status, NULL) == WRP_OK;

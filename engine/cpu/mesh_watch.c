@@ -8,7 +8,7 @@ wrp_status wrp_cpu_watch_meshes(wrp_exec *exec, wrp_error *err) {
     WRP_TRY(wrp_mesh_reach_find(program, &exec->arena, &exec->reach, err));
     exec->checked_in_launch = wrp_arena_take(&exec->arena, program->objects.count, sizeof *exec->checked_in_launch);
     if (!exec->checked_in_launch) return WRP_FAIL_NO_MEMORY(err, "the side table");
-    for (size_t i = 0; i < program->ops.count; i++) exec->calls[i].meshes = exec->reach.of_op[i];
+    for (size_t i = 0; i < program->ops.count; i++) exec->extras[i].meshes = exec->reach.of_op[i];
     return WRP_OK;
 }
 

@@ -7,13 +7,21 @@
 #include <dlfcn.h>
 
 enum {
-    ARENA_ALIGNMENT = 16
+    ARENA_ALIGNMENT = 16,
+    LEAST_SHARED_SPAN = 128 << 10 /* no operation shares out less than this, so a small graph starts no thread */
 };
 
-static void *pack_bounds(wrp_exec *exec, const wrp_launch_op *launch) {
-    uint8_t *bounds = wrp_arena_take(&exec->arena, wrp_bounds_size(launch), 1);
-    if (bounds) wrp_bounds_pack(launch, bounds);
-    return bounds;
+/* Launches in a row often have the same bounds, and then share them. */
+static const void *pack_bounds(wrp_exec *exec, const wrp_launch_op *launch) {
+    uint8_t packed[WRP_MAX_RANK * sizeof(int32_t) + 2 * sizeof(uint64_t)] = {0};
+    size_t size = wrp_bounds_size(launch);
+    wrp_bounds_pack(launch, packed);
+    if (size != exec->last_bounds.size || memcmp(packed, exec->last_bounds.data, size) != 0) {
+        void *bounds = wrp_arena_take(&exec->blocks, size, 1);
+        if (!bounds) return NULL;
+        exec->last_bounds = (wrp_bytes){memcpy(bounds, packed, size), size};
+    }
+    return exec->last_bounds.data;
 }
 
 static void point(const wrp_exec *exec, size_t region, const wrp_cpu_pointer *pointer) {
@@ -47,7 +55,7 @@ static void *pack_block(wrp_exec *exec, const wrp_launch_op *launch, const wrp_a
         size = wrp_align_up(size, launch->arguments[i].alignment) + launch->arguments[i].size;
         alignment = WRP_MAX(alignment, launch->arguments[i].alignment);
     }
-    uint8_t *room = wrp_arena_take(&exec->arena, wrp_align_up(size, alignment) + alignment - ARENA_ALIGNMENT, 1);
+    uint8_t *room = wrp_arena_take(&exec->blocks, wrp_align_up(size, alignment) + alignment - ARENA_ALIGNMENT, 1);
     if (!room) return NULL;
     uint8_t *block = room + (-(uintptr_t)room & (alignment - 1));
     uint64_t at = 0;
@@ -71,36 +79,49 @@ static wrp_status find_entry(wrp_exec *exec, const wrp_launch_op *launch, void *
                     symbol);
 }
 
-static wrp_status prepare_call(wrp_exec *exec, const wrp_launch_op *launch, wrp_cpu_call *call, wrp_error *err) {
+static wrp_status prepare_call(wrp_exec *exec, size_t index, wrp_error *err) {
+    const wrp_launch_op *launch = exec->plan->program.ops.items[index].fields;
+    wrp_cpu_call *call = &exec->calls[index];
+    const void **adjoints = &exec->extras[index].adjoints;
     void **entry = &exec->entries[launch->kernel][launch->forward];
     if (!*entry) WRP_TRY(find_entry(exec, launch, entry, err));
     memcpy(&call->forward, entry, sizeof *entry);
     call->bounds = pack_bounds(exec, launch);
     call->args = pack_block(exec, launch, launch->arguments);
-    if (!launch->forward) call->adjoints = pack_block(exec, launch, launch->arguments + launch->param_count);
-    if (call->bounds && call->args && (launch->forward || call->adjoints)) return WRP_OK;
+    if (!launch->forward) *adjoints = pack_block(exec, launch, launch->arguments + launch->param_count);
+    if (call->bounds && call->args && (launch->forward || *adjoints)) return WRP_OK;
     return WRP_FAIL_NO_MEMORY(err, "a launch's arguments");
 }
 
-static wrp_status provide_scratch(wrp_exec *exec, wrp_error *err) {
-    uint64_t size = 0;
+static wrp_status provide_scratch_and_threads(wrp_exec *exec, wrp_error *err) {
+    uint64_t size = 0, largest_span = 0;
     WRP_EACH (op, exec->plan->program.ops) {
         wrp_footprint footprint;
         if (op->opcode == WRP_OP_LAUNCH) continue;
         WRP_TRY(wrp_op_check(&exec->plan->program, op, &footprint, err));
         size = WRP_MAX(size, footprint.scratch_size);
+        for (size_t i = 0; i < footprint.span_count; i++) largest_span = WRP_MAX(largest_span, footprint.spans[i].size);
     }
+    if (largest_span >= LEAST_SHARED_SPAN) wrp_crew_start(exec->crew);
     exec->scratch = wrp_arena_take(&exec->arena, size, 1);
     return exec->scratch ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "scratch");
+}
+
+static void count_plain_launches(wrp_exec *exec) {
+    for (size_t i = exec->plan->program.ops.count, in_a_row = 0; i--;) {
+        in_a_row = exec->calls[i].forward && !exec->extras[i].adjoints && !exec->extras[i].meshes ? in_a_row + 1 : 0;
+        exec->calls[i].plain_count = in_a_row;
+    }
 }
 
 static wrp_status fill_table(wrp_exec *exec, wrp_error *err) {
     const wrp_plan *plan = exec->plan;
     exec->calls = wrp_arena_take(&exec->arena, plan->program.ops.count, sizeof *exec->calls);
+    exec->extras = wrp_arena_take(&exec->arena, plan->program.ops.count, sizeof *exec->extras);
     exec->pointers_into = wrp_arena_take(&exec->arena, plan->placements.count, sizeof(wrp_cpu_pointer *));
     exec->own_libraries = wrp_arena_take(&exec->arena, plan->modules.count, sizeof *exec->own_libraries);
     exec->entries = wrp_arena_take(&exec->arena, plan->program.kernels.count, sizeof *exec->entries);
-    if (!exec->calls || !exec->pointers_into || !exec->own_libraries || !exec->entries)
+    if (!exec->calls || !exec->extras || !exec->pointers_into || !exec->own_libraries || !exec->entries)
         return WRP_FAIL_NO_MEMORY(err, "the side table");
     for (size_t i = 0; !exec->eager && !plan->loaded && i < plan->modules.count; i++)
         if (plan->modules.items[i]->elf.has_state)
@@ -109,13 +130,15 @@ static wrp_status fill_table(wrp_exec *exec, wrp_error *err) {
     for (size_t i = 0; i < plan->program.ops.count; i++) {
         const wrp_op *op = &plan->program.ops.items[i];
         if (op->opcode != WRP_OP_LAUNCH || !((const wrp_launch_op *)op->fields)->thread_count) continue;
-        wrp_status status = prepare_call(exec, op->fields, &exec->calls[i], err);
+        wrp_status status = prepare_call(exec, i, err);
         if (status != WRP_OK && plan->loaded) wrp_op_locate_error(&plan->program, op, err);
         WRP_TRY(status);
     }
-    WRP_TRY(provide_scratch(exec, err));
+    WRP_TRY(provide_scratch_and_threads(exec, err));
     WRP_TRY(wrp_cpu_reserve_lanes(exec, err));
-    return wrp_cpu_watch_meshes(exec, err);
+    WRP_TRY(wrp_cpu_watch_meshes(exec, err));
+    count_plain_launches(exec);
+    return WRP_OK;
 }
 
 wrp_status wrp_cpu_prepare(const wrp_plan *plan, bool eager, wrp_exec **out, wrp_error *err) {
@@ -124,7 +147,9 @@ wrp_status wrp_cpu_prepare(const wrp_plan *plan, bool eager, wrp_exec **out, wrp
     if (!exec) return WRP_FAIL_NO_MEMORY(err, "the side table");
     exec->plan = plan;
     exec->eager = eager;
-    exec->arena.allocator = *wrp_plan_allocator(plan);
+    exec->vectors = wrp_vector_loops_of(plan->device->vector_bits);
+    exec->crew = &plan->device->crew;
+    exec->arena.allocator = exec->blocks.allocator = *wrp_plan_allocator(plan);
     wrp_status status = fill_table(exec, err);
     if (status == WRP_OK)
         *out = exec;
@@ -138,5 +163,6 @@ void wrp_cpu_destroy(wrp_exec *exec) {
         if (exec->own_libraries[i]) dlclose(exec->own_libraries[i]);
     wrp_cpu_release_lanes(exec);
     wrp_arena_deinit(&exec->arena);
+    wrp_arena_deinit(&exec->blocks);
     wrp_block_destroy(wrp_plan_allocator(exec->plan), exec, sizeof *exec);
 }

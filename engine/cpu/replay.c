@@ -6,8 +6,8 @@ static _Thread_local wrp_exec *replaying;
 
 static wrp_status run_range(wrp_exec *exec, size_t first, size_t count);
 
-static bool holds(const wrp_exec *exec, const wrp_op *op) {
-    return wrp_get_i32(wrp_cpu_at(exec, ((const wrp_control_op *)op->fields)->condition), 0) != 0;
+static const uint8_t *condition_of(const wrp_exec *exec, const wrp_op *op) {
+    return wrp_cpu_at(exec, ((const wrp_control_op *)op->fields)->condition);
 }
 
 static wrp_status located(const wrp_exec *exec, const wrp_op *op, wrp_status status) {
@@ -15,12 +15,33 @@ static wrp_status located(const wrp_exec *exec, const wrp_op *op, wrp_status sta
     return status;
 }
 
-static wrp_status run_while(wrp_exec *exec, const wrp_op *op, size_t body) {
-    uint64_t limit = exec->plan->program.limits.loop_turns;
-    for (uint64_t turns = 0; op->body_ops[0] && holds(exec, op); turns++) {
-        if (turns == limit) return located(exec, op, wrp_fail_runaway_loop(turns, exec->err));
-        WRP_TRY(run_range(exec, body, op->body_ops[0]));
+static inline void run_plain_launches(wrp_exec *exec, const wrp_cpu_call *call, size_t count) {
+    for (const wrp_cpu_call *end = call + count; call != end; call++) {
+        exec->running = call;
+        call->forward(call->bounds, call->args);
     }
+}
+
+static wrp_status run_while(wrp_exec *exec, const wrp_op *op, size_t body) {
+    const uint64_t limit = exec->plan->program.limits.loop_turns, count = op->body_ops[0];
+    const uint8_t *condition = condition_of(exec, op);
+    const bool is_plain = count && exec->calls[body].plain_count >= count;
+    for (uint64_t turns = 0; count && wrp_get_i32(condition, 0); turns++) {
+        if (turns == limit) return located(exec, op, wrp_fail_runaway_loop(turns, exec->err));
+        if (is_plain)
+            run_plain_launches(exec, &exec->calls[body], count);
+        else
+            WRP_TRY(run_range(exec, body, count));
+    }
+    return WRP_OK;
+}
+
+static wrp_status run_with_extras(wrp_exec *exec, const wrp_cpu_call *call, const wrp_cpu_extras *extras) {
+    if (extras->meshes) WRP_TRY(wrp_cpu_check_meshes(exec, extras->meshes));
+    if (extras->adjoints)
+        call->backward(call->bounds, call->args, extras->adjoints);
+    else
+        call->forward(call->bounds, call->args);
     return WRP_OK;
 }
 
@@ -31,30 +52,28 @@ static wrp_status run_op(wrp_exec *exec, const wrp_op *op, size_t index) {
         WRP_PLAIN_OPS(RUN)
 #undef RUN
     case WRP_OP_IF:
-        if (holds(exec, op)) return run_range(exec, index + 1, op->body_ops[0]);
+        if (wrp_get_i32(condition_of(exec, op), 0)) return run_range(exec, index + 1, op->body_ops[0]);
         return run_range(exec, index + 1 + op->body_ops[0], op->body_ops[1]);
     case WRP_OP_WHILE: return run_while(exec, op, index + 1);
-    case WRP_OP_LAUNCH: break; /* one with no threads */
+    case WRP_OP_LAUNCH:
+        if (!exec->calls[index].forward) break; /* it has no threads */
+        return located(exec, op, run_with_extras(exec, &exec->calls[index], &exec->extras[index]));
     }
     return WRP_OK;
 }
 
 static wrp_status run_range(wrp_exec *exec, size_t first, size_t count) {
-    const wrp_cpu_call *calls = exec->calls;
-    for (size_t index = first; index < first + count; index++) {
-        const wrp_cpu_call *call = &calls[index];
-        exec->running = call;
-        if (call->forward) {
-            if (call->meshes)
-                WRP_TRY(located(exec, &exec->plan->program.ops.items[index], wrp_cpu_check_meshes(exec, call->meshes)));
-            if (call->adjoints)
-                call->backward(call->bounds, call->args, call->adjoints);
-            else
-                call->forward(call->bounds, call->args);
+    for (size_t index = first, end = first + count; index < end;) {
+        const wrp_cpu_call *call = &exec->calls[index];
+        if (call->plain_count) {
+            size_t in_a_row = WRP_MIN(call->plain_count, end - index);
+            run_plain_launches(exec, call, in_a_row);
+            index += in_a_row;
         } else {
             const wrp_op *op = &exec->plan->program.ops.items[index];
+            exec->running = call;
             WRP_TRY(run_op(exec, op, index));
-            index += op->body_ops[0] + op->body_ops[1];
+            index += 1 + op->body_ops[0] + op->body_ops[1];
         }
     }
     return WRP_OK;

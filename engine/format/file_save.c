@@ -13,9 +13,9 @@ wrp_status wrp_file_save(const wrp_file *file, const char *path, const wrp_save_
     wrp_save_options options;
     wrp_capture_paths paths;
     WRP_TRY(WRP_SIZED_READ(wrp_save_options, &options, given, err));
-    WRP_TRY(wrp_flags_check(options.flags, 0, "save", err));
+    WRP_TRY(wrp_flags_check(options.flags, WRP_SAVE_NO_SYNC, "save", err));
     WRP_TRY(wrp_capture_paths_from(&paths, path, err));
-    WRP_TRY(wrp_program_save(&file->program, (wrp_contents){read_contents, (void *)file}, path, err));
+    WRP_TRY(wrp_program_save(&file->program, (wrp_contents){read_contents, (void *)file}, path, options.flags, err));
     WRP_EACH (module, file->program.modules)
         if (module->linked.size) WRP_TRY(wrp_linked_write(paths.modules.text, module->digest, module->linked, err));
     return WRP_OK;

@@ -43,7 +43,7 @@ wrp_status wrp_linked_write(const char *folder, wrp_digest object, wrp_bytes lib
     wrp_sink sink;
     trailer end = trailer_for(object, library);
     WRP_TRY(wrp_path_format(&path, err, "%s/%s", folder, wrp_linked_name_for(object).text));
-    WRP_TRY(wrp_sink_open(&sink, path.text, err));
+    WRP_TRY(wrp_sink_open(&sink, path.text, 0, err));
     wrp_status status = wrp_sink_write(&sink, library.data, library.size, err);
     if (status == WRP_OK) status = wrp_sink_write(&sink, &end, sizeof end, err);
     return wrp_sink_close(&sink, status, err);

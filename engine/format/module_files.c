@@ -93,19 +93,20 @@ wrp_module_file_name wrp_source_saved_name(const wrp_module_entry *module) {
     return name_for(module, module->recipe.source, ".cu");
 }
 
-static wrp_status write_into(const char *folder, wrp_module_file_name name, wrp_bytes contents, wrp_error *err) {
+static wrp_status write_into(const char *folder, wrp_module_file_name name, wrp_bytes contents, uint64_t save_flags,
+                             wrp_error *err) {
     wrp_path path;
     WRP_TRY(wrp_path_format(&path, err, "%s/%s", folder, name.text));
-    return wrp_write_file(path.text, contents, err);
+    return wrp_write_file(path.text, contents, save_flags, err);
 }
 
-wrp_status wrp_module_files_write(const wrp_program *program, const char *folder, wrp_error *err) {
+wrp_status wrp_module_files_write(const wrp_program *program, const char *folder, uint64_t save_flags, wrp_error *err) {
     if (program->modules.count && mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
         return wrp_fail_errno(err, "create the folder", folder);
     WRP_EACH (module, program->modules) {
-        WRP_TRY(write_into(folder, wrp_module_saved_name(module), module->code, err));
+        WRP_TRY(write_into(folder, wrp_module_saved_name(module), module->code, save_flags, err));
         if (module->recipe.source.data)
-            WRP_TRY(write_into(folder, wrp_source_saved_name(module), module->recipe.source, err));
+            WRP_TRY(write_into(folder, wrp_source_saved_name(module), module->recipe.source, save_flags, err));
     }
     return WRP_OK;
 }

@@ -24,6 +24,7 @@ typedef struct wrp_module_file_name {
 wrp_module_file_name wrp_module_saved_name(const wrp_module_entry *module);
 wrp_module_file_name wrp_source_saved_name(const wrp_module_entry *module);
 
-WRP_MUST_USE wrp_status wrp_module_files_write(const wrp_program *program, const char *folder, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_module_files_write(const wrp_program *program, const char *folder, uint64_t save_flags,
+                                               wrp_error *err);
 
 #endif

@@ -6,20 +6,20 @@ enum {
 };
 
 /* Takes `size` bytes from the front of `rest`. */
-static wrp_status take(const wrp_file *file, wrp_section *rest, void *data, uint64_t size, wrp_error *err) {
+static wrp_status take(wrp_window *window, wrp_section *rest, void *data, uint64_t size, wrp_error *err) {
     if (size > rest->size)
         return WRP_FAIL(err, WRP_MALFORMED,
                         "%" PRIu64 " bytes at byte %" PRIu64 " run past the end of the memory section", size,
                         rest->offset);
-    if (data) WRP_TRY(wrp_source_read(&file->source, rest->offset, data, size, err));
+    if (data) WRP_TRY(wrp_window_read(window, rest->offset, data, size, err));
     rest->offset += size;
     rest->size -= size;
     return WRP_OK;
 }
 
-static wrp_status read_region(wrp_file *file, wrp_section *rest, wrp_error *err) {
+static wrp_status read_region(wrp_file *file, wrp_window *window, wrp_section *rest, wrp_error *err) {
     uint8_t bytes[ENTRY_SIZE];
-    WRP_TRY(take(file, rest, bytes, sizeof bytes, err));
+    WRP_TRY(take(window, rest, bytes, sizeof bytes, err));
     wrp_reader entry = {.data = bytes, .size = sizeof bytes};
     wrp_region region = {.id = wrp_read_u32(&entry), .contents_at = rest->offset};
     region.element_size = wrp_read_u32(&entry);
@@ -30,19 +30,20 @@ static wrp_status read_region(wrp_file *file, wrp_section *rest, wrp_error *err)
     if (region.id < 1 || region.id > INT32_MAX)
         return WRP_FAIL(err, WRP_MALFORMED, "the id is %" PRIu32 ", outside 1 to %d", region.id, INT32_MAX);
     if (has_contents > 1) return WRP_FAIL(err, WRP_MALFORMED, "has_contents is %u, neither 0 nor 1", has_contents);
-    if (has_contents) WRP_TRY(take(file, rest, NULL, region.size, err));
+    if (has_contents) WRP_TRY(take(window, rest, NULL, region.size, err));
     WRP_TRY(wrp_file_charge(file, region.size, err));
     return wrp_program_add_region(&file->program, region, err);
 }
 
 wrp_status wrp_regions_read(wrp_file *file, wrp_section section, wrp_error *err) {
     uint32_t count;
-    WRP_TRY(take(file, &section, &count, COUNT_SIZE, err));
+    wrp_window window = {.source = &file->source};
+    WRP_TRY(take(&window, &section, &count, COUNT_SIZE, err));
     wrp_reader left = {.size = section.size, .origin = section.offset};
     WRP_TRY(wrp_reader_expect(&left, count, ENTRY_SIZE, "regions", err));
     for (uint32_t i = 0; i < count; i++) {
         uint64_t at = section.offset;
-        WRP_TRY_AT(read_region(file, &section, err), err, "region entry %" PRIu32 " at byte %" PRIu64, i, at);
+        WRP_TRY_AT(read_region(file, &window, &section, err), err, "region entry %" PRIu32 " at byte %" PRIu64, i, at);
     }
     if (!section.size) return WRP_OK;
     return wrp_file_warn(file, err, "%" PRIu64 " bytes follow the last region, at byte %" PRIu64, section.size,

@@ -52,7 +52,7 @@ static wrp_status write_parts(wrp_sink *sink, encoded *parts, const wrp_program 
 }
 
 static wrp_status save(encoded *parts, const wrp_program *program, wrp_contents contents, const char *path,
-                       wrp_error *err) {
+                       uint64_t flags, wrp_error *err) {
     wrp_capture_paths paths;
     wrp_sink sink;
     WRP_TRY(wrp_capture_paths_from(&paths, path, err));
@@ -63,16 +63,17 @@ static wrp_status save(encoded *parts, const wrp_program *program, wrp_contents 
                         program->guessed_at);
     WRP_TRY(wrp_objects_check_saveable(program, contents, err));
     WRP_TRY(encode(parts, program, err));
-    WRP_TRY(wrp_sink_open(&sink, paths.file.text, err));
+    WRP_TRY(wrp_sink_open(&sink, paths.file.text, flags, err));
     wrp_status status = write_parts(&sink, parts, program, contents, err);
-    if (status == WRP_OK) status = wrp_module_files_write(program, paths.modules.text, err);
+    if (status == WRP_OK) status = wrp_module_files_write(program, paths.modules.text, flags, err);
     return wrp_sink_close(&sink, status, err);
 }
 
-wrp_status wrp_program_save(const wrp_program *program, wrp_contents contents, const char *path, wrp_error *err) {
+wrp_status wrp_program_save(const wrp_program *program, wrp_contents contents, const char *path, uint64_t flags,
+                            wrp_error *err) {
     encoded parts = {.container.allocator = &program->arena.allocator};
     for (size_t kind = 0; kind < WRP_SECTION_KINDS; kind++) parts.sections[kind] = parts.container;
-    wrp_status status = save(&parts, program, contents, path, err);
+    wrp_status status = save(&parts, program, contents, path, flags, err);
     wrp_writer_deinit(&parts.container);
     for (size_t kind = 0; kind < WRP_SECTION_KINDS; kind++) wrp_writer_deinit(&parts.sections[kind]);
     return status;

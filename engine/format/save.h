@@ -5,6 +5,6 @@
 
 /* Writes the modules under names of their own and then replaces the .wrp file, so that one rename is the commit. */
 WRP_MUST_USE wrp_status wrp_program_save(const wrp_program *program, wrp_contents contents, const char *path,
-                                         wrp_error *err);
+                                         uint64_t flags, wrp_error *err);
 
 #endif

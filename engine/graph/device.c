@@ -1,12 +1,14 @@
 #include "engine/graph/device.h"
 
 #include "engine/base/options.h"
+#include "engine/base/processor.h"
 #include "engine/graph/capture.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_DIGITS = 9
+    MOST_DIGITS = 9,
+    MOST_THREADS_UNASKED = 8 /* memory is the limit by then */
 };
 
 static wrp_status find_backend(wrp_device *device, const char *name, int *ordinal, wrp_error *err) {
@@ -41,6 +43,32 @@ static wrp_status choose_toolchain(wrp_device *device, const wrp_device_options 
     return WRP_OK;
 }
 
+/* Leaves `*number` as it is, unless that is 0 and the variable is set. */
+static wrp_status read_number(const char *variable, uint64_t *number, wrp_error *err) {
+    const char *text = *number ? NULL : setting(NULL, variable);
+    if (!text) return WRP_OK;
+    *number = strtoull(text, NULL, 10);
+    if (!text[strspn(text, "0123456789")]) return WRP_OK;
+    return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s is '%.200s', which is not a whole number", variable, text);
+}
+
+static wrp_status choose_processing(wrp_device *device, const wrp_device_options *options, wrp_error *err) {
+    uint64_t threads = options->threads, bits = options->vector_bits;
+    WRP_TRY(read_number("WRP_THREADS", &threads, err));
+    WRP_TRY(read_number("WRP_VECTOR_BITS", &bits, err));
+    if (bits && (bits < WRP_PLAIN_VECTOR_BITS || !wrp_is_power_of_two(bits)))
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT,
+                        "vector_bits or WRP_VECTOR_BITS is %" PRIu64 "; use 128, 256 or 512, or 0 for the widest",
+                        bits);
+    uint32_t processors = wrp_processor_count(), widest = wrp_processor_vector_bits();
+    device->crew.size =
+        (uint32_t)(threads ? WRP_MIN(threads, WRP_MOST_THREADS) : WRP_MIN(processors, MOST_THREADS_UNASKED));
+    device->vector_bits = bits && bits < widest ? (uint32_t)bits : widest;
+    device->description = wrp_arena_format(&device->arena, "CPU, %" PRIu32 "-bit vectors, %" PRIu32 " thread%s",
+                                           device->vector_bits, device->crew.size, device->crew.size > 1 ? "s" : "");
+    return device->description ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "a device");
+}
+
 static wrp_status open_driver(wrp_device *device, const wrp_device_options *options, int ordinal, wrp_error *err) {
     const wrp_driver_calls *driver = device->backend->driver;
     WRP_TRY_AT(driver->open(device, options, ordinal, err), err, "device '%s' is unavailable", device->name);
@@ -52,11 +80,11 @@ static wrp_status init(wrp_device *device, const wrp_device_options *options, wr
     WRP_TRY(find_backend(device, options->name ? options->name : wrp_cpu_backend.name, &ordinal, err));
     WRP_TRY(wrp_limits_choose(options->limits, &device->limits, err));
     WRP_TRY(choose_toolchain(device, options, err));
+    WRP_TRY(choose_processing(device, options, err));
     device->references = 1;
     device->supports_capture = !(options->flags & WRP_DEVICE_NO_CAPTURE);
     device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     device->stream.device = device;
-    device->description = "CPU";
     /* Before the driver's own keys, so that an exiting thread's capture is ended while the driver still knows it. */
     if (pthread_key_create(&device->capture_of_thread, wrp_capture_on_thread_exit) != 0)
         return WRP_FAIL(err, WRP_OVER_LIMIT, "too many devices are open: each takes one of the process's thread keys");
@@ -67,6 +95,7 @@ static wrp_status init(wrp_device *device, const wrp_device_options *options, wr
 
 static void free_device(wrp_device *device) {
     wrp_allocator allocator = device->arena.allocator;
+    wrp_crew_stop(&device->crew);
     if (device->stream.native) device->backend->driver->close_stream(&device->stream);
     if (device->native) device->backend->driver->close(device);
     wrp_arena_deinit(&device->arena);
@@ -116,6 +145,10 @@ const char *wrp_device_description(const wrp_device *device) {
 
 uint32_t wrp_device_arch(const wrp_device *device) {
     return device->arch;
+}
+
+uint32_t wrp_device_vector_bits(const wrp_device *device) {
+    return device->vector_bits;
 }
 
 bool wrp_device_supports_capture(const wrp_device *device) {

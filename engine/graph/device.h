@@ -1,6 +1,7 @@
 #ifndef WRP_GRAPH_DEVICE_H
 #define WRP_GRAPH_DEVICE_H
 
+#include "engine/base/crew.h"
 #include "engine/base/refcount.h"
 #include "engine/graph/backend.h"
 
@@ -31,10 +32,14 @@ struct wrp_device {
     bool supports_capture;
     const char *cache_dir; /* NULL if the user has none */
     const char *compiler;
+    uint32_t vector_bits;
     pthread_key_t capture_of_thread;
     wrp_stream stream;
 
-    /* All above is fixed once the device is open. The lock guards these lists, and objects' reference counts. */
+    wrp_crew crew;
+
+    /* All above but the crew is fixed once the device is open. The lock guards these lists, and objects' reference
+     * counts. */
     pthread_mutex_t lock;
     WRP_LIST(wrp_object *) objects; /* every live one, by handle */
     WRP_LIST(wrp_handle_run) declarations;

@@ -1,13 +1,9 @@
 #include "engine/format/modules.h"
 #include "engine/format/objects.h"
-#include "engine/format/regions.h"
 #include "engine/graph/graph.h"
+#include "engine/graph/load_regions.h"
 #include "engine/graph/module.h"
 #include "engine/graph/object.h"
-
-enum {
-    USUAL_SCALAR = 4
-};
 
 static wrp_status check_device(const wrp_program *program, const wrp_device *device, wrp_error *err) {
     if (!device->supports_capture)
@@ -47,36 +43,6 @@ static wrp_status load_modules(wrp_plan *plan, wrp_error *err) {
     return WRP_OK;
 }
 
-static wrp_status load_region(wrp_plan *plan, const wrp_source *source, size_t index, void *piece, wrp_error *err) {
-    const wrp_region *region = &plan->program.regions.items[index];
-    wrp_buffer *buffer;
-    /* An empty region gets an address too, since a pointer may refer to it. */
-    WRP_TRY(wrp_buffer_create(plan->device, WRP_MAX(region->size, 1), region->size_only, &buffer, err));
-    wrp_status status = wrp_plan_place(plan, buffer, err);
-    wrp_buffer_release(buffer);
-    WRP_TRY(status);
-    /* A file gives no types but its bindings'. Wider scalars are left to the type of the view that it is rebound to. */
-    uint64_t size_bits = region->size | USUAL_SCALAR;
-    plan->placements.items[index].alignment = size_bits & -size_bits;
-    plan->placements.items[index].sealed = true;
-
-    for (uint64_t at = 0; !region->size_only && at < region->size; at += WRP_PIECE_SIZE) {
-        size_t size = WRP_MIN(region->size - at, WRP_PIECE_SIZE);
-        WRP_TRY(wrp_source_read(source, region->contents_at + at, piece, size, err));
-        WRP_TRY(wrp_plan_write(plan, (wrp_ref){(int32_t)index, at}, piece, size, err));
-    }
-    return WRP_OK;
-}
-
-static wrp_status load_regions(wrp_plan *plan, const wrp_source *source, wrp_error *err) {
-    void *piece = wrp_block_create(wrp_plan_allocator(plan), WRP_PIECE_SIZE, 1);
-    wrp_status status = piece ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "loading regions");
-    for (size_t i = 0; status == WRP_OK && i < plan->program.regions.count; i++)
-        status = load_region(plan, source, i, piece, err);
-    wrp_block_destroy(wrp_plan_allocator(plan), piece, WRP_PIECE_SIZE);
-    return status;
-}
-
 static wrp_status load_object(wrp_plan *plan, const wrp_object_entry *entry, wrp_error *err) {
     wrp_object_array arrays[WRP_OBJECT_ARRAYS] = {0};
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
@@ -107,7 +73,7 @@ static wrp_status instantiate(wrp_plan *plan, wrp_file *file, wrp_graph **out, w
     plan->loaded = true;
     if (plan->program.target == WRP_TARGET_CUDA) WRP_TRY(check_architectures(plan, err));
     WRP_TRY(load_modules(plan, err));
-    WRP_TRY(load_regions(plan, &file->source, err));
+    WRP_TRY(wrp_plan_load_regions(plan, &file->source, err));
     WRP_EACH (entry, plan->program.objects) WRP_TRY(load_object(plan, entry, err));
     WRP_EACH (place, plan->program.handles) WRP_TRY(translate_handle(plan, file, *place, err));
     WRP_EACH (binding, plan->program.bindings) {

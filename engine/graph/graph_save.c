@@ -48,7 +48,7 @@ wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_opt
     WRP_REQUIRE(path, err);
     wrp_save_options options;
     WRP_TRY(WRP_SIZED_READ(wrp_save_options, &options, given, err));
-    WRP_TRY(wrp_flags_check(options.flags, 0, "save", err));
+    WRP_TRY(wrp_flags_check(options.flags, WRP_SAVE_NO_SYNC, "save", err));
     WRP_TRY(wrp_graph_check_recorded(graph, "saved", err));
     pthread_mutex_lock(&graph->lock);
     wrp_status status = wrp_graph_settle(graph, err);
@@ -56,7 +56,8 @@ wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_opt
     if (status == WRP_OK) status = wrp_plan_check_declarations(&graph->plan, err);
     if (status == WRP_OK) status = check_meshes(&graph->plan, err);
     if (status == WRP_OK)
-        status = wrp_program_save(&graph->plan.program, (wrp_contents){read_contents, &graph->plan}, path, err);
+        status = wrp_program_save(&graph->plan.program, (wrp_contents){read_contents, &graph->plan}, path,
+                                  options.flags, err);
     pthread_mutex_unlock(&graph->lock);
     return status;
 }

@@ -106,6 +106,10 @@ typedef struct wrp_device_options {
     /* Libraries, as dlopen takes them. The second is opened by the first operation that needs it. */
     const char *cuda_driver; /* default "libcuda.so.1" */
     const char *cub_library; /* default "libwrp-cub.so" */
+    /* For the engine's own work on the host. Neither changes a result, and kernels always run on the caller's thread.
+     */
+    uint64_t threads; /* with the caller's, and at most 16; default $WRP_THREADS, or the usable processors up to 8 */
+    uint64_t vector_bits; /* at most 128, 256 or 512; default $WRP_VECTOR_BITS, or the processor's widest */
 } wrp_device_options;
 
 /* Each call makes a separate device, with capture state of its own. Buffers, modules and graphs belong to the device
@@ -118,6 +122,8 @@ WRP_API const char *wrp_device_name(const wrp_device *device);
 WRP_API const char *wrp_device_description(const wrp_device *device);
 /* A GPU's compute capability, as major * 10 + minor; 0 for the CPU. */
 WRP_API uint32_t wrp_device_arch(const wrp_device *device);
+/* The width of the vectors that the engine uses on the host. */
+WRP_API uint32_t wrp_device_vector_bits(const wrp_device *device);
 WRP_API bool wrp_device_supports_capture(const wrp_device *device);
 
 /* The device's default stream, valid as long as the device. Work on a stream runs in the order it was issued. */
@@ -721,9 +727,12 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_write(wrp_graph *graph, uint64_t regio
 /* ---- Files ------------------------------------------------------------------------------------------------------
  * A capture is NAME.wrp and the folder NAME_modules beside it. A path may leave out ".wrp". */
 
+/* Do not wait for the disk. The save is still atomic, unless the machine itself goes down. */
+#define WRP_SAVE_NO_SYNC 1U
+
 typedef struct wrp_save_options {
     size_t struct_size;
-    uint64_t flags; /* zero */
+    uint64_t flags; /* WRP_SAVE_* */
 } wrp_save_options;
 
 /* Saves the graph with the present contents of its memory: as Warp's format 15 if that can hold it, otherwise as WRPX.

@@ -36,9 +36,9 @@ const char *wrp_target_name(wrp_target target) {
 }
 
 uint32_t wrp_program_find_region(const wrp_program *program, uint64_t id) {
-    /* Merging shortens the list, and leaves the ids of its tail in the map. */
-    uint32_t index = wrp_map_find(&program->region_by_id, id, (wrp_bytes){0});
-    return index < program->regions.count ? index : WRP_MAP_ABSENT;
+    /* The map has only the regions whose id is not their place, counted from 1. */
+    if (id - 1 < program->regions.count && program->regions.items[id - 1].id == id) return (uint32_t)(id - 1);
+    return wrp_map_find(&program->region_by_id, id, (wrp_bytes){0});
 }
 
 uint32_t wrp_program_find_module(const wrp_program *program, wrp_bytes id) {
@@ -53,8 +53,9 @@ wrp_status wrp_program_add_region(wrp_program *program, wrp_region region, wrp_e
     const wrp_allocator *allocator = &program->arena.allocator;
     if (wrp_program_find_region(program, region.id) != WRP_MAP_ABSENT)
         return WRP_FAIL(err, WRP_MALFORMED, "region %" PRIu32 " is listed twice", region.id);
+    uint32_t index = (uint32_t)program->regions.count;
     if (!WRP_LIST_RESERVE(allocator, program->regions, 1) ||
-        !wrp_map_add(&program->region_by_id, allocator, region.id, (wrp_bytes){0}, (uint32_t)program->regions.count))
+        (region.id != index + 1 && !wrp_map_add(&program->region_by_id, allocator, region.id, (wrp_bytes){0}, index)))
         return WRP_FAIL_NO_MEMORY(err, "the region table");
     program->regions.items[program->regions.count++] = region;
     return WRP_OK;

@@ -124,7 +124,7 @@ static void write_through_argument(given arg) {
 
 /* Adjoints are laid out as their arguments are. */
 static void each_argument(const wrp_launch_op *launch, void (*use)(given arg)) {
-    const uint8_t *blocks[] = {running->running->args, running->running->adjoints};
+    const uint8_t *blocks[] = {running->running->args, running->extras[running->running - running->calls].adjoints};
     uint64_t at = 0;
     for (uint32_t i = 0; i < launch->param_count; at += launch->arguments[i++].size) {
         at = wrp_align_up(at, launch->arguments[i].alignment);
