@@ -63,6 +63,7 @@ static trial trial_for(pool *memory, const runner *r, uint64_t task) {
         setup.row = setup.job.name ? distinct_row(memory, plan, &setup.job) : stem_of(memory, setup.job.source);
         return setup;
     }
+    setup.job.folder = pool_format(memory, "%s/workload.%" PRIu64, plan->quick_scratch, task);
     setup.job.scratch = r->kernel_folder;
     setup.job.source = r->common_kernels;
     setup.job.seed = seed_of_workload(plan->seed, plan->shard + (task - listed_count(r)) * plan->shard_count);
@@ -94,6 +95,7 @@ static json_t *run_task(void *user, uint64_t task) {
     if (r->workers_source != setup.job.source) close_lane(r);
     r->workers_source = setup.job.source;
     if (r->plan->reuse_processes) setup.reused = &r->workers;
+    if (task >= listed_count(r)) setup.warm = r->workers.warm;
     if (task < r->workloads.count && !setup.job.name)
         rows = unusable_rows(setup.row, r->workloads.items[task].failure,
                              pool_format(&memory, "wrp check %s", shell_path(&memory, setup.job.source)));

@@ -27,7 +27,8 @@ typedef struct campaign {
     bool covers_files; /* generated workloads always have their coverage measured */
     uint64_t most_shrunk;
     const char *failures_folder;
-    const char *scratch; /* needed only for sources and generated workloads */
+    const char *scratch;       /* needed only for sources and generated workloads */
+    const char *quick_scratch; /* for the traces and captures of generated workloads */
 } campaign;
 
 void run_campaign(const campaign *plan, results *all);

@@ -39,6 +39,37 @@ static outcome save_case(pool *memory, const char *save_folder, const trial *set
     return (outcome){.verdict = VERDICT_PASS, .detail = pool_format(memory, "%s%s", passed.detail, saved.detail)};
 }
 
+static trial without_warm_workers(const trial *setup) {
+    trial alone = *setup;
+    alone.warm = NULL;
+    return alone;
+}
+
+static trace_comparison run_and_judge(pool *memory, const trial *setup, const oracle_mode *mode,
+                                      const mode_run *reference, mode_run *run) {
+    *run = run_trial(memory, setup, mode);
+    return reference ? judge_run(memory, reference, run) : (trace_comparison){.outcome = run->outcome};
+}
+
+/* A failure in a process that has run other workloads is run again in one of its own, as its command will. If it passes
+ * there it is a failure all the same, and `*is_repeatable` is false. The reference is judged against nothing. */
+static trace_comparison run_warm_first(pool *memory, const trial *setup, const oracle_mode *mode,
+                                       const mode_run *reference, mode_run *run, bool *is_repeatable) {
+    trace_comparison first = run_and_judge(memory, setup, mode, reference, run);
+    *is_repeatable = true;
+    if (first.outcome.verdict != VERDICT_FAIL || !setup->warm || mode->on != ON_CPU) return first;
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++) worker_stop(&setup->warm[stage]);
+    trial alone = without_warm_workers(setup);
+    trace_comparison again = run_and_judge(memory, &alone, mode, reference, run);
+    *is_repeatable = again.outcome.verdict == VERDICT_FAIL;
+    if (*is_repeatable) return again;
+    first.outcome.detail = pool_format(
+        memory,
+        "%s\nit passes in a process of its own, so it depends on chance, or on what earlier workloads left in theirs",
+        first.outcome.detail);
+    return (trace_comparison){.outcome = first.outcome};
+}
+
 static json_t *check_mode(const check_settings *settings, const trial *setup, const oracle_mode *mode,
                           const mode_run *reference) {
     pool memory = {0};
@@ -46,10 +77,13 @@ static json_t *check_mode(const check_settings *settings, const trial *setup, co
     if (!found.outcome.detail && reference->outcome.verdict != VERDICT_PASS) {
         found.outcome.detail = "the reference failed, so there is nothing to compare with";
     } else if (!found.outcome.detail) {
-        mode_run run = run_trial(&memory, setup, mode);
-        trace_comparison compared = judge_run(&memory, reference, &run);
+        mode_run run;
+        bool is_repeatable;
+        trace_comparison compared = run_warm_first(&memory, setup, mode, reference, &run, &is_repeatable);
+        trial alone = without_warm_workers(setup);
         if (mode->on == ON_WARP) compared.outcome = judge_warp_fault(&memory, run.job.folder, compared.outcome);
-        found = explain_failure(&memory, setup, mode, reference, &run, &compared);
+        found = is_repeatable ? explain_failure(&memory, &alone, mode, reference, &run, &compared)
+                              : (explanation){.outcome = compared.outcome};
         if (found.outcome.verdict == VERDICT_CANNOT_RUN && mode->on != ON_CPU && !settings->modes_were_named)
             found.outcome.verdict = VERDICT_SKIP;
         if (settings->save_folder && mode->stage == STAGE_SAVE && found.outcome.verdict == VERDICT_PASS)
@@ -70,7 +104,9 @@ json_t *check_workload(const check_settings *settings, const trial *setup, json_
     mkdir(setup->job.folder, S_IRWXU);
     trial measuring = *setup;
     measuring.job.measures_coverage = coverage;
-    mode_run reference = run_trial(&memory, &measuring, REFERENCE_MODE);
+    mode_run reference;
+    outcome judged = run_warm_first(&memory, &measuring, REFERENCE_MODE, NULL, &reference, &(bool){0}).outcome;
+    reference.outcome = judged;
     bool has_reference = reference.outcome.verdict == VERDICT_PASS;
     if (coverage && has_reference)
         *coverage = json_load_file(pool_format(&memory, "%s/" COVERAGE_FILE, reference.job.folder), 0, NULL);

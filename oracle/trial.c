@@ -24,6 +24,7 @@ const oracle_mode *find_mode(const char *name) {
 void stop_workers(worker_pairs *workers) {
     for (size_t on = 0; on < PLATFORM_KINDS; on++)
         for (size_t which = 0; which < 2; which++) worker_stop(&workers->of[on][which]);
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++) worker_stop(&workers->warm[stage]);
 }
 
 static outcome run_warp_stages(pool *memory, const trial *setup, const mode_job *job) {
@@ -37,10 +38,14 @@ static outcome run_stages(pool *memory, const trial *setup, const oracle_mode *m
     worker_pairs own = {0};
     bool reuse = setup->reused && mode->on != ON_CPU;
     worker *pair = (reuse ? setup->reused : &own)->of[mode->on];
-    outcome result = run_stage(mode->stage, job, reuse || setup->at_other_addresses ? &pair[0] : NULL, memory,
-                               setup->timeout_seconds);
+    worker *first = reuse || setup->at_other_addresses ? &pair[0] : NULL, *loader = &pair[1];
+    if (setup->warm && mode->on == ON_CPU) {
+        first = &setup->warm[mode->stage];
+        loader = &setup->warm[STAGE_LOAD];
+    }
+    outcome result = run_stage(mode->stage, job, first, memory, setup->timeout_seconds);
     if (result.verdict == VERDICT_PASS && mode->stage == STAGE_SAVE)
-        result = run_stage(STAGE_LOAD, job, &pair[1], memory, setup->timeout_seconds);
+        result = run_stage(STAGE_LOAD, job, loader, memory, setup->timeout_seconds);
     stop_workers(&own);
     return result;
 }

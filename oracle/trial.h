@@ -22,9 +22,9 @@ extern const oracle_mode all_modes[MODE_COUNT];
 /* NULL if there is none of that name. */
 const oracle_mode *find_mode(const char *name);
 
-/* For each platform, one that runs and one that only loads. */
 typedef struct worker_pairs {
-    worker of[PLATFORM_KINDS][2];
+    worker of[PLATFORM_KINDS][2]; /* for each platform, one that runs and one that only loads */
+    worker warm[STAGE_COUNT];     /* for each stage on the CPU */
 } worker_pairs;
 
 void stop_workers(worker_pairs *workers);
@@ -34,6 +34,7 @@ typedef struct trial {
     unsigned timeout_seconds;
     const char *row;         /* its name in the results */
     worker_pairs *reused;    /* for CUDA and its model; or NULL */
+    worker *warm;            /* for each stage on the CPU; or NULL */
     bool at_other_addresses; /* than a fork has */
 } trial;
 

@@ -13,12 +13,14 @@ uint64_t next_random(uint64_t *state) {
 
 void poison(uint8_t *bytes, size_t size, int round) {
     const uint8_t word[] = {(uint8_t)(0xa5 + round), 0x5a, round % 2 ? 0x2b : 0xfb, round % 2 ? 0x40 : 0xff};
-    for (size_t i = 0; i < size; i++) bytes[i] = word[i % sizeof word];
+    size_t done = 0;
+    for (; done + sizeof word <= size; done += sizeof word) memcpy(bytes + done, word, sizeof word);
+    for (; done < size; done++) bytes[done] = word[done % sizeof word];
 }
 
-static void random_scalar(const case_block *block, uint64_t *state, uint8_t *scalar) {
+static uint64_t random_scalar(const case_block *block, uint64_t *state) {
     uint64_t bits = next_random(state);
-    double value = block->low + (block->high - block->low) * ldexp((double)(bits >> 11), -53);
+    double value = block->low + (block->high - block->low) * ((double)(bits >> 11) * 0x1p-53);
     float single = (float)value;
     if (block->type == WRP_F64)
         memcpy(&bits, &value, sizeof value);
@@ -29,8 +31,8 @@ static void random_scalar(const case_block *block, uint64_t *state, uint8_t *sca
     else if (block->type == WRP_F16 || block->type == WRP_BF16)
         bits &= 0xbfff; /* without the exponent's top bit, it is finite and below 2 */
     else if (fabs(value) < 0x1p63)
-        bits = (uint64_t)(int64_t)floor(value);
-    memcpy(scalar, &bits, wrp_type_size(block->type));
+        bits = (uint64_t)((int64_t)value - ((double)(int64_t)value > value));
+    return bits;
 }
 
 bool block_contents(const case_block *block, int round, uint8_t *bytes) {
@@ -46,8 +48,11 @@ bool block_contents(const case_block *block, int round, uint8_t *bytes) {
     } else {
         uint64_t state = block->seed ^ (uint32_t)round;
         state = next_random(&state);
-        for (size_t at = 0; at < block->size; at += wrp_type_size(block->type))
-            random_scalar(block, &state, bytes + at);
+        /* A store of a fixed size is much quicker, and the next one overwrites what was too much. */
+        size_t width = wrp_type_size(block->type), at = 0;
+        for (; at + sizeof state <= block->size; at += width)
+            memcpy(bytes + at, &(uint64_t){random_scalar(block, &state)}, sizeof state);
+        for (; at < block->size; at += width) memcpy(bytes + at, &(uint64_t){random_scalar(block, &state)}, width);
     }
     return true;
 }

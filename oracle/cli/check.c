@@ -15,7 +15,8 @@ enum {
     DEFAULT_COUNT = 1000,
     GENERATED_TIMEOUT_SECONDS = 20,
     DEFAULT_SHRUNK = 3,
-    MOST_JOBS = 512
+    MOST_JOBS = 512,
+    LANE_ROOM = 256 << 20 /* for the files of one generated workload */
 };
 
 typedef struct request {
@@ -231,8 +232,13 @@ static int check(pool *memory, int argc, char **argv) {
     asked.plan.scratch = make_scratch_folder(memory);
     if (!asked.plan.scratch) return complain(EXIT_COULD_NOT_RUN, "cannot make a scratch folder: %s", strerror(errno));
     remove_folder_after_exit(asked.plan.scratch);
+    const char *in_memory =
+        asked.plan.generated_count ? make_memory_folder(memory, (uint64_t)asked.plan.lane_count * LANE_ROOM) : NULL;
+    if (in_memory) remove_folder_after_exit(in_memory);
+    asked.plan.quick_scratch = in_memory ? in_memory : asked.plan.scratch;
     int status = asked.compile_folder || asked.c_folder ? only_write(memory, &asked) : check_all(&asked);
     remove_folder(asked.plan.scratch);
+    if (in_memory) remove_folder(in_memory);
     return status;
 }
 

@@ -113,7 +113,8 @@ static void choose_options(builder *b) {
         unsigned percent;
     } options[] = {{WRP_CASE_CALLBACK, 30},     {WRP_CASE_AFTER_FAILURES, 8}, {WRP_CASE_BUSY_PROCESS, 8},
                    {WRP_CASE_NO_CAPTURE, 5},    {WRP_CASE_FROM_MEMORY, 25},   {WRP_CASE_SIBLING, 20},
-                   {WRP_CASE_DAMAGED_FILES, 5}, {WRP_CASE_REUSED_MEMORY, 30}, {WRP_CASE_LARGER_WORK, 20}};
+                   {WRP_CASE_DAMAGED_FILES, 5}, {WRP_CASE_REUSED_MEMORY, 30}, {WRP_CASE_LARGER_WORK, 20},
+                   {WRP_CASE_VECTORS_128, 25},  {WRP_CASE_VECTORS_256, 33}};
     /* One that does nothing is still valid, and the coverage shows how many did something. */
     wrp_case_options(b->t, WRP_CASE_IDLE);
     for (size_t i = 0; i < COUNT_OF(options); i++)

@@ -143,6 +143,13 @@ WRP_API void wrp_case_expect_warp_fault(wrp_case *t, const char *words, const ch
 #define WRP_CASE_EITHER_FORMAT 16384U  /* its file may be WRPX or not */
 #define WRP_CASE_WARMED_UP 32768U      /* one step runs before the first round, and graphs are saved after launches */
 #define WRP_CASE_EMPTY_BINDINGS 65536U /* `warp-loaded` sets and gets the empty ones too */
+/* The device's vector_bits. The CPU modes skip a workload whose width the processor lacks. */
+#define WRP_CASE_VECTORS_128 131072U
+#define WRP_CASE_VECTORS_256 262144U
+#define WRP_CASE_VECTORS_512 524288U
+/* The device's threads, however many processors there are. */
+#define WRP_CASE_ONE_THREAD 1048576U
+#define WRP_CASE_FIVE_THREADS 2097152U
 WRP_API void wrp_case_options(wrp_case *t, uint64_t options);
 /* Before some launches of the graph, this file's kernels are loaded too. It is named as for wrp_case_module. */
 WRP_API void wrp_case_load_later(wrp_case *t, const char *source);

@@ -2,6 +2,7 @@
 
 #include "oracle/case/contents.h"
 #include "oracle/modes/disturb.h"
+#include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
 
@@ -29,6 +30,7 @@ typedef struct graph_run {
     rig *live;
     alternates *rebound;
     disturbance others;
+    bool is_on_cpu;
     int round;
 } graph_run;
 
@@ -141,12 +143,15 @@ typedef struct launch_call {
     unsigned count;
     wrp_error *err;
     wrp_status status;
+    size_t allocations;
 } launch_call;
 
 static void *launch_and_release(void *user) {
     launch_call *call = user;
+    size_t before = heap_allocation_count();
     for (unsigned i = 0; i < call->count && call->status == WRP_OK; i++)
         call->status = wrp_graph_launch(call->graph, NULL, call->err);
+    call->allocations = heap_allocation_count() - before;
     wrp_graph_release(call->graph);
     return NULL;
 }
@@ -158,12 +163,14 @@ static wrp_status step(void *state, int round, wrp_error *err) {
     if (round == 0 || round == 2) disturb(&run->others);
     for (size_t i = 0; i < run->t->blocks.count; i++)
         if (run->t->blocks.items[i].rebound) rebind(run, i);
-    launch_call call = {wrp_graph_retain(run->graph), run->t->steps, err, WRP_OK};
+    launch_call call = {wrp_graph_retain(run->graph), run->t->steps, err, WRP_OK, 0};
     pthread_t thread;
     if (!(run->t->options & WRP_CASE_BUSY_PROCESS))
         launch_and_release(&call);
     else if (pthread_create(&thread, NULL, launch_and_release, &call) != 0 || pthread_join(thread, NULL) != 0)
         job_fail("cannot run a thread");
+    if (call.allocations && run->is_on_cpu)
+        wrong_answer("round %d: the launch made %zu allocations", round, call.allocations);
     uint64_t builds = wrp_graph_builds(run->graph);
     if (builds != 1) wrong_answer("round %d: the graph has been built %" PRIu64 " times", round, builds);
     return await_expected_failure(run->t, run->stream, round, call.status, err);
@@ -215,7 +222,7 @@ static void check_late_save(graph_run *run, const mode_job *job, wrp_device *dev
     const char *path = pool_format(&run->memory, "%s/late.wrp", job->folder);
     wrp_graph *loaded;
     wrp_error err;
-    job_require(wrp_graph_save(run->graph, path, NULL, &err), "saving after the last round", &err);
+    job_require(wrp_graph_save(run->graph, path, save_options(job), &err), "saving after the last round", &err);
     job_require(wrp_graph_load(device, path, &loaded, &err), "loading what was saved after the last round", &err);
     for (size_t i = 0; i < wrp_graph_region_count(run->graph); i++) {
         wrp_region_info region = WRP_SIZED(wrp_region_info, .id = 0);
@@ -235,6 +242,7 @@ static void check_late_save(graph_run *run, const mode_job *job, wrp_device *dev
 void run_graph_rounds(const mode_job *job, const wrp_case *t, wrp_device *device, wrp_graph *graph, const chart *memory,
                       rig *live) {
     graph_run run = {.t = t, .stream = wrp_device_stream(device), .graph = graph, .chart = memory, .live = live};
+    run.is_on_cpu = job->on.kind == ON_CPU;
     run.rebound = pool_take(&run.memory, t->blocks.count, sizeof *run.rebound);
     run.others = (disturbance){.job = job, .t = t, .device = device};
     check_regions(&run);

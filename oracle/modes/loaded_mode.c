@@ -19,7 +19,8 @@ static void shift_heap(pool *memory) {
 static void save(pool *memory, const mode_job *job, wrp_graph *graph, const char *name) {
     wrp_error err;
     job_phase("while saving");
-    job_require(wrp_graph_save(graph, pool_format(memory, "%s/%s.wrp", job->folder, name), NULL, &err), "saving", &err);
+    job_require(wrp_graph_save(graph, pool_format(memory, "%s/%s.wrp", job->folder, name), save_options(job), &err),
+                "saving", &err);
 }
 
 static wrp_error expect_refusal(pool *memory, const mode_job *job, wrp_graph *graph, const char *words) {

@@ -22,6 +22,12 @@ typedef struct mode_job {
     probe_plan probes;
 } mode_job;
 
+/* Waiting for the disk would take most of a generated workload's time. */
+static inline const wrp_save_options *save_options(const mode_job *job) {
+    static const wrp_save_options no_sync = {sizeof no_sync, WRP_SAVE_NO_SYNC};
+    return job->name ? NULL : &no_sync;
+}
+
 /* Each takes a mode_job. One that passes, or skips on the CPU, has freed all that it took. */
 void run_reference(const void *input);
 void run_eager(const void *input);
@@ -39,7 +45,8 @@ typedef enum mode_stage {
     STAGE_EAGER,
     STAGE_REPLAY,
     STAGE_SAVE,
-    STAGE_LOAD
+    STAGE_LOAD,
+    STAGE_COUNT
 } mode_stage;
 
 /* Runs one of those in the worker, or with none in a fork. The worker calls serve_stage. */

@@ -7,7 +7,15 @@
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+static uint64_t vector_bits_of(uint64_t options) {
+    return options & WRP_CASE_VECTORS_128   ? 128
+           : options & WRP_CASE_VECTORS_256 ? 256
+           : options & WRP_CASE_VECTORS_512 ? 512
+                                            : 0;
+}
 
 wrp_device *open_device(const mode_job *job, const wrp_case *t, uint64_t flags) {
     size_t size = 0;
@@ -17,7 +25,13 @@ wrp_device *open_device(const mode_job *job, const wrp_case *t, uint64_t flags) 
     wrp_limits limits = WRP_SIZED(wrp_limits, .loop_turns = t->loop_turns);
     wrp_device_options options = WRP_SIZED(wrp_device_options, .flags = flags, .allocator = &guarded_allocator,
                                            .limits = &limits, .cache_dir = job->scratch);
-    return platform_open(&job->on, job->scratch, options);
+    options.vector_bits = vector_bits_of(t->options);
+    options.threads = t->options & WRP_CASE_ONE_THREAD ? 1 : t->options & WRP_CASE_FIVE_THREADS ? 5 : 0;
+    wrp_device *device = platform_open(&job->on, job->scratch, options);
+    /* A generated workload is there for more than its width. */
+    if (job->name && job->on.kind == ON_CPU && wrp_device_vector_bits(device) < options.vector_bits)
+        job_skip("this processor has no %" PRIu64 "-bit vectors that the engine uses", options.vector_bits);
+    return device;
 }
 
 static void release_outer_buffer(void *buffer) {

@@ -21,11 +21,12 @@ const char listing_preamble[] =
 
 static void print_options(FILE *text, const wrp_case *t) {
     /* From the lowest bit. */
-    static const char *const names[] = {"CALLBACK",       "AFTER_FAILURES", "BUSY_PROCESS",  "NO_CAPTURE",
-                                        "SHARED_LIBRARY", "FROM_MEMORY",    "BEYOND_WARP",   "IDLE",
-                                        "CUBIN",          "MAY_FAIL",       "SIBLING",       "DAMAGED_FILES",
-                                        "REUSED_MEMORY",  "LARGER_WORK",    "EITHER_FORMAT", "WARMED_UP"};
-    _Static_assert(WRP_CASE_WARMED_UP == 1 << (COUNT_OF(names) - 1), "a name for each option");
+    static const char *const names[] = {
+        "CALLBACK",      "AFTER_FAILURES", "BUSY_PROCESS",  "NO_CAPTURE",  "SHARED_LIBRARY", "FROM_MEMORY",
+        "BEYOND_WARP",   "IDLE",           "CUBIN",         "MAY_FAIL",    "SIBLING",        "DAMAGED_FILES",
+        "REUSED_MEMORY", "LARGER_WORK",    "EITHER_FORMAT", "WARMED_UP",   "EMPTY_BINDINGS", "VECTORS_128",
+        "VECTORS_256",   "VECTORS_512",    "ONE_THREAD",    "FIVE_THREADS"};
+    _Static_assert(WRP_CASE_FIVE_THREADS == 1 << (COUNT_OF(names) - 1), "a name for each option");
     for (size_t bit = 0; bit < COUNT_OF(names); bit++)
         if (t->options >> bit & 1) fprintf(text, "    wrp_case_options(t, WRP_CASE_%s);\n", names[bit]);
     if (t->loop_turns) fprintf(text, "    wrp_case_loop_turns(t, %" PRIu64 ");\n", t->loop_turns);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 bool read_file(pool *memory, const char *path, wrp_bytes *contents) {
@@ -52,6 +53,12 @@ bool is_lfs_pointer(wrp_bytes contents) {
 char *make_scratch_folder(pool *memory) {
     const char *parent = getenv("TMPDIR");
     return mkdtemp(pool_format(memory, "%s/wrp-XXXXXX", parent && *parent == '/' ? parent : "/tmp"));
+}
+
+char *make_memory_folder(pool *memory, uint64_t room) {
+    struct statvfs about;
+    if (getenv("TMPDIR") || statvfs("/dev/shm", &about) != 0 || about.f_bavail * about.f_frsize < room) return NULL;
+    return mkdtemp(pool_format(memory, "/dev/shm/wrp-XXXXXX"));
 }
 
 bool make_folders(const char *path, mode_t access) {

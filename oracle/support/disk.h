@@ -19,6 +19,8 @@ bool is_lfs_pointer(wrp_bytes contents);
 
 /* NULL on failure. */
 char *make_scratch_folder(pool *memory);
+/* The same in /dev/shm, where files cost less and none may be run. NULL if that lacks the room, or $TMPDIR is set. */
+char *make_memory_folder(pool *memory, uint64_t room);
 /* With those above it. One that is there will do. */
 bool make_folders(const char *path, mode_t access);
 void remove_folder(const char *path);

@@ -9,12 +9,14 @@
 
 enum {
     GUARD_SIZE = 256,
+    PLACE_PERIOD = 2 * GUARD_SIZE,
     FREED = 0xdd
 };
 
 /* It is followed by a guard, the caller's bytes and a second guard. Its size keeps those bytes aligned. */
 typedef struct header {
     _Alignas(GUARD_SIZE) TAILQ_ENTRY(header) link;
+    void *from_malloc;
     size_t size;
     const char *name;
     bool freed;
@@ -26,7 +28,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct header_queue live = TAILQ_HEAD_INITIALIZER(live), held_back = TAILQ_HEAD_INITIALIZER(held_back);
 static size_t bytes_held_back, bytes_live, most_held_back = 64 << 20;
 static uint8_t guard = 0xfd, fresh = 0xcd;
+static uintptr_t place; /* of each block within a period */
 static bool reuses;
+static _Thread_local size_t allocation_count;
 
 void heap_reuse_freed(bool from_now_on) {
     reuses = from_now_on;
@@ -38,6 +42,10 @@ void heap_hold_back(size_t most_bytes) {
 
 size_t heap_live_bytes(void) {
     return bytes_live;
+}
+
+size_t heap_allocation_count(void) {
+    return allocation_count;
 }
 
 static uint8_t *bytes_of(header *block) {
@@ -69,7 +77,7 @@ static void let_go_down_to(size_t most_bytes) {
         check_block(oldest, "some time after it was freed"); // NOLINT(clang-analyzer-unix.Malloc): see TAILQ_REMOVE
         TAILQ_REMOVE(&held_back, oldest, link);
         bytes_held_back -= whole_size(oldest->size);
-        free(oldest);
+        free(oldest->from_malloc);
     }
 }
 
@@ -80,6 +88,7 @@ void heap_forget_freed(void) {
 void heap_vary(uint8_t variant) {
     guard = (uint8_t)(0xfd + 0x41 * variant);
     fresh = (uint8_t)(0xcd + 0x2b * variant);
+    place = variant % 2 ? GUARD_SIZE : 0;
 }
 
 static header *take_back_freed(size_t size) {
@@ -96,13 +105,23 @@ static header *take_back_freed(size_t size) {
     return block;
 }
 
+/* posix_memalign would leave a splinter on either side, and take twice as long. */
+static header *new_block(size_t size) {
+    uint8_t *room = size > PTRDIFF_MAX ? NULL : malloc(whole_size(size) + PLACE_PERIOD);
+    if (!room) return NULL;
+    header *block = (header *)(room + ((place - (uintptr_t)room) % PLACE_PERIOD));
+    block->from_malloc = room;
+    return block;
+}
+
 static void *allocate(void *user, size_t size, size_t alignment) {
     (void)user;
+    allocation_count++;
     header *block = reuses ? take_back_freed(size) : NULL;
     if (alignment > GUARD_SIZE) job_fail("the engine asked for an alignment of %zu", alignment);
-    if (!block && (size > PTRDIFF_MAX || posix_memalign((void **)&block, GUARD_SIZE, whole_size(size)) != 0))
-        return NULL;
-    *block = (header){.size = size};
+    if (!block) block = new_block(size);
+    if (!block) return NULL;
+    *block = (header){.from_malloc = block->from_malloc, .size = size};
     memset(block + 1, guard, whole_size(size) - sizeof *block);
     memset(bytes_of(block), fresh, size);
     pthread_mutex_lock(&lock);

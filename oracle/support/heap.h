@@ -8,7 +8,8 @@
 extern const wrp_allocator guarded_allocator;
 
 /* While no block is live or held back: other guards and other poison than variant 0 has. The reference takes one, so
- * that a read past a block does not agree with the engine's. */
+ * that a read past a block does not agree with the engine's. An odd variant's blocks are never at an even one's
+ * addresses, which in two forks of one process they could otherwise be. */
 void heap_vary(uint8_t variant);
 /* A new block is then the one of its size that was freed last, if there is one. */
 void heap_reuse_freed(bool from_now_on);
@@ -17,6 +18,8 @@ void heap_hold_back(size_t most_bytes);
 /* Does that to all of them now. */
 void heap_forget_freed(void);
 size_t heap_live_bytes(void);
+/* How many blocks the calling thread has asked for. */
+size_t heap_allocation_count(void);
 
 void *heap_allocate(size_t size);
 void heap_free(void *block, size_t size);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,10 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum {
+    MOST_KEPT_BLOCK = 16 << 20
+};
 
 /* One message on the channel. A byte comes back once the job has passed. */
 typedef struct request {
@@ -82,6 +87,9 @@ void worker_serve(int argc, char **argv, void (*serve)(void *job)) {
     if (argc != 2) exit(2);
     int channel = (int)strtol(argv[0], NULL, 10), report_file = (int)strtol(argv[1], NULL, 10);
     fcntl(channel, F_SETFD, FD_CLOEXEC);
+    /* Each job would otherwise give its pages back, for the next one to fault them in again. */
+    mallopt(M_MMAP_THRESHOLD, MOST_KEPT_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, 4 * MOST_KEPT_BLOCK);
     static request asked;
     while (TEMP_FAILURE_RETRY(recv(channel, &asked, sizeof asked, 0)) > 0) {
         job_begin(report_file, asked.timeout_seconds);
