@@ -76,7 +76,7 @@ test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@$(SUBMAKE) CONFIG=asan run-fuzz-finds
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150 WARP_PYTHON=none
 	@$(SUBMAKE) run-warp GENERATED=150
-	@$(SUBMAKE) run-wrp-warp
+	@$(SUBMAKE) run-wrp-warp rehearse-bench
 	@$(SUBMAKE) CONFIG=tsan run-threads
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
@@ -178,6 +178,6 @@ $(OUT)/bin/unit $(OUT)/bin/threads: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_S
 	@echo "  ld $@"
 	@$(LINK_PROGRAM) $(if $(filter %/unit,$@),-lcriterion) $(JANSSON) -lm -o $@
 
-include ci/compat.mk ci/cuda.mk ci/faults.mk ci/fuzz.mk ci/warp.mk
+include ci/bench.mk ci/compat.mk ci/cuda.mk ci/faults.mk ci/fuzz.mk ci/warp.mk
 
 -include $(C_SOURCES:%.c=$(OUT)/obj/%.d)

@@ -1,0 +1,1 @@
+"""Warp's side of the benchmarks."""

@@ -1,0 +1,1 @@
+"""Runs the benchmarks, and holds their figures to the goals."""
