@@ -200,6 +200,27 @@ TEST(graph, an_alias_made_by_rebinding_runs_but_is_not_saved) {
     cr_assert_eq(get_int(loaded, "target"), 12);
 }
 
+TEST(graph, rebound_regions_are_saved_exactly_when_they_share_no_element) {
+    const char *names[] = {"one", "two", "four"};
+    wrp_view own[] = {INTS(0), INTS(0, 0), INTS(0, 0, 0, 0)}, room = INTS(0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    begin();
+    for (int i = 0; i < 3; i++) OK(wrp_capture_bind(stream, names[i], own[i], &err));
+    wrp_graph *graph = end();
+    wrp_save_options quick = WRP_SIZED(wrp_save_options, .flags = WRP_SAVE_NO_SYNC);
+    for (int places = 0; places < 7 * 7 * 7; places++) {
+        unsigned taken = 0, shared = 0;
+        for (int i = 0, rest = places; i < 3; i++, rest /= 7) {
+            int first = rest % 7, count = 1 << i;
+            unsigned elements = ((1U << count) - 1) << first;
+            OK(wrp_graph_rebind(graph, names[i], wrp_view_slice(room, 0, first, count, 1), &err));
+            shared |= taken & elements;
+            taken |= elements;
+        }
+        cr_assert_eq(wrp_graph_save(graph, in_scratch("g"), &quick, &err), shared ? WRP_UNSUPPORTED : WRP_OK,
+                     "places %d", places);
+    }
+}
+
 TEST(graph, a_launch_allocates_nothing) {
     wrp_graph *graph = load(CORPUS "while_loop/graph");
     OK(wrp_graph_set(graph, "left", &(int32_t){5}, 4, &err));

@@ -3,26 +3,61 @@
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
 
+#include <stdlib.h>
+
 static const char *name_of_region(const wrp_program *program, size_t region) {
     WRP_EACH (binding, program->bindings)
         if (binding->start.region == (int32_t)region) return binding->name;
     return "";
 }
 
-/* A file keeps regions apart, so it cannot hold an alias that rebinding made. */
+typedef struct extent {
+    uintptr_t begin, end;
+    size_t region;
+} extent;
+
+static int by_begin(const void *left, const void *right) {
+    const extent *a = left, *b = right;
+    return a->begin != b->begin ? WRP_COMPARE(a->begin, b->begin) : WRP_COMPARE(a->region, b->region);
+}
+
+/* Regions start out apart, so at least one of the two was rebound. */
+static wrp_status refuse_alias(const wrp_plan *plan, size_t first, size_t second, wrp_error *err) {
+    bool first_moved = plan->placements.items[first].rebound;
+    return WRP_FAIL(err, WRP_UNSUPPORTED,
+                    "binding '%.300s' was pointed at memory of region %" PRIu32 ", and a file cannot hold that alias",
+                    name_of_region(&plan->program, first_moved ? first : second),
+                    plan->program.regions.items[first_moved ? second : first].id);
+}
+
+static bool was_rebound(const wrp_plan *plan) {
+    WRP_EACH (placement, plan->placements)
+        if (placement->rebound) return true;
+    return false;
+}
+
+/* A file keeps regions apart, so it cannot hold an alias that rebinding made. If any two regions overlap, two that are
+ * neighbours by address do. */
 static wrp_status check_no_alias(const wrp_plan *plan, wrp_error *err) {
-    const wrp_placement *placements = plan->placements.items;
-    const wrp_region *regions = plan->program.regions.items;
-    for (size_t moved = 0; moved < plan->placements.count; moved++)
-        for (size_t other = 0; placements[moved].rebound && other < plan->placements.count; other++)
-            if (other != moved && wrp_overlap((uintptr_t)placements[moved].address, regions[moved].size,
-                                              (uintptr_t)placements[other].address + placements[other].lead,
-                                              regions[other].size - placements[other].lead))
-                return WRP_FAIL(err, WRP_UNSUPPORTED,
-                                "binding '%.300s' was pointed at memory of region %" PRIu32
-                                ", and a file cannot hold that alias",
-                                name_of_region(&plan->program, moved), regions[other].id);
-    return WRP_OK;
+    if (!was_rebound(plan)) return WRP_OK;
+    WRP_LIST(extent) extents = {0};
+    if (!WRP_LIST_RESERVE(wrp_plan_allocator(plan), extents, plan->placements.count))
+        return WRP_FAIL_NO_MEMORY(err, "comparing regions");
+    for (size_t region = 0; region < plan->placements.count; region++) {
+        const wrp_placement *placement = &plan->placements.items[region];
+        uintptr_t base = (uintptr_t)placement->address;
+        extent used = {base + (placement->rebound ? 0 : placement->lead),
+                       base + plan->program.regions.items[region].size, region};
+        if (used.begin < used.end) extents.items[extents.count++] = used;
+    }
+    WRP_LIST_SORT(extents, by_begin);
+    wrp_status status = WRP_OK;
+    for (size_t i = 1; status == WRP_OK && i < extents.count; i++) {
+        const extent *lower = &extents.items[i - 1], *upper = &extents.items[i];
+        if (upper->begin < lower->end) status = refuse_alias(plan, lower->region, upper->region, err);
+    }
+    WRP_LIST_DESTROY(wrp_plan_allocator(plan), extents);
+    return status;
 }
 
 static wrp_status read_contents(void *plan, wrp_ref start, void *data, size_t size, wrp_error *err) {
