@@ -8,6 +8,8 @@ enum {
     SPINS = 4000
 };
 
+_Thread_local void *wrp_work_owner;
+
 static void relax(void) {
 #ifdef __x86_64__
     __builtin_ia32_pause();
@@ -21,13 +23,18 @@ static void await(sem_t *posted) {
         if (sem_trywait(posted) == 0) return;
         relax();
     }
+    /* A caller that was cancelled here would leave helpers at work on its stack, and its locks held. */
+    int before;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
     while (sem_wait(posted) != 0) continue;
+    pthread_setcancelstate(before, NULL);
 }
 
 /* A claimed part keeps its work from ending, so only then are the work's fields read. */
 static void take_parts(wrp_crew *crew) {
     for (unsigned left = crew->unclaimed; left;) {
         if (!atomic_compare_exchange_weak(&crew->unclaimed, &left, left - 1)) continue;
+        wrp_work_owner = crew->owner;
         crew->work(crew->user, crew->part_count - left);
         if (--crew->unfinished == 0) sem_post(&crew->finished);
         left = crew->unclaimed;
@@ -37,7 +44,10 @@ static void take_parts(wrp_crew *crew) {
 static void *help(void *user) {
     wrp_crew *crew = user;
     pthread_setname_np(pthread_self(), "wrp-helper");
-    for (await(&crew->called); !crew->is_stopping; await(&crew->called)) take_parts(crew);
+    for (await(&crew->called); !crew->is_stopping; await(&crew->called)) {
+        take_parts(crew);
+        wrp_work_owner = NULL;
+    }
     return NULL;
 }
 
@@ -75,6 +85,7 @@ static bool run_together(wrp_crew *crew, uint32_t part_count, wrp_part_work work
     if (!crew->helper_count) return false;
     crew->work = work;
     crew->user = user;
+    crew->owner = wrp_work_owner;
     crew->part_count = part_count;
     crew->unfinished = part_count;
     crew->unclaimed = part_count;

@@ -15,6 +15,9 @@ enum {
 
 typedef void (*wrp_part_work)(void *user, uint32_t part);
 
+/* What this thread is working for, so that a crash can be located. A helper takes on its caller's. */
+extern _Thread_local void *wrp_work_owner;
+
 /* It must not move once it has started. */
 typedef struct wrp_crew {
     uint32_t size; /* with the caller */
@@ -25,7 +28,7 @@ typedef struct wrp_crew {
     uint32_t helper_count;
     pthread_t helpers[WRP_MOST_THREADS - 1];
     wrp_part_work work;
-    void *user;
+    void *user, *owner;
     uint32_t part_count;
 
     atomic_uint unclaimed, unfinished;

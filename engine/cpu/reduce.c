@@ -69,7 +69,8 @@ DEFINE_REDUCE(f64, double)
             if (lanes > 2) third += load_##suffix(element + 2 * sizeof(type));                                    \
             if (lanes > 3) fourth += load_##suffix(element + 3 * sizeof(type));                                   \
         }                                                                                                         \
-        memcpy(out, (type[LANES_AT_ONCE]){first, second, third, fourth}, lanes * sizeof(type));                   \
+        const type totals[LANES_AT_ONCE] = {first, second, third, fourth};                                        \
+        memcpy(out, totals, lanes * sizeof(type));                                                                \
         return !__builtin_isunordered(first, second) && !__builtin_isunordered(third, fourth);                    \
     }                                                                                                             \
     static bool quick_sum_##suffix(const wrp_reduce_op *op, uint8_t *out, const uint8_t *a) {                     \

@@ -2,8 +2,6 @@
 #include "engine/cpu/lanes.h"
 #include "engine/cpu/mesh_watch.h"
 
-static _Thread_local wrp_exec *replaying;
-
 static wrp_status run_range(wrp_exec *exec, size_t first, size_t count);
 
 static const uint8_t *condition_of(const wrp_exec *exec, const wrp_op *op) {
@@ -80,7 +78,7 @@ static wrp_status run_range(wrp_exec *exec, size_t first, size_t count) {
 }
 
 wrp_exec *wrp_cpu_replaying(void) {
-    return replaying;
+    return wrp_work_owner;
 }
 
 void wrp_cpu_abort_launch(wrp_exec *exec) {
@@ -90,14 +88,14 @@ void wrp_cpu_abort_launch(wrp_exec *exec) {
 }
 
 void wrp_cpu_fail_assertion(const char *message, const char *file, unsigned line) {
-    wrp_exec *exec = replaying;
+    wrp_exec *exec = wrp_work_owner;
     wrp_error_set(exec->err, WRP_RUN_FAILED, "the kernel failed the assertion '%.400s' at %.300s:%u", message, file,
                   line);
     wrp_cpu_abort_launch(exec);
 }
 
 bool wrp_locate_crash(wrp_error *err) {
-    const wrp_exec *exec = replaying;
+    const wrp_exec *exec = wrp_work_owner;
     if (!exec || !exec->running) return false;
     wrp_op_locate_error(&exec->plan->program, &exec->plan->program.ops.items[exec->running - exec->calls], err);
     return true;
@@ -109,12 +107,12 @@ static wrp_status run_until_aborted(wrp_exec *exec, size_t first, size_t count) 
 }
 
 static wrp_status replay_range(wrp_exec *exec, size_t first, size_t count, wrp_error *err) {
-    wrp_exec *outer = replaying;
-    replaying = exec;
+    wrp_exec *outer = wrp_work_owner;
+    wrp_work_owner = exec;
     exec->err = err;
     exec->launch_number++;
     wrp_status status = run_until_aborted(exec, first, count);
-    replaying = outer;
+    wrp_work_owner = outer;
     return status;
 }
 

@@ -35,14 +35,15 @@ wrp_sorter wrp_sorter_for(const wrp_exec *exec, wrp_type key_type, size_t value_
 }
 
 static uint64_t span_of(uint64_t bits) {
-    return wrp_bit_length(bits >> __builtin_ctzll(bits));
+    return 1 + wrp_bit_length(bits >> __builtin_ctzll(bits) >> 1);
 }
 
 /* From the lowest of the bits, which are not 0. It covers none above the highest. */
 static wrp_digit lowest_digit(const wrp_sorter *sorter, uint64_t bits, uint64_t most_width) {
     wrp_digit digit = sorter->order;
     digit.shift = (uint64_t)__builtin_ctzll(bits);
-    digit.mask = UINT64_MAX >> (64 - WRP_MIN(most_width, span_of(bits)));
+    uint64_t width = WRP_MIN(most_width, span_of(bits));
+    digit.mask = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
     return digit;
 }
 

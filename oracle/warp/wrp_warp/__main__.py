@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import signal
 import sys
 from pathlib import Path
 
@@ -75,6 +76,7 @@ def main() -> int:
     except (CannotRunError, OSError) as error:
         print(f"wrp-warp: {error}", file=sys.stderr)
         return 2
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # as in `wrp-warp x.py | head`
     print(report)
     return 0 if report else 1
 
