@@ -15,6 +15,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+    /* A process that is kept could hide what goes wrong only in its first workload. */
+    FRESH_PROCESS_PERIOD = 32
+};
+
 /* The tasks of this shard are its workloads, then its cases, then its generated workloads. */
 typedef struct runner {
     pool memory;
@@ -95,7 +100,7 @@ static json_t *run_task(void *user, uint64_t task) {
     if (r->workers_source != setup.job.source) close_lane(r);
     r->workers_source = setup.job.source;
     if (r->plan->reuse_processes) setup.reused = &r->workers;
-    if (task >= listed_count(r)) setup.warm = r->workers.warm;
+    if (task >= listed_count(r) && (task - listed_count(r)) % FRESH_PROCESS_PERIOD) setup.warm = r->workers.warm;
     if (task < r->workloads.count && !setup.job.name)
         rows = unusable_rows(setup.row, r->workloads.items[task].failure,
                              pool_format(&memory, "wrp check %s", shell_path(&memory, setup.job.source)));

@@ -1,19 +1,6 @@
 /* What a fill through a view refuses, its record, its cost, and stored handles. Its results are the workloads'. */
-#include "conformance/unit/cuda_harness.h"
+#include "conformance/unit/array_fills.h"
 #include "conformance/unit/wire.h"
-
-#define FILL(...) wrp_array_fill(stream, &WRP_SIZED(wrp_array_fill_desc, __VA_ARGS__), &err)
-#define SEVEN .value = {&(int32_t){7}, 4}
-
-static wrp_view cube_over(wrp_view view, int64_t extent, int64_t stride) {
-    view.rank = WRP_MAX_RANK;
-    for (int axis = 0; axis < WRP_MAX_RANK; axis++) view.shape[axis] = extent, view.strides[axis] = stride;
-    return view;
-}
-
-static wrp_view zeros(size_t count) {
-    return int_buffer(pool_take(&memory, count, 4), count);
-}
 
 TEST(array_fill, wrong_calls_are_refused_by_name) {
     wrp_view x = zeros(200), list = INTS(0, 1), none = wrp_view_slice(x, 0, 0, 0, 1);
@@ -35,25 +22,10 @@ TEST(array_fill, wrong_calls_are_refused_by_name) {
     cr_assert_eq(peek(x, 0), 0);
 }
 
-/* Taken one at a time, the first would be 2^124 stores and the second 2^56. */
-static void fill_with_endless_repeats(wrp_view x) {
-    wrp_view list = zeros(1 << 14), cube = wrp_view_reshape(x, 4, (int64_t[]){2, 2, 2, 2});
-    OK(FILL(.dst = cube_over(wrp_view_slice(x, 0, 2, 1, 1), INT32_MAX, 0), SEVEN));
-    OK(FILL(.dst = cube, .indices = {list, list, list, list}, SEVEN));
-    REFUSED(FILL(.dst = cube, .indices[2] = INTS(1, 2), SEVEN), WRP_RUN_FAILED,
-            "indices[2][1] is 2, and the axis has 2 entries");
-}
-
 TEST(array_fill, repeats_take_no_time) {
     wrp_view x = zeros(16);
     fill_with_endless_repeats(x);
     for (int i = 0; i < 16; i++) cr_assert_eq(peek(x, i), i == 0 || i == 2 ? 7 : 0, "x[%d]", i);
-}
-
-CUDA_TEST(cuda_array_fill, repeats_take_no_time_on_cuda) {
-    wrp_view x = zeros(16);
-    fill_with_endless_repeats(x);
-    EXPECT_INTS(x, 7, 0, 7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 }
 
 /* Two axes, of which the second has a list of one index in region 2. Region 1 has 64 bytes. */

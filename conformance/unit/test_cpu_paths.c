@@ -81,6 +81,31 @@ TEST(cpu_paths, options_come_before_variables_and_wrong_ones_are_refused) {
     setenv("WRP_THREADS", "-2", true);
     REFUSED(wrp_device_open(NULL, &other, &err), WRP_INVALID_ARGUMENT, "WRP_THREADS is '-2'");
     unsetenv("WRP_THREADS");
+    EXITS(2, "WRP_THREADS is 'abc'", "WRP_THREADS=abc $WRP check --count 1 --modes eager");
+}
+
+TEST(cpu_paths, a_large_copy_that_comes_to_overlap_reads_its_source_first) {
+    enum {
+        COUNT = 1 << 20
+    };
+    int32_t *numbers = pool_take(&memory, COUNT + 1, sizeof *numbers);
+    for (int32_t i = 0; i <= COUNT; i++) numbers[i] = i;
+    reopen_with(0, 4);
+    wrp_buffer *both;
+    wrp_view dst = int_buffer(numbers, COUNT), src = int_buffer(numbers, COUNT),
+             all = wrapped(numbers, (COUNT + 1) * sizeof *numbers, WRP_I32, &both);
+    begin();
+    OK(wrp_copy(stream, dst, src, &err));
+    OK(wrp_capture_bind(stream, "dst", dst, &err));
+    OK(wrp_capture_bind(stream, "src", src, &err));
+    wrp_graph *graph = end();
+    OK(wrp_graph_rebind(graph, "dst", wrp_view_slice(all, 0, 1, COUNT, 1), &err));
+    OK(wrp_graph_rebind(graph, "src", wrp_view_slice(all, 0, 0, COUNT, 1), &err));
+    OK(wrp_graph_launch(graph, NULL, &err));
+    wrp_buffer_release(both);
+    int32_t right = 0;
+    while (right < COUNT && numbers[right + 1] == right) right++;
+    cr_assert_eq(right, COUNT);
 }
 
 static int thread_count(void) {

@@ -61,29 +61,33 @@ WRP_WORKLOAD(vectors_of_512_bits) {
     vector_paths(t, WRP_CASE_VECTORS_512);
 }
 
-static void many_segments(wrp_case *t) {
+/* A segment starts every `step` pairs, so they overlap if they are longer than that. */
+static void many_segments(wrp_case *t, int32_t step) {
     enum {
         SEGMENTS = 280,
         LENGTH = 61,
         COUNT = SEGMENTS * LENGTH
     };
-    int32_t offsets[SEGMENTS + 1];
-    for (int32_t s = 0; s <= SEGMENTS; s++) offsets[s] = s * LENGTH;
-    wrp_view bounds = wrp_case_values(t, wrp_case_table(t, "bounds", WRP_I32, SEGMENTS + 1), offsets, sizeof offsets);
-    WRP_CALL(t, segmented_sort, .keys = awkward_input(t, "segments", WRP_F32, 2LL * COUNT, 50),
-             .values = wrp_case_input(t, "riders", WRP_I32, 2LL * COUNT), .count = COUNT,
-             .starts = part(bounds, 0, SEGMENTS), .ends = part(bounds, 1, SEGMENTS));
+    int32_t offsets[2 * SEGMENTS];
+    for (int32_t s = 0; s < SEGMENTS; s++) offsets[s] = s * step, offsets[SEGMENTS + s] = s * step + LENGTH;
+    wrp_view bounds = wrp_case_table(t, numbered("bounds", step).text, WRP_I32, 2LL * SEGMENTS);
+    wrp_case_values(t, bounds, offsets, sizeof offsets);
+    WRP_CALL(t, segmented_sort, .keys = awkward_input(t, numbered("segments", step).text, WRP_F32, 2LL * COUNT, 50),
+             .values = wrp_case_input(t, numbered("riders", step).text, WRP_I32, 2LL * COUNT), .count = COUNT,
+             .starts = part(bounds, 0, SEGMENTS), .ends = part(bounds, SEGMENTS, SEGMENTS));
 }
 
-/* An odd number of bytes, and of patterns, just large enough to be shared out. */
+/* An odd number of bytes, and of patterns, just large enough for three parts. The file is read in two. */
 static void large_transfers(wrp_case *t) {
-    const int64_t size = 3 * 699051LL;
+    const int64_t size = 3 * 1048579LL;
     wrp_view filled = wrp_case_output(t, "filled", WRP_U8, size + 2),
-             copied = wrp_case_output(t, "copied", WRP_U8, size);
-    wrp_case_fill_byte(t, filled, 9);
-    wrp_case_fill(t, part(filled, 1, size), "abc", 3);
-    wrp_case_copy(t, copied, part(filled, 2, size));
-    WRP_EXPECT(t, 0, part(filled, size - 2, 4), uint8_t, 'a', 'b', 'c', 9);
+             tiled = wrp_case_output(t, "tiled", WRP_U8, size + 2), copied = wrp_case_output(t, "copied", WRP_U8, size);
+    wrp_view source = wrp_case_range(t, wrp_case_table(t, "source", WRP_U64, 1 << 20), 0x1p63, 0x1p64);
+    wrp_case_fill_byte(t, part(filled, 1, size), 9);
+    wrp_case_fill(t, part(tiled, 1, size), "abc", 3);
+    wrp_case_copy(t, copied, part(wrp_view_retype(source, WRP_U8, 1), 2, size));
+    WRP_EXPECT(t, 0, part(filled, size - 1, 2), uint8_t, 9, 9);
+    WRP_EXPECT(t, 0, part(tiled, size - 2, 3), uint8_t, 'a', 'b', 'c');
 }
 
 /* All but one key fall into one bucket, which is split again. */
@@ -92,7 +96,7 @@ static void shared_paths(wrp_case *t, uint64_t options) {
     wrp_view keys = wrp_case_range(t, wrp_case_input(t, "keys", WRP_I32, 2 * 33001LL), 0, 20000);
     wrp_case_write(t, entry(keys, 5), &(int32_t){-1}, sizeof(int32_t));
     sort(t, keys, WRP_I32, 0, 0, 0);
-    many_segments(t);
+    many_segments(t, 61);
 }
 
 WRP_WORKLOAD(large_on_one_thread) {
@@ -101,6 +105,21 @@ WRP_WORKLOAD(large_on_one_thread) {
 
 WRP_WORKLOAD(large_on_five_threads) {
     shared_paths(t, WRP_CASE_FIVE_THREADS);
+}
+
+WRP_WORKLOAD(overlapping_segments_on_five_threads) {
+    wrp_case_options(t, WRP_CASE_FIVE_THREADS);
+    many_segments(t, 1);
+}
+
+/* Each size of key and of value has loops of its own. There are pairs enough for three parts. */
+WRP_WORKLOAD(wide_pairs_on_five_threads) {
+    static const wrp_type types[][2] = {{WRP_F32, WRP_I64}, {WRP_F64, WRP_I32}, {WRP_I64, WRP_I64}};
+    wrp_case_options(t, WRP_CASE_FIVE_THREADS);
+    EACH (pair, types) {
+        int64_t serial = pair - types;
+        sort(t, awkward_input(t, numbered("keys", serial).text, (*pair)[0], 2 * 49157LL, 50), (*pair)[1], 0, 0, serial);
+    }
 }
 
 WRP_WORKLOAD(transfers_on_five_threads) {

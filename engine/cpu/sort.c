@@ -34,7 +34,7 @@ typedef struct segmented {
     wrp_pairs arrays;
     uint64_t half;
     segment *segments; /* those that have something to sort */
-    uint64_t segment_count, pair_count;
+    uint64_t segment_count, pair_count, longest;
     bool are_in_order; /* and so apart */
     uint32_t part_count;
 } segmented;
@@ -55,6 +55,7 @@ static wrp_status list_segments(const wrp_exec *exec, const wrp_segmented_sort_o
         if (start >= end || start + 1 == end) continue;
         work->segments[work->segment_count++] = (segment){start, end};
         work->pair_count += (uint64_t)(end - start);
+        work->longest = WRP_MAX(work->longest, (uint64_t)(end - start));
         work->are_in_order &= reached <= start;
         reached = end;
     }
@@ -80,7 +81,9 @@ wrp_status wrp_cpu_run_segmented_sort(const wrp_exec *exec, const wrp_segmented_
     WRP_TRY(check_apart(work.arrays, op->count, 4, 4, err));
     WRP_TRY(list_segments(exec, op, &work, err));
     uint64_t parts = WRP_MIN(WRP_MIN(work.pair_count / PAIRS_IN_A_PART, work.segment_count), MOST_PARTS);
-    work.part_count = work.are_in_order && parts >= 4 ? (uint32_t)parts : 1;
+    /* A segment that is most of the work does better with the threads to itself. */
+    bool is_worth_sharing = parts >= 4 && work.longest <= work.pair_count / 2;
+    work.part_count = work.are_in_order && is_worth_sharing ? (uint32_t)parts : 1;
     wrp_crew_run(exec->crew, work.part_count, sort_segments, &work);
     return WRP_OK;
 }

@@ -17,6 +17,7 @@ wrp_status wrp_file_save(const wrp_file *file, const char *path, const wrp_save_
     WRP_TRY(wrp_capture_paths_from(&paths, path, err));
     WRP_TRY(wrp_program_save(&file->program, (wrp_contents){read_contents, (void *)file}, path, options.flags, err));
     WRP_EACH (module, file->program.modules)
-        if (module->linked.size) WRP_TRY(wrp_linked_write(paths.modules.text, module->digest, module->linked, err));
+        if (module->linked.size)
+            WRP_TRY(wrp_linked_write(paths.modules.text, module->digest, module->linked, options.flags, err));
     return WRP_OK;
 }

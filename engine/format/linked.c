@@ -38,12 +38,13 @@ wrp_status wrp_linked_read(wrp_bytes contents, wrp_digest object, wrp_bytes *lib
     return WRP_OK;
 }
 
-wrp_status wrp_linked_write(const char *folder, wrp_digest object, wrp_bytes library, wrp_error *err) {
+wrp_status wrp_linked_write(const char *folder, wrp_digest object, wrp_bytes library, uint64_t save_flags,
+                            wrp_error *err) {
     wrp_path path;
     wrp_sink sink;
     trailer end = trailer_for(object, library);
     WRP_TRY(wrp_path_format(&path, err, "%s/%s", folder, wrp_linked_name_for(object).text));
-    WRP_TRY(wrp_sink_open(&sink, path.text, 0, err));
+    WRP_TRY(wrp_sink_open(&sink, path.text, save_flags, err));
     wrp_status status = wrp_sink_write(&sink, library.data, library.size, err);
     if (status == WRP_OK) status = wrp_sink_write(&sink, &end, sizeof end, err);
     return wrp_sink_close(&sink, status, err);

@@ -14,6 +14,7 @@ wrp_linked_name wrp_linked_name_for(wrp_digest object);
 
 /* Finds the library in the file's contents, if they are whole and were linked from that object. */
 WRP_MUST_USE wrp_status wrp_linked_read(wrp_bytes contents, wrp_digest object, wrp_bytes *library, wrp_error *err);
-WRP_MUST_USE wrp_status wrp_linked_write(const char *folder, wrp_digest object, wrp_bytes library, wrp_error *err);
+WRP_MUST_USE wrp_status wrp_linked_write(const char *folder, wrp_digest object, wrp_bytes library, uint64_t save_flags,
+                                         wrp_error *err);
 
 #endif

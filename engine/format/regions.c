@@ -56,6 +56,13 @@ uint64_t wrp_regions_section_size(const wrp_program *program) {
     return size;
 }
 
+size_t wrp_regions_piece_size(const wrp_program *program) {
+    uint64_t largest = 1;
+    WRP_EACH (region, program->regions)
+        if (!region->size_only) largest = WRP_MAX(largest, region->size);
+    return WRP_MIN(largest, WRP_PIECE_SIZE);
+}
+
 static wrp_status write_all(wrp_sink *sink, const wrp_program *program, wrp_contents contents, void *piece,
                             wrp_error *err) {
     uint32_t count = (uint32_t)program->regions.count;
@@ -74,9 +81,10 @@ static wrp_status write_all(wrp_sink *sink, const wrp_program *program, wrp_cont
 }
 
 wrp_status wrp_regions_write(wrp_sink *sink, const wrp_program *program, wrp_contents contents, wrp_error *err) {
-    void *piece = wrp_block_create(&program->arena.allocator, WRP_PIECE_SIZE, 1);
+    size_t piece_size = wrp_regions_piece_size(program);
+    void *piece = wrp_block_create(&program->arena.allocator, piece_size, 1);
     if (!piece) return WRP_FAIL_NO_MEMORY(err, "saving regions");
     wrp_status status = write_all(sink, program, contents, piece, err);
-    wrp_block_destroy(&program->arena.allocator, piece, WRP_PIECE_SIZE);
+    wrp_block_destroy(&program->arena.allocator, piece, piece_size);
     return status;
 }

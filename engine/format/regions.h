@@ -8,6 +8,9 @@ enum {
     WRP_PIECE_SIZE = 256 << 10
 };
 
+/* Of a piece that will do for all of the program's regions. */
+size_t wrp_regions_piece_size(const wrp_program *program);
+
 WRP_MUST_USE wrp_status wrp_regions_read(wrp_file *file, wrp_section section, wrp_error *err);
 
 uint64_t wrp_regions_section_size(const wrp_program *program);

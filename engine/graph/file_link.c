@@ -6,7 +6,7 @@ static wrp_status link_module(wrp_device *device, const wrp_module_entry *entry,
     wrp_module module = {.device = device, .arena.allocator = *wrp_device_allocator(device), .code = entry->code};
     wrp_bytes library;
     wrp_status status = device->backend->link_module(&module, &library, err);
-    if (status == WRP_OK) status = wrp_linked_write(folder, entry->digest, library, err);
+    if (status == WRP_OK) status = wrp_linked_write(folder, entry->digest, library, 0, err);
     wrp_elf_deinit(&module.elf, wrp_device_allocator(device));
     wrp_arena_deinit(&module.arena);
     if (status != WRP_OK) wrp_module_locate_error(entry, err);

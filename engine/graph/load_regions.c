@@ -35,11 +35,12 @@ static wrp_status upload_region(const wrp_plan *plan, const wrp_source *source, 
 }
 
 static wrp_status upload_regions(const wrp_plan *plan, const wrp_source *source, wrp_error *err) {
-    void *piece = wrp_block_create(wrp_plan_allocator(plan), WRP_PIECE_SIZE, 1);
+    size_t piece_size = wrp_regions_piece_size(&plan->program);
+    void *piece = wrp_block_create(wrp_plan_allocator(plan), piece_size, 1);
     wrp_status status = piece ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "loading regions");
     for (size_t i = 0; status == WRP_OK && i < plan->program.regions.count; i++)
         status = upload_region(plan, source, i, piece, err);
-    wrp_block_destroy(wrp_plan_allocator(plan), piece, WRP_PIECE_SIZE);
+    wrp_block_destroy(wrp_plan_allocator(plan), piece, piece_size);
     return status;
 }
 

@@ -43,7 +43,10 @@ static void destroy(wrp_object *object) {
 wrp_status wrp_object_digest(const wrp_object *object, wrp_stream *stream, wrp_digest *digest, wrp_error *err) {
     *digest = (wrp_digest){0};
     if (object->shape.type != WRP_OBJECT_MESH) return WRP_OK;
-    void *piece = wrp_block_create(&object->arena.allocator, WRP_PIECE_SIZE, 1);
+    uint64_t largest = WRP_MAX(wrp_object_array_size(&object->shape, WRP_POSITIONS),
+                               wrp_object_array_size(&object->shape, WRP_INDICES));
+    size_t piece_size = WRP_MIN(largest + 1, WRP_PIECE_SIZE);
+    void *piece = wrp_block_create(&object->arena.allocator, piece_size, 1);
     wrp_status status = piece ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "reading a mesh");
     for (size_t which = WRP_POSITIONS; which <= WRP_INDICES; which++) {
         uint64_t total = wrp_object_array_size(&object->shape, which);
@@ -54,7 +57,7 @@ wrp_status wrp_object_digest(const wrp_object *object, wrp_stream *stream, wrp_d
             if (status == WRP_OK) *digest = wrp_digest_of((wrp_bytes){piece, size}, digest->low);
         }
     }
-    wrp_block_destroy(&object->arena.allocator, piece, WRP_PIECE_SIZE);
+    wrp_block_destroy(&object->arena.allocator, piece, piece_size);
     return status;
 }
 

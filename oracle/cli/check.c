@@ -191,6 +191,8 @@ static int only_write(pool *memory, const request *asked) {
 /* Tries each platform that a chosen mode needs, once. */
 static int find_platforms(check_settings *settings, results *all) {
     static const char *const prefixes[] = {[ON_GPU] = "cuda", [ON_MODEL] = "model", [ON_WARP] = "warp"};
+    outcome cpu = platform_try(&all->memory, &(platform){.kind = ON_CPU});
+    if (cpu.verdict != VERDICT_PASS) return complain(EXIT_COULD_NOT_RUN, "%s", cpu.detail);
     bool tried[PLATFORM_KINDS] = {[ON_CPU] = true};
     for (size_t i = 0; i < MODE_COUNT; i++) {
         const oracle_mode *mode = &all_modes[i];

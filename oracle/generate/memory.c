@@ -54,7 +54,10 @@ static uint64_t awkward_scalar(uint64_t *state, size_t width, uint64_t rarity, b
     double value = (double)(int32_t)dice / (double)(UINT64_C(3) << (24 + (dice >> 60)));
     if ((dice >> 32) % rarity == 0) value = specials[next_random(state) % (COUNT_OF(specials) - (is_tame ? 2 : 0))];
     float single = fabs(value) > 3.1e38 ? (float)copysign(INFINITY, value) : (float)value;
-    memcpy(&bits, width == sizeof single ? (void *)&single : (void *)&value, width);
+    if (width == sizeof single)
+        memcpy(&bits, &single, sizeof single);
+    else
+        memcpy(&bits, &value, sizeof value);
     /* NaNs differ in their payloads, which say which of two survived. */
     return isnan(value) ? bits | (dice & 0xff) : bits;
 }
@@ -62,10 +65,11 @@ static uint64_t awkward_scalar(uint64_t *state, size_t width, uint64_t rarity, b
 wrp_view give_awkward_values(builder *b, wrp_view block, uint64_t seed, bool is_tame) {
     if (b->is_measuring) return block;
     size_t width = wrp_type_size(block.type), size = IMAGES * span_size(&block);
-    uint8_t *images = pool_take(&b->t->memory, size, 1);
+    uint8_t *images = pool_take(&b->t->memory, size + sizeof seed, 1);
     uint64_t rarity = is_tame ? 1 + (uint64_t)block.shape[0] / 2 : 5;
+    /* A store of a fixed size is much quicker, and the next one overwrites what was too much. */
     for (size_t at = 0; at < size; at += width)
-        memcpy(images + at, &(uint64_t){awkward_scalar(&seed, width, rarity, is_tame)}, width);
+        memcpy(images + at, &(uint64_t){awkward_scalar(&seed, width, rarity, is_tame)}, sizeof seed);
     return wrp_case_values(b->t, block, images, size);
 }
 

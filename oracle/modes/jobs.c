@@ -35,7 +35,10 @@ outcome run_stage(mode_stage stage, const mode_job *job, worker *in, pool *memor
     char *end = message->strings;
     for (size_t i = 0; i < COUNT_OF(string_members); i++)
         if (*string_of(job, i)) end = stpcpy(end, *string_of(job, i)) + 1;
-    return worker_run(in, memory, (wrp_bytes){message, size}, timeout_seconds);
+    /* A process that has recorded or loaded before could hide what a load fails to set up. A GPU's context is too slow
+     * to make for each. */
+    bool in_fork = stage == STAGE_LOAD && job->on.kind == ON_CPU;
+    return worker_run(in, memory, &(worker_job){{message, size}, timeout_seconds, in_fork});
 }
 
 void serve_stage(void *message) {

@@ -9,12 +9,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Moves blocks of every size, even where addresses are not randomised. */
-static void shift_heap(pool *memory) {
-    for (size_t size = 1; size < 100000; size += 1 + size / 16) pool_take(memory, size, 1);
-}
+/* Moves all later blocks, even where addresses are not randomised. Untouched, it costs no pages. */
+enum {
+    HEAP_SHIFT = 1234567
+};
 
 static void save(pool *memory, const mode_job *job, wrp_graph *graph, const char *name) {
     wrp_error err;
@@ -119,7 +120,7 @@ static void learn_new_handles(pool *memory, const wrp_case *t, wrp_graph *graph,
 void run_loaded(const void *input) {
     const mode_job *job = input;
     pool memory = {0};
-    shift_heap(&memory);
+    void *volatile shift = malloc(HEAP_SHIFT);
     descriptions described;
     const wrp_case *t = describe_first(&described, job);
     chart places = chart_read(&memory, job->folder, t);
@@ -146,5 +147,6 @@ void run_loaded(const void *input) {
     capture_and_save(&memory, job, t, &places, "captured_again");
     expect_same_file(&memory, job, "captured_again.wrp", "the same program, saved by another process,");
     free_descriptions(&described);
+    free(shift);
     pool_free(&memory);
 }

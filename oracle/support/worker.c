@@ -15,9 +15,10 @@ enum {
     MOST_KEPT_BLOCK = 16 << 20
 };
 
-/* One message on the channel. A byte comes back once the job has passed. */
+/* One message on the channel. A wait status comes back, unless the job ends the worker. */
 typedef struct request {
     unsigned timeout_seconds;
+    bool in_fork;
     _Alignas(max_align_t) char job[32 << 10];
 } request;
 
@@ -61,18 +62,19 @@ static int wait_for_exit(const worker *w) {
     return status;
 }
 
-outcome worker_run(worker *w, pool *memory, wrp_bytes job, unsigned timeout_seconds) {
+outcome worker_run(worker *w, pool *memory, const worker_job *job) {
     static request asked;
-    if (job.size > sizeof asked.job) return failure(memory, FAIL_OTHER, "its paths are too long");
-    asked.timeout_seconds = timeout_seconds;
-    memcpy(asked.job, job.data, job.size);
+    if (job->message.size > sizeof asked.job) return failure(memory, FAIL_OTHER, "its paths are too long");
+    asked.timeout_seconds = job->timeout_seconds;
+    asked.in_fork = job->in_fork;
+    memcpy(asked.job, job->message.data, job->message.size);
     if ((!w->process && !start(w)) || blank_report_file(w->report_file) < 0)
         return failure(memory, FAIL_OTHER, "cannot run a process: %s", strerror(errno));
-    char reply;
-    if (send(w->channel, &asked, offsetof(request, job) + job.size, MSG_NOSIGNAL) > 0 &&
-        TEMP_FAILURE_RETRY(recv(w->channel, &reply, 1, 0)) == 1)
-        return job_judge(memory, w->report_file, 0, timeout_seconds);
-    outcome result = job_judge(memory, w->report_file, wait_for_exit(w), timeout_seconds);
+    int status;
+    if (send(w->channel, &asked, offsetof(request, job) + job->message.size, MSG_NOSIGNAL) > 0 &&
+        TEMP_FAILURE_RETRY(recv(w->channel, &status, sizeof status, 0)) == sizeof status)
+        return job_judge(memory, w->report_file, status, job->timeout_seconds);
+    outcome result = job_judge(memory, w->report_file, wait_for_exit(w), job->timeout_seconds);
     forget(w);
     return result;
 }
@@ -81,6 +83,20 @@ void worker_stop(worker *w) {
     if (!w->process) return;
     wait_for_exit(w);
     forget(w);
+}
+
+/* Returns a wait status. */
+static int serve_request(request *asked, int report_file, void (*serve)(void *job)) {
+    int status = 0;
+    pid_t child = asked->in_fork ? fork_for_job() : 0;
+    if (child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child) return status;
+    job_begin(report_file, asked->timeout_seconds);
+    if (child) job_fail("cannot run a process: %s", strerror(errno));
+    serve(asked->job);
+    alarm(0);
+    job_report_pass();
+    if (asked->in_fork) _exit(0);
+    return 0;
 }
 
 void worker_serve(int argc, char **argv, void (*serve)(void *job)) {
@@ -92,11 +108,8 @@ void worker_serve(int argc, char **argv, void (*serve)(void *job)) {
     mallopt(M_TRIM_THRESHOLD, 4 * MOST_KEPT_BLOCK);
     static request asked;
     while (TEMP_FAILURE_RETRY(recv(channel, &asked, sizeof asked, 0)) > 0) {
-        job_begin(report_file, asked.timeout_seconds);
-        serve(asked.job);
-        alarm(0);
-        job_report_pass();
-        if (send(channel, "", 1, MSG_NOSIGNAL) != 1) _exit(1);
+        int status = serve_request(&asked, report_file, serve);
+        if (send(channel, &status, sizeof status, MSG_NOSIGNAL) != sizeof status) _exit(1);
     }
     _exit(0);
 }

@@ -13,8 +13,13 @@ typedef struct worker {
     int channel, report_file;
 } worker;
 
-/* `serve` gets a copy of the job's bytes. */
-outcome worker_run(worker *w, pool *memory, wrp_bytes job, unsigned timeout_seconds);
+typedef struct worker_job {
+    wrp_bytes message; /* `serve` gets a copy */
+    unsigned timeout_seconds;
+    bool in_fork; /* so that it leaves nothing in the worker, and cannot end it */
+} worker_job;
+
+outcome worker_run(worker *w, pool *memory, const worker_job *job);
 void worker_stop(worker *w);
 
 /* The program hands over to worker_serve what follows this verb. */
