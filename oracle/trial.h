@@ -23,7 +23,7 @@ extern const oracle_mode all_modes[MODE_COUNT];
 const oracle_mode *find_mode(const char *name);
 
 typedef struct worker_pairs {
-    worker of[PLATFORM_KINDS][2]; /* for each platform, one that runs and one that only loads */
+    worker of[PLATFORM_KINDS][2]; /* for each platform, one that runs and one that loads */
     worker warm[STAGE_COUNT];     /* for each stage on the CPU */
 } worker_pairs;
 

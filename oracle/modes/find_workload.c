@@ -42,6 +42,8 @@ const wrp_case *describe_first(descriptions *all, const mode_job *job) {
 }
 
 const wrp_case *describe_again(descriptions *all) {
+    /* A recipe has no state that could change. */
+    if (!all->workload.name) return all->cases.items[0];
     wrp_case *next = case_describe_again(&all->workload, all->cases.items[0]);
     return *APPEND(&all->memory, all->cases) = next;
 }

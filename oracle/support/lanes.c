@@ -34,6 +34,7 @@ unsigned core_count(void) {
 
 static _Noreturn void become_lane(const dispatcher *d, int descriptor) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    pool_keep_pages();
     FILE *answers = fdopen(descriptor, "wb");
     for (uint64_t task; answers && (task = atomic_fetch_add(d->next_task, 1)) < d->work->task_count;) {
         json_t *answer = d->work->run(d->work->user, task);

@@ -1,10 +1,15 @@
 #include "oracle/support/pool.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    MOST_KEPT_BLOCK = 16 << 20
+};
 
 struct pool_block {
     struct pool_block *older;
@@ -66,4 +71,9 @@ void pool_free(pool *from) {
         from->newest = block->older;
         free(block);
     }
+}
+
+void pool_keep_pages(void) {
+    mallopt(M_MMAP_THRESHOLD, MOST_KEPT_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, 4 * MOST_KEPT_BLOCK);
 }

@@ -18,6 +18,8 @@ __attribute__((returns_nonnull)) void *pool_take(pool *from, size_t count, size_
 __attribute__((returns_nonnull)) void *pool_copy(pool *from, const void *data, size_t size);
 __attribute__((returns_nonnull)) PRINTF_LIKE(2) char *pool_format(pool *from, const char *format, ...);
 void pool_free(pool *from);
+/* For a process that runs many jobs. Each would otherwise give its pages back, for the next to fault them in again. */
+void pool_keep_pages(void);
 /* For what a library could not allocate. */
 _Noreturn void pool_run_out(void);
 

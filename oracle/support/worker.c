@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,10 +9,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum {
-    MOST_KEPT_BLOCK = 16 << 20
-};
 
 /* One message on the channel. A wait status comes back, unless the job ends the worker. */
 typedef struct request {
@@ -29,6 +24,8 @@ static _Noreturn void become_worker(int channel, int report_file) {
     snprintf(numbers[1], sizeof numbers[1], "%d", report_file);
     fcntl(channel, F_SETFD, 0);
     fcntl(report_file, F_SETFD, 0);
+    /* Page faults are most of what a fork costs. */
+    setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
     execl("/proc/self/exe", "wrp", WORKER_VERB, numbers[0], numbers[1], (char *)NULL);
     job_fail("cannot start a fresh process: %s", strerror(errno));
 }
@@ -103,9 +100,7 @@ void worker_serve(int argc, char **argv, void (*serve)(void *job)) {
     if (argc != 2) exit(2);
     int channel = (int)strtol(argv[0], NULL, 10), report_file = (int)strtol(argv[1], NULL, 10);
     fcntl(channel, F_SETFD, FD_CLOEXEC);
-    /* Each job would otherwise give its pages back, for the next one to fault them in again. */
-    mallopt(M_MMAP_THRESHOLD, MOST_KEPT_BLOCK);
-    mallopt(M_TRIM_THRESHOLD, 4 * MOST_KEPT_BLOCK);
+    pool_keep_pages();
     static request asked;
     while (TEMP_FAILURE_RETRY(recv(channel, &asked, sizeof asked, 0)) > 0) {
         int status = serve_request(&asked, report_file, serve);
