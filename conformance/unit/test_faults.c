@@ -10,10 +10,10 @@ TEST(faults, each_links_and_those_that_a_workload_meets_are_caught) {
     EXITS(0, getenv("WRP_MODEL") ? "34 of 34 faults linked" : "32 of 34 faults linked", "$WRP_FAULTS --link-only $T");
     EXITS(1, "FAIL memory/copy_at_offsets, cpu-replay", "$T/offset-misapplied/bin/wrp " ONE_WORKLOAD);
     EXITS(0, "2 passed, 0 failed", "$T/loop-metadata-lost/bin/wrp " ONE_WORKLOAD);
-    /* Where the loading process was kept, only the first workload could show it. */
+    /* Its first transpose comes late, when a loading process that was kept would have captured. */
     EXITS(
         1, "FAIL generated/",
-        "$T/load-needs-recorder/bin/wrp check --seed 1 --count 30 --modes cpu-loaded --jobs 1 --fail-fast --shrink 0");
+        "$T/load-needs-recorder/bin/wrp check --seed 2 --count 30 --modes cpu-loaded --jobs 1 --fail-fast --shrink 0");
 }
 
 static void put_text(const char *name, const char *text) {
