@@ -61,19 +61,19 @@ WRP_WORKLOAD(vectors_of_512_bits) {
     vector_paths(t, WRP_CASE_VECTORS_512);
 }
 
-/* A segment starts every `step` pairs, so they overlap if they are longer than that. */
-static void many_segments(wrp_case *t, int32_t step) {
+/* A segment starts every 61 pairs, so they overlap if they are longer than that. */
+static void many_segments(wrp_case *t, int32_t length) {
     enum {
         SEGMENTS = 280,
-        LENGTH = 61,
-        COUNT = SEGMENTS * LENGTH
+        STEP = 61
     };
+    const int64_t count = (SEGMENTS - 1) * STEP + length;
     int32_t offsets[2 * SEGMENTS];
-    for (int32_t s = 0; s < SEGMENTS; s++) offsets[s] = s * step, offsets[SEGMENTS + s] = s * step + LENGTH;
-    wrp_view bounds = wrp_case_table(t, numbered("bounds", step).text, WRP_I32, 2LL * SEGMENTS);
+    for (int32_t s = 0; s < SEGMENTS; s++) offsets[s] = s * STEP, offsets[SEGMENTS + s] = s * STEP + length;
+    wrp_view bounds = wrp_case_table(t, "bounds", WRP_I32, 2LL * SEGMENTS);
     wrp_case_values(t, bounds, offsets, sizeof offsets);
-    WRP_CALL(t, segmented_sort, .keys = awkward_input(t, numbered("segments", step).text, WRP_F32, 2LL * COUNT, 50),
-             .values = wrp_case_input(t, numbered("riders", step).text, WRP_I32, 2LL * COUNT), .count = COUNT,
+    WRP_CALL(t, segmented_sort, .keys = awkward_input(t, "segments", WRP_F32, 2 * count, 50),
+             .values = wrp_case_input(t, "riders", WRP_I32, 2 * count), .count = (uint64_t)count,
              .starts = part(bounds, 0, SEGMENTS), .ends = part(bounds, SEGMENTS, SEGMENTS));
 }
 
@@ -107,9 +107,10 @@ WRP_WORKLOAD(large_on_five_threads) {
     shared_paths(t, WRP_CASE_FIVE_THREADS);
 }
 
+/* It lasts long enough for the helpers to wake, were it shared out. */
 WRP_WORKLOAD(overlapping_segments_on_five_threads) {
     wrp_case_options(t, WRP_CASE_FIVE_THREADS);
-    many_segments(t, 1);
+    many_segments(t, 900);
 }
 
 /* Each size of key and of value has loops of its own. There are pairs enough for three parts. */

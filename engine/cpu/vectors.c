@@ -18,6 +18,8 @@
 #include "engine/cpu/vectors_of_width.h"
 
 #ifdef __x86_64__
+#include <immintrin.h>
+
 #define NAMED(name) name##_256
 #define TARGET __attribute__((target("avx2")))
 #define LANES 8

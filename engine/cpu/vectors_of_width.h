@@ -11,23 +11,37 @@ typedef int32_t integers __attribute__((vector_size(4 * LANES)));
 /* Each lane takes the one `by` before it, or 0. */
 #define SHIFTED(vector, by) SHUFFLE((words){0}, vector, EACH_LANE(EARLIER_LANE, by))
 
+#if LANES == 8
+/* AVX2 is slow to move single lanes between its halves, so each half is summed alone first. */
+TARGET static inline words NAMED(running_sums)(words terms, words *total) {
+    words sums = terms + (words)_mm256_slli_si256((__m256i)terms, 4);
+    sums += (words)_mm256_slli_si256((__m256i)sums, 8);
+    words own = SHUFFLE(sums, sums, 3, 3, 3, 3, 7, 7, 7, 7), other = SHUFFLE(own, own, 4, 5, 6, 7, 0, 1, 2, 3);
+    *total = own + other;
+    return sums + SHUFFLE((words){0}, other, 0, 1, 2, 3, 12, 13, 14, 15);
+}
+#else
+TARGET static inline words NAMED(running_sums)(words terms, words *total) {
+    words sums = terms + SHIFTED(terms, 1);
+    sums += SHIFTED(sums, 2);
+#if LANES == 16
+    sums += SHIFTED(sums, 4);
+    sums += SHIFTED(sums, 8);
+#endif
+    *total = SHUFFLE(sums, sums, EACH_LANE(LAST_LANE, 0));
+    return sums;
+}
+#endif
+
 TARGET static void NAMED(scan)(uint8_t *dst, const uint8_t *src, uint64_t count, bool inclusive) {
     const uint32_t own_part = inclusive ? 0 : UINT32_MAX;
     words carried = {0};
     for (; count >= LANES; count -= LANES, dst += sizeof(words), src += sizeof(words)) {
-        words terms;
+        words terms, total;
         memcpy(&terms, src, sizeof terms);
-        words sums = terms + SHIFTED(terms, 1);
-        sums += SHIFTED(sums, 2);
-#if LANES > 4
-        sums += SHIFTED(sums, 4);
-#endif
-#if LANES > 8
-        sums += SHIFTED(sums, 8);
-#endif
-        words totals = carried + sums - (terms & own_part);
+        words totals = carried + NAMED(running_sums)(terms, &total) - (terms & own_part);
         memcpy(dst, &totals, sizeof totals);
-        carried += SHUFFLE(sums, sums, EACH_LANE(LAST_LANE, 0));
+        carried += total;
     }
     for (uint32_t total = carried[0], term; count; count--, dst += sizeof term, src += sizeof term) {
         memcpy(&term, src, sizeof term);
