@@ -18,7 +18,11 @@ WRP_EMBED(wrp_imports_object, WRP_IMPORTS_OBJECT)
 
 /* Raise it when the link command or the preparation of an object changes. */
 enum {
-    LINK_RECIPE = 1
+    LINK_RECIPE = 2
+};
+
+enum {
+    CACHE_LINE = 64
 };
 
 enum {
@@ -28,6 +32,19 @@ enum {
     LOG,
     WORK_FILE_COUNT
 };
+
+/* Code that starts a cache line has its loops where Warp's loader puts them, whatever else the linker adds. */
+static void align_code(uint8_t *object) {
+    Elf64_Ehdr header;
+    Elf64_Shdr section;
+    memcpy(&header, object, sizeof header);
+    for (size_t i = 0; i < header.e_shnum; i++) {
+        uint8_t *entry = object + header.e_shoff + i * sizeof section;
+        memcpy(&section, entry, sizeof section);
+        if (section.sh_flags & SHF_EXECINSTR) section.sh_addralign = WRP_MAX(section.sh_addralign, CACHE_LINE);
+        memcpy(entry, &section, sizeof section);
+    }
+}
 
 /* Warp calls an entry point whatever its visibility, so dlsym must find it. A "unique" C++ symbol would be shared by
  * all copies of the module, and pin the first in memory. */
@@ -39,6 +56,7 @@ static wrp_status prepare_object(wrp_module *module, wrp_bytes *out, wrp_error *
         if (ELF64_ST_BIND(*info) == STB_GNU_UNIQUE) *info = (uint8_t)ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(*info));
         if (!symbol->is_data) object[symbol->entry_at + offsetof(Elf64_Sym, st_other)] &= (uint8_t)~3U;
     }
+    align_code(object);
     *out = (wrp_bytes){object, module->code.size};
     return WRP_OK;
 }
