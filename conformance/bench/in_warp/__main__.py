@@ -77,7 +77,13 @@ def main() -> None:
     """Serve until the input ends."""
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    wp.set_device("cpu")
+    # Each of a hundred processes would warn that there is no GPU.
+    errors = os.dup(sys.stderr.fileno())
+    os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
+    try:
+        wp.set_device("cpu")
+    finally:
+        os.dup2(errors, sys.stderr.fileno())
     verbs = Verbs()
     for line in sys.stdin:
         verb, arguments = json.loads(line)
