@@ -31,7 +31,7 @@ static void link_ahead(run *current, const folder *scratch, const wrp_file *file
     if (!current->chosen.linked_copy || !file->program.modules.count) return;
     wrp_digest object = file->program.modules.items->digest;
     wrp_status status =
-        RUN_STEP(current, STEP_LINK, wrp_linked_write(scratch->modules, object, stand_in_library(), &current->err));
+        RUN_STEP(current, STEP_LINK, wrp_linked_write(scratch->modules, object, stand_in_library(), 0, &current->err));
     FUZZ_REQUIRE(status == WRP_OK || current->met_fault, "a linked copy cannot be saved: %s", current->err.message);
 }
 

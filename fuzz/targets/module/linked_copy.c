@@ -42,8 +42,8 @@ static void require_written_as(wrp_bytes want, wrp_digest digest, wrp_bytes libr
     pool memory = {0};
     wrp_bytes got;
     wrp_error err;
-    FUZZ_REQUIRE(wrp_linked_write("/dev/null", digest, library, &err) != WRP_OK, "a copy is written with no folder");
-    FUZZ_REQUIRE(wrp_linked_write(scratch_folder(), digest, library, &err) == WRP_OK, "%s", err.message);
+    FUZZ_REQUIRE(wrp_linked_write("/dev/null", digest, library, 0, &err) != WRP_OK, "a copy is written with no folder");
+    FUZZ_REQUIRE(wrp_linked_write(scratch_folder(), digest, library, 0, &err) == WRP_OK, "%s", err.message);
     const char *path = pool_format(&memory, "%s/%s", scratch_folder(), wrp_linked_name_for(digest).text);
     FUZZ_REQUIRE(read_file(&memory, path, &got) && got.size == want.size && memcmp(got.data, want.data, got.size) == 0,
                  "the engine writes another linked copy than the format describes");
