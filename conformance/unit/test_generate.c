@@ -21,6 +21,16 @@ TEST(generate, a_run_is_exactly_its_count_and_the_same_on_any_number_of_cores) {
     json_decref(report);
 }
 
+/* A long run would otherwise fill the memory. */
+TEST(generate, the_processes_that_are_kept_leak_nothing) {
+#ifndef __SANITIZE_ADDRESS__
+    cr_skip_test("it needs a sanitizer");
+#endif
+    EXITS(0, "0 failed",
+          GENERATE
+          "--seed 1 --count 30 --modes reference,eager,cpu-replay,cpu-loaded 2>$T/errors && ! grep Leak $T/errors");
+}
+
 TEST(generate, shards_counted_from_0_or_from_1_make_up_the_run) {
 #define MIXED \
     GENERATE "conformance/workloads/backward.c --corpus corpus/ --count 11 --modes cpu-loaded --only '*/[0bes]*'"

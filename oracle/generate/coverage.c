@@ -199,4 +199,5 @@ void write_coverage(coverage_meter *meter, const char *folder) {
         json_pack("{so so so}", "operations", meter->operations, "features", features, "kernels", meter->kernels);
     if (json_dump_file(all, path, JSON_COMPACT) != 0) job_fail("cannot write '%s': %s", path, strerror(errno));
     json_decref(all);
+    pool_free(&meter->memory);
 }

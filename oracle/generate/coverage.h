@@ -27,6 +27,7 @@ coverage_meter *start_coverage(model *m);
 wrp_status run_measuring_coverage(coverage_meter *meter, const statement_list *statements);
 /* When memory is about to be compared. */
 void close_coverage_round(coverage_meter *meter);
+/* It ends the meter. */
 void write_coverage(coverage_meter *meter, const char *folder);
 
 #endif

@@ -106,5 +106,6 @@ void worker_serve(int argc, char **argv, void (*serve)(void *job)) {
         int status = serve_request(&asked, report_file, serve);
         if (send(channel, &status, sizeof status, MSG_NOSIGNAL) != sizeof status) _exit(1);
     }
-    _exit(0);
+    /* Not _exit, so that a sanitizer reports what the jobs leaked. */
+    exit(0);
 }
