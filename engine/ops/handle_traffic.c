@@ -55,6 +55,10 @@ static wrp_status check_written_handle(const wrp_program *program, wrp_contents 
         wrp_ref source = {moved->src.region, moved->src.offset + along};
         if (size == WRP_HANDLE_SIZE && wrp_holds_handle(program, source)) return WRP_OK;
         WRP_TRY(contents.read(contents.user, source, &written, size, err));
+        /* A part of a handle is another number after a load, even if it is 0 now. */
+        wrp_handle_places parted = wrp_handles_within(program, source, size);
+        WRP_EACH (other, parted)
+            if (!written) WRP_TRY(contents.read(contents.user, *other, &written, WRP_HANDLE_SIZE, err));
     }
     if (!written) return WRP_OK;
     return WRP_FAIL(err, status,
