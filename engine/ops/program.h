@@ -15,7 +15,7 @@ typedef enum wrp_target {
 typedef struct wrp_region {
     uint32_t id, element_size;
     uint64_t size;
-    bool size_only, on_host;
+    bool size_only;
     uint64_t contents_at; /* in the file that it was read from */
 } wrp_region;
 
