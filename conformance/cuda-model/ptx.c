@@ -9,24 +9,28 @@ typedef struct token {
     size_t size;
 } token;
 
+static bool is_word_part(char c) {
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '%' || c == '.';
+}
+
 static void advance(token *at) {
     const char *text = at->text + at->size;
     for (;;) {
-        text += strspn(text, " \t\r\n");
+        while (*text == ' ' || *text == '\t' || *text == '\r' || *text == '\n') text++;
         if (text[0] != '/' || (text[1] != '/' && text[1] != '*')) break;
         const char *closer = text[1] == '/' ? "\n" : "*/", *end = text + 2;
         while (*end && strncmp(end, closer, strlen(closer)) != 0) end++;
         text = *end ? end + strlen(closer) : end;
     }
     size_t size = 0;
-    while (isalnum((unsigned char)text[size]) || (text[size] && strchr("_$%.", text[size]))) size++;
+    while (is_word_part(text[size])) size++;
     if (text[0] == '"') size = 1 + strcspn(text + 1, "\"\n");
     if (text[0] == '"' ? text[size] == '"' : text[0] && !size) size++;
     *at = (token){text, size};
 }
 
 static bool is(const token *at, const char *word) {
-    return at->size == strlen(word) && memcmp(at->text, word, at->size) == 0;
+    return *at->text == *word && at->size == strlen(word) && memcmp(at->text, word, at->size) == 0;
 }
 
 static bool accept(token *at, const char *word) {

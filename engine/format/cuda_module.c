@@ -142,6 +142,11 @@ static wrp_status read_ptx_body(wrp_cuda_code *code, ptx_reader *r, const wrp_al
     bool in_statement = false;
     wrp_bytes entry = {0}; /* a kernel once its body begins */
     while (r->at < r->size) {
+        /* Instructions and their operands are nearly all of a module. */
+        if (is_name_part(r->text[r->at]) || r->text[r->at] == ',') {
+            advance(r);
+            continue;
+        }
         bool is_global = !parentheses && is(r, ".global"); /* in a parameter list it describes a pointer */
         code->has_state |= is_global;
         if (!braces && (is_global || (!parentheses && is(r, ".const")))) {
