@@ -1,7 +1,8 @@
 # `make help` lists the targets. Each configuration builds in its own folder, so sanitizer objects never mix.
 
 CONFIG ?= release
-CFLAGS ?= -O2 -g
+# Under a sanitizer, -O2 -g takes three times as long to compile. Reports need only line numbers.
+CFLAGS ?= $(if $(filter asan tsan,$(CONFIG)),-O1 -g1,-O2 -g)
 JOBS ?= $(shell nproc)
 GENERATED ?= 500
 # How far clang-tidy's analyser explores each function. Its own default is 225000, which takes three times as long.
@@ -15,10 +16,9 @@ endif
 
 FLAGS_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_tsan := -fsanitize=thread -DUNIT_PLAIN
-FLAGS_bundle := -DUNIT_PLAIN
 FLAGS_gcc := -Werror
 FLAGS_clang := -Werror
-JANSSON := $(if $(filter bundle,$(CONFIG)),-l:libjansson.a,-ljansson)
+JANSSON := -ljansson
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wswitch-enum -Wvla -Wmissing-prototypes -Wstrict-prototypes
 # The toolkit's root, or nothing. NVCC=none builds the CPU half alone.
@@ -32,9 +32,10 @@ TOOLCHAIN := $(sort $(wildcard oracle/case/*toolchain.c oracle/translate/* confo
 LANGUAGE += -DWRP_TOOLCHAIN_SUM=$(firstword $(shell cat $(TOOLCHAIN) | cksum))U
 # Results must not depend on whether a compiler fuses a multiply with an add.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -ffp-contract=off -fno-math-errno -pthread -MMD -MP $(CPPFLAGS)
+COMPILE_OBJECT = $(COMPILE) -fvisibility=hidden $(CFLAGS) $(FLAGS_$(CONFIG)) -c $< -o $@
 LINK = $(CC) $(CFLAGS) $(FLAGS_$(CONFIG)) $(LDFLAGS) -pthread
 # It lists the objects, for the tests that link again with one of them changed.
-LINK_PROGRAM = printf '%s\n' $(filter %.o,$^) >$(OUT)/$(@F).objects && \
+LINK_PROGRAM = printf '%s\n' $(filter %.o,$^) >$(@D)/../$(@F).objects && \
     $(LINK) -rdynamic -Wl,-rpath,'$$ORIGIN/../lib' $(filter %.o,$^)
 
 # Without a toolkit, this leaves out the sources that need one.
@@ -54,11 +55,14 @@ objects = $(1:%.c=$(OUT)/obj/%.o)
 
 SONAME := libwrp.so.0
 VENV := build/venv
+# No configuration changes how kernels are compiled.
+CACHE := build/cache
 # .ci/run has insisted on a toolkit before it gets here.
 SET_UP_CUDA := { ci/setup cuda || echo "make: going on with no CUDA toolkit, so nothing of CUDA is checked" >&2; }
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all conformance test gpu-bundle lint format help clean run-unit run-threads run-conformance everything tidy FORCE
+.PHONY: sanitized-programs threads-under-tsan lint-sources
 .DELETE_ON_ERROR:
 
 all: $(OUT)/bin/wrp $(OUT)/bin/wrp-warp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/{wrp,wrp-warp} and build/lib/libwrp.{a,so}
@@ -71,23 +75,16 @@ conformance: ## set up, build, and run every workload in every mode, a generated
 
 test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@ci/setup build test warp && $(SET_UP_CUDA)
-	@$(SUBMAKE) all compat-programs rehearse-bundle fault-objects fuzz-seeds
+	@$(SUBMAKE) all compat-programs rehearse-bundle fault-objects fuzz-seeds sanitized-programs
 	@$(SUBMAKE) CONFIG=asan run-unit
 	@$(SUBMAKE) CONFIG=asan run-fuzz-finds
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150 WARP_PYTHON=none
 	@$(SUBMAKE) run-warp GENERATED=150
-	@$(SUBMAKE) run-wrp-warp rehearse-bench
-	@$(SUBMAKE) CONFIG=tsan run-threads
+	@$(SUBMAKE) run-wrp-warp rehearse-bench threads-under-tsan
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
 	@ci/setup build test lint && $(SET_UP_CUDA)
-	@echo clang-format
-	@clang-format --dry-run --Werror $(FORMATTED)
-	ci/check-layers
-	$(VENV)/bin/ruff check
-	$(VENV)/bin/ruff format --check
-	$(VENV)/bin/mypy
-	@$(SUBMAKE) CONFIG=gcc CC=gcc CFLAGS=-O2 everything
+	@$(SUBMAKE) CONFIG=gcc CC=gcc CFLAGS=-O2 lint-sources everything
 	@$(SUBMAKE) CONFIG=clang CC=clang CFLAGS=-O0 everything tidy
 	@echo "a seed means the same under both compilers"
 	@for cc in gcc clang; do rm -rf build/$$cc/seeds && build/$$cc/bin/wrp check --count 300 --write-c build/$$cc/seeds; done
@@ -108,19 +105,36 @@ help: ## list these targets
 clean: ## remove build/
 	rm -rf build
 
+# They are built while nvcc, which uses one core, compiles the generator's kernels. They embed what `all` makes.
+sanitized-programs: all
+	+@$(SUBMAKE) CONFIG=asan build/asan/bin/unit build/asan/bin/wrp
+
+# Each fork copies the page tables of the quarantine, which by default grows to 256 MiB.
+run-conformance run-unit: export ASAN_OPTIONS ?= quarantine_size_mb=32
 run-conformance: $(OUT)/bin/wrp
 	@mkdir -p $(OUT)/reports
 	@rm -rf $(OUT)/reports/conformance.json $(OUT)/reports/failures
-	@WRP_CACHE_DIR=$(OUT)/cache $< check $(WORKLOADS) --corpus corpus --seed 0 --count $(GENERATED) \
+	@WRP_CACHE_DIR=$(CACHE) $< check $(WORKLOADS) --corpus corpus --seed 0 --count $(GENERATED) \
 	    --jobs $(JOBS) --failures $(OUT)/reports/failures $(CHECK_FLAGS) \
 	    $(if $(CUDA_ROOT),--cuda-modules $(CUDA_WORKLOADS)) --json $(OUT)/reports/conformance.json
 
 run-unit run-threads: export WRP := $(OUT)/bin/wrp
-run-unit run-threads: export WRP_CACHE_DIR := $(OUT)/cache
+run-unit run-threads: export WRP_CACHE_DIR := $(CACHE)
 run-unit: $(OUT)/bin/unit $(OUT)/bin/wrp
 	$< --timeout 300 $(if $(FILTER),--filter '$(FILTER)')
 run-threads: $(OUT)/bin/threads
 	$<
+
+threads-under-tsan: all
+	+@$(SUBMAKE) CONFIG=tsan run-threads
+
+lint-sources:
+	@echo clang-format
+	@clang-format --dry-run --Werror $(FORMATTED)
+	ci/check-layers
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
 
 everything: $(OUT)/bin/wrp $(OUT)/lib/libwrp.so $(OUT)/bin/unit $(call objects,$(C_SOURCES))
 tidy: $(C_SOURCES:%.c=$(OUT)/obj/%.tidy)
@@ -134,7 +148,7 @@ $(OUT)/obj/%.tidy: $(OUT)/obj/%.o .clang-tidy
 $(OUT)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	@echo "  cc $<"
-	@$(COMPILE) -fvisibility=hidden $(CFLAGS) $(FLAGS_$(CONFIG)) -c $< -o $@
+	@$(COMPILE_OBJECT)
 
 # It is linked into users' modules, so it takes none of the flags that would need a run-time library.
 $(IMPORTS): engine/cpu/runtime/imports.c Makefile

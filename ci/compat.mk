@@ -16,7 +16,7 @@ compat-add: ## enter new corpus files in the manifest, and fingerprint new versi
 compat-programs: $(OUT)/bin/wrp $(OUT)/bin/layouts
 
 run-compat: compat-programs
-	@WRP_CACHE_DIR=$(OUT)/cache $(COMPAT_GATE) --json $(OUT)/reports/compat.json \
+	@WRP_CACHE_DIR=$(CACHE) $(COMPAT_GATE) --json $(OUT)/reports/compat.json \
 	    $(if $(COMPAT_BASE),--base '$(COMPAT_BASE)')
 
 $(OUT)/bin/layouts: $(call objects,$(wildcard conformance/compat/*.c engine/base/*.c engine/ops/*.c engine/format/*.c))

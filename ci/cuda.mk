@@ -111,21 +111,30 @@ TIDY_AS_CPP := clang-tidy --quiet --extra-arg-before=-xc++ \
     --checks=-performance-no-int-to-ptr,-bugprone-suspicious-include,-misc-non-private-member-variables-in-classes
 AS_CPP := -std=c++17 -I. -Iengine/include -fno-caret-diagnostics
 
-# ---- The bundle. Its programs are those of CONFIG=bundle, which need only the C library ----
+# ---- The bundle. Its programs need only the C library, so they link Jansson statically and do without Criterion ----
 
+BUNDLED := $(addprefix build/bundle/bin/,wrp gpu-tests gpu-timing probe)
 # The tests that hold on any driver.
-$(OUT)/bin/gpu-tests: $(call objects,$(addprefix conformance/unit/,harness.c cuda_harness.c plain/runner.c) \
+BUNDLED_TESTS := $(patsubst %.c,build/bundle/obj/%.o,$(addprefix conformance/unit/,harness.c cuda_harness.c plain/runner.c) \
     $(wildcard conformance/unit/test_cuda_backend*.c))
-$(OUT)/bin/gpu-timing: $(call objects,conformance/bench/gpu_timing.c)
-$(OUT)/bin/gpu-tests $(OUT)/bin/gpu-timing: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_SOURCES))
+
+$(BUNDLED_TESTS): build/bundle/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "  cc $<"
+	@$(COMPILE_OBJECT) -DUNIT_PLAIN
+-include $(BUNDLED_TESTS:.o=.d)
+
+build/bundle/bin/wrp: $(call objects,$(ORACLE_SOURCES) $(ENGINE_SOURCES))
+build/bundle/bin/gpu-tests: $(BUNDLED_TESTS)
+build/bundle/bin/gpu-timing: $(call objects,conformance/bench/gpu_timing.c)
+build/bundle/bin/gpu-tests build/bundle/bin/gpu-timing: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_SOURCES))
+build/bundle/bin/probe: $(call objects,$(wildcard conformance/cuda-model/probe/*.c))
+$(BUNDLED):
 	@mkdir -p $(@D)
 	@echo "  ld $@"
-	@$(LINK_PROGRAM) $(JANSSON) -lm -o $@
+	@$(LINK_PROGRAM) -l:libjansson.a -Wl,--as-needed -lm -o $@
 
-BUNDLED := $(addprefix build/bundle/,bin/wrp bin/gpu-tests bin/gpu-timing cuda-model/probe)
-
-pack-bundle: all cuda-workloads
-	+@$(SUBMAKE) CONFIG=bundle $(BUNDLED)
+pack-bundle: all cuda-workloads $(BUNDLED) build/cuda/probe/kernels.twin.so
 	@echo "pack $(BUNDLE)"
 	@rm -rf $(BUNDLE) && mkdir -p $(addprefix $(BUNDLE)/,bin lib modules probe cuda-model)
 	@cp $(BUNDLED) $(BUNDLE)/bin && cp $(OUT)/lib/libwrp-cub.so $(BUNDLE)/lib

@@ -15,7 +15,7 @@ run-conformance run-warp: export WRP_WARP_PYTHON := $(WARP_PYTHON)
 run-warp: $(OUT)/bin/wrp
 	@mkdir -p $(OUT)/reports
 	@rm -rf $(OUT)/reports/warp.json $(OUT)/reports/warp-failures
-	@WRP_CACHE_DIR=$(OUT)/cache $< check conformance/warp/warp_faults.c $(WORKLOADS) --seed 0 --count $(GENERATED) \
+	@WRP_CACHE_DIR=$(CACHE) $< check conformance/warp/warp_faults.c $(WORKLOADS) --seed 0 --count $(GENERATED) \
 	    --modes warp-loaded --jobs $(JOBS) --failures $(OUT)/reports/warp-failures --json $(OUT)/reports/warp.json
 
 # Starting Warp takes a second, so only the tests that are about it have it.
@@ -26,11 +26,13 @@ $(OUT)/bin/wrp-warp: oracle/warp/launcher.sh
 	@mkdir -p $(@D)
 	@sed 's|@TO_ROOT@|$(shell realpath -m --relative-to=$(@D) .)|' $< >$@ && chmod +x $@
 
-WRP_WARP_SETTINGS = WRP=$(abspath $(OUT)/bin/wrp) WRP_CACHE_DIR=$(abspath $(OUT)/cache) \
+WRP_WARP_SETTINGS = WRP=$(abspath $(OUT)/bin/wrp) WRP_CACHE_DIR=$(abspath $(CACHE)) \
     WARP_CACHE_PATH=$(abspath build/warp-kernels)
 
 # A process for each file, so that they run side by side.
 run-wrp-warp: $(patsubst conformance/warp/%.py,run-%,$(wildcard conformance/warp/test_*.py))
+# NumPy's idle threads would spin at the start of each of hundreds of processes.
+run-test_%: export OPENBLAS_NUM_THREADS := 1
 run-test_%: all
 	@$(WRP_WARP_SETTINGS) $(WARP_PYTHON) -m pytest -q -p no:cacheprovider conformance/warp/test_$*.py
 

@@ -25,7 +25,7 @@ static void expect_caught(const char *file, const char *right, const char *wrong
     EXITS(
         0, "",
         "mkdir $T/bin && ln -s \"$PWD/$WRP_MODEL\" $T && program=%s && cc -rdynamic -s $T/planted.o -o $T/bin/$program "
-        "$(grep -v -x -F build/bundle/obj/engine/%s.o build/bundle/$program.objects) -ljansson -lm",
+        "$(grep -v -x -F build/obj/engine/%s.o build/bundle/$program.objects) -ljansson -lm",
         is_oracle ? "wrp" : "gpu-tests", file);
     EXITS(1, words, "$T/bin/%s", command);
 }

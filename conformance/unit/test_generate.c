@@ -113,14 +113,21 @@ TEST(generate, progress_shows_on_a_terminal_alone) {
     EXITS(1, "", GENERATE "--count 3 --modes eager 2>&1 | grep 'of 3 workloads'");
 }
 
+/* For a test that compiles all of the generator's kernels anew, which is slow at -O2. */
+static void compile_without_optimising(void) {
+    EXITS(0, "", "printf '#!/bin/sh\\nexec cc \"$@\" -O0\\n' >$T/cc && chmod +x $T/cc");
+    setenv("WRP_CC", in_scratch("cc"), true);
+}
+
 /* Every input and answer of one run must be in the other. */
 TEST(generate, a_workload_written_as_c_is_the_same_workload) {
 #define DIGESTS(folder) \
     "(cd $T/" folder    \
     " && find . -name '*.bin' | xargs md5sum | sed -E 's|  .*(0x[0-9a-f]*).*/(r[0-9]*_[a-z]*).*| \\1 \\2|' | sort)"
     EXITS(0, "", GENERATE "--seed 5 --count 16 --write-c \"$T/as c\"");
-    EXITS(0, " 0 failed", "$WRP check \"$T/as c/generated.c\" --modes cpu-loaded --save $T/a");
     EXITS(0, " 0 failed", GENERATE "--seed 5 --count 16 --modes cpu-loaded --save $T/b");
+    compile_without_optimising();
+    EXITS(0, " 0 failed", "$WRP check \"$T/as c/generated.c\" --modes cpu-loaded --save $T/a");
     EXITS(0, "", DIGESTS("a") " >$T/list && test $(wc -l <$T/list) -gt 300 && " DIGESTS("b") " | cmp - $T/list");
     EXITS(2, "File exists", GENERATE "--count 1 --write-c \"$T/as c\"");
 }
@@ -192,6 +199,7 @@ TEST(generate, a_case_passes_once_its_fault_is_fixed_and_for_no_other_reason) {
 
 TEST(generate, a_damaged_cache_is_made_again) {
 #define OWN_CACHE "WRP_CACHE_DIR=$T/cache " GENERATE "--count 5 --modes eager"
+    compile_without_optimising();
     EXITS(0, "5 passed", OWN_CACHE);
     EXITS(0, "5 passed", "truncate -s 99 $T/cache/*/generated_common*o $T/cache/*/*.h && " OWN_CACHE);
 }
