@@ -148,5 +148,5 @@ pack-bundle: all cuda-workloads $(BUNDLED) build/cuda/probe/kernels.twin.so
 
 rehearse-bundle: pack-bundle
 	@rm -rf build/bundle/rehearsal
-	$(BUNDLE)/run --model build/bundle/rehearsal
+	WRP_CACHE_DIR=$(abspath $(CACHE)) $(BUNDLE)/run --model build/bundle/rehearsal
 endif
