@@ -33,7 +33,8 @@ static void print_rules(const wrp_format *format) {
                  {"old meshes", format->old_meshes},
                  {"wide extents", format->wide_extents},
                  {"strict segments", format->strict_segments},
-                 {"names its producer", format->names_producer}};
+                 {"names its producer", format->names_producer},
+                 {"additions", format->has_additions}};
     for (size_t i = 0; i < WRP_COUNT_OF(rules); i++)
         if (rules[i].is_set) printf("rule: %s\n", rules[i].name);
 }
@@ -41,7 +42,7 @@ static void print_rules(const wrp_format *format) {
 static void print_op(const wrp_format *format, const wrp_op_desc *desc, uint32_t opcode) {
     printf("op %" PRIu32 " %s, %zu bytes:", opcode, desc->name, desc->fixed_size);
     for (const wrp_field *field = desc->fields; field->name; field++) {
-        if (!holds_field(format, field)) continue;
+        if (!wrp_format_is_since(format, field->since_wrpx)) continue;
         printf(" %s=%s@%u", field->name, wire_name(field->wire), field->at);
         if (field->offset_at) printf("+%u", field->offset_at);
     }
@@ -53,7 +54,7 @@ static bool print_format(const wrp_format *format, const char *folder) {
     printf("format %s-%" PRIu32 "\n", magic, format->version);
     print_rules(format);
     for (uint32_t opcode = 0; opcode < OPCODE_LIMIT; opcode++)
-        if (holds_op(format, wrp_op_desc_of(opcode), opcode)) print_op(format, wrp_op_desc_of(opcode), opcode);
+        if (wrp_format_holds_op(format, opcode)) print_op(format, wrp_op_desc_of(opcode), opcode);
     /* The others are only read, and their captures in the corpus hold them to their layout. */
     bool is_written = wrp_format_for(&(wrp_program){.origin = format}) == format;
     for (wrp_target target = WRP_TARGET_CUDA; is_written && target <= WRP_TARGET_CPU; target++) {

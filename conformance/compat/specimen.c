@@ -7,14 +7,6 @@ enum {
     REGIONS = 61
 };
 
-bool holds_op(const wrp_format *format, const wrp_op_desc *desc, uint32_t opcode) {
-    return desc && !desc->live_only && opcode <= format->last_opcode;
-}
-
-bool holds_field(const wrp_format *format, const wrp_field *field) {
-    return !field->implied || format->extended;
-}
-
 static uint64_t number_for(const char *name, uint64_t salt) {
     return wrp_digest_of(wrp_text_bytes(name), salt).low;
 }
@@ -69,7 +61,7 @@ static void fill_fields(const wrp_format *format, const wrp_op_desc *desc, void 
             *WRP_MEMBER(wrp_ref, fields, field) = place_for(field->name);
         else if (field->wire == WRP_WIRE_TAIL)
             *WRP_MEMBER(wrp_bytes, fields, field) = wrp_text_bytes(field->name);
-        else if (holds_field(format, field))
+        else if (wrp_format_is_since(format, field->since_wrpx))
             *WRP_MEMBER(uint64_t, fields, field) = number_for(field->name, 0);
     }
 }
@@ -109,7 +101,7 @@ static wrp_status fill(wrp_program *program, wrp_error *err) {
     for (uint32_t opcode = 0; opcode < OPCODE_LIMIT; opcode++) {
         wrp_op op = {(wrp_opcode)opcode,
                      .body_ops = {opcode == WRP_OP_IF || opcode == WRP_OP_WHILE, opcode == WRP_OP_IF ? 2 : 0}};
-        if (holds_op(program->origin, wrp_op_desc_of(opcode), opcode)) WRP_TRY(add_op(program, op, err));
+        if (wrp_format_holds_op(program->origin, opcode)) WRP_TRY(add_op(program, op, err));
     }
     return WRP_OK;
 }

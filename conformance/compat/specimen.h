@@ -5,10 +5,6 @@
 
 #include "engine/format/versions.h"
 
-/* Whether a file of that format can have the operation, or the field. */
-bool holds_op(const wrp_format *format, const wrp_op_desc *desc, uint32_t opcode);
-bool holds_field(const wrp_format *format, const wrp_field *field);
-
 /* Saves a program with every list of the metadata and each operation that the format holds, as if it came from there.
  */
 WRP_MUST_USE wrp_status save_specimen(const wrp_format *format, wrp_target target, const char *path, wrp_error *err);

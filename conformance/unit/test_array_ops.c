@@ -209,7 +209,7 @@ TEST(array_ops, damaged_records_are_refused) {
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         REFUSED(open_bytes(file_with(cases[i].record)), WRP_MALFORMED, cases[i].words);
     REFUSED(open_bytes(file_with(WORDS(17, 24, U64(1), U64(0)))), WRP_UNSUPPORTED,
-            "(bvh_refit) names an object that no file holds");
+            "(bvh_refit) names an object that no file of Warp's holds");
 }
 
 TEST(array_ops, a_bad_index_is_an_error_that_names_the_operation) {

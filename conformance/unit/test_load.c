@@ -49,7 +49,7 @@ TEST(load, a_damaged_container_is_refused) {
             "version 21 is not supported (this release reads 3, 10, 13, 14, 15, 16, 18, 20); use a newer wrp, or "
             "recapture");
     REFUSED(open_bytes(patched(file, 4, WORDS(12))), WRP_UNSUPPORTED, "version 12");
-    REFUSED(open_bytes(patched(file, 0, (wrp_bytes){"WRPX\2", 5})), WRP_UNSUPPORTED, "WRPX format version 2");
+    REFUSED(open_bytes(patched(file, 0, (wrp_bytes){"WRPX\3", 5})), WRP_UNSUPPORTED, "WRPX format version 3");
     REFUSED(open_bytes(patched(file, 12, WORDS(NONE))), WRP_MALFORMED, "section count");
     REFUSED(open_bytes(patched(file, 16, WORDS(U64(UINT64_MAX)))), WRP_MALFORMED,
             "says at byte 12 that the section table has");

@@ -89,7 +89,7 @@ static void expect_saved_adder(const char *path, int32_t amount) {
 
 TEST(save, a_shared_library_makes_it_wrpx) {
     wrp_bytes file = saved(adder(load_module(compile_kernels("basic", "-fPIC -shared")), 1, 3));
-    cr_assert_arr_eq(file.data, "WRPX\1\0\0", 8);
+    cr_assert_arr_eq(file.data, "WRPX\2\0\0", 8);
     expect_saved_adder(in_scratch("g"), 3);
     wrp_graph *graph;
     put_file(in_scratch("g.wrp"), patched(unsealed(file), 0, (wrp_bytes){"WRP1\17", 5}));

@@ -6,9 +6,9 @@
 
 TEST(upgrade, it_names_the_format_and_the_releases_that_load_the_result) {
     static const char *const cases[][3] = {
-        {SIMPLE("1.13.0", "3"), "WRPX format 1, from WRP1 format 3", "for Warp it must be recaptured"},
+        {SIMPLE("1.13.0", "3"), "WRPX format 2, from WRP1 format 3", "for Warp it must be recaptured"},
         {SIMPLE("1.14.0", "10"), "WRP1 format 15, from WRP1 format 10", "no record for fills with a value"},
-        {"corpus/warp-1.14.0/format-10/mesh_edge_length", "WRPX format 1",
+        {"corpus/warp-1.14.0/format-10/mesh_edge_length", "WRPX format 2",
          "compiled for the mesh of Warp 1.13 and 1.14"},
         {SIMPLE("1.15.0", "14"), "WRP1 format 15, from WRP1 format 14", "Warp 1.16 to 1.18 can load it"},
         {SIMPLE("1.18.0", "16"), "WRP1 format 16", "Warp 1.18 can load it, and no other release"},

@@ -223,7 +223,7 @@ TEST(versions, from_format_18_a_handle_slot_has_a_count) {
     wrp_bytes streams[] = {WORDS(0), WORDS(1, 11, 68, NONE, NONE, 1, 1, U64(0), U64(0), U64(24), U64(24), 0, 0, 1)};
     for (size_t i = 0; i < COUNT_OF(streams); i++) {
         put_file(in_scratch("g.wrp"), with_slot(18, WORDS(1, U64(0), U64(8), U64(2)), streams[i]));
-        EXITS(0, i ? "WRPX format 1" : "Warp 9.8.7 can load it, and no other release",
+        EXITS(0, i ? "WRPX format 2" : "Warp 9.8.7 can load it, and no other release",
               "$WRP upgrade $T/g $T/new && $WRP diff $T/g $T/new");
     }
 }

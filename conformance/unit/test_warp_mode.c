@@ -23,7 +23,7 @@ TEST(warp_mode, each_way_of_going_wrong_has_its_verdict) {
         {"round_that_cannot_be_asked", "skip", "cannot be changed: it ran 3 of 4 rounds"},
         {"other_bytes_after_such_a_round", "fail", "wrong answer: round 3: 'out'"},
         {"saved_as_wrpx", "skip", "Warp refuses its WRPX file"},
-        {"not_in_the_format_that_it_says", "fail", "the file is not in the format WRPX 1"},
+        {"not_in_the_format_that_it_says", "fail", "the file is not in the format WRPX 2"},
         {"listed_and_wrong", "skip", "Warp is wrong, as listed: it cannot count"},
         {"listed_and_right", "fail", "it lists a fault of Warp that does not show: it cannot count"},
         {"listed_and_wrong_in_another_way", "fail", "that is not the listed fault of Warp"},

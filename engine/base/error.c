@@ -27,6 +27,7 @@ const char *wrp_status_name(wrp_status status) {
     case WRP_RUNAWAY_LOOP: return "runaway loop";
     case WRP_RUN_FAILED: return "run failed";
     case WRP_ABORTED: return "aborted";
+    case WRP_RACE: return "race";
     }
     return "unknown status";
 }

@@ -212,6 +212,7 @@ static void describe_code(const outline *out) {
         text(out, "name", module->name);
         text(out, "file", module->file_name);
         number(out, "arch", module->arch);
+        if (module->is_source) flag(out, "source", true);
         number(out, "size", module->code.size);
         text(out, "digest", wrp_digest_hex(module->digest).digits);
         if (module->linked.size) text(out, "linked", wrp_linked_name_for(module->digest).text);

@@ -1,6 +1,7 @@
 #include "engine/format/metadata.h"
 
 #include "engine/base/options.h"
+#include "engine/format/additions.h"
 #include "engine/format/objects.h"
 #include "engine/format/recipes.h"
 
@@ -107,6 +108,7 @@ wrp_status wrp_metadata_read(wrp_file *file, wrp_reader *section, wrp_error *err
                        i, at);
         }
     }
+    if (file->format->has_additions) WRP_TRY(wrp_additions_read(file, section, err));
     const char *ambiguous = wrp_program_sort_bindings(&file->program);
     if (ambiguous) WRP_TRY(wrp_file_warn(file, err, "binding '%s' names two regions; the later is used", ambiguous));
     if (!wrp_reader_left(section)) return WRP_OK;
@@ -146,4 +148,5 @@ void wrp_metadata_write(wrp_writer *out, const wrp_program *program, const wrp_f
         wrp_put_integer(out, wrp_program_region_id(program, binding->start), 4);
     }
     wrp_object_entries_write(out, program, format);
+    if (format->has_additions) wrp_additions_write(out, program);
 }

@@ -138,7 +138,7 @@ wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, uint32_t *obje
 
 wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_contents contents, wrp_error *err) {
     WRP_EACH (op, program->ops) {
-        if (!wrp_op_desc_of(op->opcode)->live_only) continue;
+        if (wrp_op_desc_of(op->opcode)->since_wrpx < 3) continue;
         wrp_error_set(err, WRP_UNSUPPORTED, "it replays in a live graph, but cannot be saved");
         wrp_op_locate_error(program, op, err);
         return WRP_UNSUPPORTED;

@@ -29,7 +29,7 @@ static wrp_status read_fields(wrp_file *file, const wrp_op_desc *desc, wrp_reade
         } else if (field->wire == WRP_WIRE_TAIL) {
             uint64_t size = desc->tail_size(fields, wrp_reader_left(rest));
             WRP_TRY(read_tail(file, rest, size, WRP_MEMBER(wrp_bytes, fields, field), err));
-        } else if (!field->implied || file->format->extended) {
+        } else if (wrp_format_is_since(file->format, field->since_wrpx)) {
             *WRP_MEMBER(uint64_t, fields, field) = number_at(fixed, field->at, wrp_wire_size(field->wire));
         }
     }
@@ -110,11 +110,11 @@ static wrp_status check_opcode(const wrp_format *format, uint32_t opcode, wrp_er
     if (!desc)
         return WRP_FAIL(err, WRP_UNSUPPORTED,
                         "unknown opcode %" PRIu32 "; use a newer wrp, or if the file is damaged, recapture", opcode);
-    if (desc->live_only)
+    if (wrp_format_holds_op(format, opcode)) return WRP_OK;
+    if (!format->extended && opcode >= WRP_OP_BVH_REFIT && opcode <= WRP_OP_HASH_GRID_UPDATE)
         return WRP_FAIL(err, WRP_UNSUPPORTED,
-                        "opcode %" PRIu32 " (%s) names an object that no file holds; recapture without it", opcode,
-                        desc->name);
-    if (opcode <= format->last_opcode) return WRP_OK;
+                        "opcode %" PRIu32 " (%s) names an object that no file of Warp's holds; recapture without it",
+                        opcode, desc->name);
     return WRP_FAIL(err, WRP_UNSUPPORTED,
                     "opcode %" PRIu32 " (%s) is unknown to format %" PRIu32
                     "; the file is damaged or was relabelled, so restore it, or recapture",

@@ -23,7 +23,7 @@ static void write_fields(wrp_writer *out, const wrp_program *program, const wrp_
         } else if (field->wire == WRP_WIRE_TAIL) {
             wrp_bytes tail = *WRP_MEMBER(const wrp_bytes, fields, field);
             wrp_put_bytes(out, tail.data, tail.size);
-        } else if (!field->implied || format->extended) {
+        } else if (wrp_format_is_since(format, field->since_wrpx)) {
             wrp_put_at(out, start + field->at, WRP_MEMBER(const uint64_t, fields, field), wrp_wire_size(field->wire));
         }
     }

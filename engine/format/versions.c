@@ -1,5 +1,6 @@
 #include "engine/format/versions.h"
 
+#include "engine/format/additions.h"
 #include <stdio.h>
 
 enum {
@@ -26,6 +27,7 @@ static const wrp_format formats[] = {
     {20, .written_by = "Warp 1.20", .last_opcode = 22, .wide_extents = true, .strict_segments = true,
      .names_producer = true},
     {1, .extended = true, .last_opcode = 22, .wide_extents = true},
+    {2, .extended = true, .last_opcode = 22, .wide_extents = true, .has_additions = true},
 };
 
 static const wrp_format *const newest_extended = &formats[WRP_COUNT_OF(formats) - 1];
@@ -38,6 +40,11 @@ const wrp_format *wrp_format_find(bool extended, uint32_t version) {
     for (const wrp_format *format = formats; format <= newest_extended; format++)
         if (format->extended == extended && format->version == version) return format;
     return NULL;
+}
+
+bool wrp_format_holds_op(const wrp_format *format, uint32_t opcode) {
+    const wrp_op_desc *desc = wrp_op_desc_of(opcode);
+    return desc && (desc->since_wrpx ? wrp_format_is_since(format, desc->since_wrpx) : opcode <= format->last_opcode);
 }
 
 const char *wrp_format_magic(bool extended) {
@@ -79,7 +86,7 @@ static const char *why_op_is_beyond(const wrp_program *program, const wrp_op *op
         return ((const wrp_launch_op *)op->fields)->fixed_bounds
                    ? "its kernels were compiled for the launch bounds of Warp 1.13"
                    : NULL;
-    if (op->opcode > format->last_opcode) return "it has an operation that format 15 lacks";
+    if (!wrp_format_holds_op(format, op->opcode)) return "it has an operation that format 15 lacks";
     wrp_footprint footprint;
     if (wrp_op_check(program, op, &footprint, NULL) != WRP_OK) return NULL;
     if (footprint.warp_refuses) return "Warp would refuse the operands of one of its operations";
@@ -99,7 +106,8 @@ const char *wrp_why_beyond_warp(const wrp_program *program) {
         if (!object->shape.item_count) return "Warp cannot query a mesh with no triangles";
         if (origin && origin->old_meshes) return "its kernels were compiled for the mesh of Warp 1.13 and 1.14";
     }
-    return origin && origin->extended ? "it was saved as WRPX before" : NULL;
+    const char *addition = wrp_first_addition(program);
+    return addition ? addition : origin && origin->extended ? "it was saved as WRPX before" : NULL;
 }
 
 const wrp_format *wrp_format_for(const wrp_program *program) {

@@ -17,13 +17,14 @@ struct wrp_format {
     const char *written_by; /* NULL if no release of Warp writes it */
     const char *loaded_by;  /* NULL if none loads it, or only the one that a file names */
     const char *unrecorded; /* work that its writer left out of a capture with no error */
-    uint32_t last_opcode;
+    uint32_t last_opcode;   /* of those that Warp has */
     wrp_launch_layout launch;
     bool kernels_by_key;  /* one kernel is listed for each key, whatever its module */
     bool old_meshes;      /* its kernels read the mesh of 408 bytes */
     bool wide_extents;    /* a launch's go up to 2^32 - 1 */
     bool strict_segments; /* on the CPU, an empty or reversed segment is checked like any other */
     bool names_producer;  /* the metadata has the release, a count for each handle slot, and modules' recipes */
+    bool has_additions;   /* the metadata has objects of every type, and ends in the lists of additions.h */
 };
 
 /* In ascending order, Warp's first. NULL past the last. */
@@ -33,6 +34,11 @@ const wrp_format *wrp_format_find(bool extended, uint32_t version);
 wrp_status wrp_format_refuse(bool extended, uint32_t version, wrp_error *err);
 const char *wrp_format_magic(bool extended);
 
+/* For the since_wrpx of a field or an operation. */
+static inline bool wrp_format_is_since(const wrp_format *format, uint32_t wrpx_version) {
+    return !wrpx_version || (format->extended && format->version >= wrpx_version);
+}
+bool wrp_format_holds_op(const wrp_format *format, uint32_t opcode);
 /* Whether the two are read in the same way, as 13 to 15 are. */
 bool wrp_formats_are_alike(const wrp_format *a, const wrp_format *b);
 

@@ -14,10 +14,12 @@ struct wrp_stream {
     atomic_bool is_shared; /* the caller has its native handle, and may issue work that we do not see */
 };
 
-/* Memory that was declared to hold handles. It goes by address, since other buffers may wrap the same memory. */
+/* Memory that was declared to hold handles, or pointers. It goes by address, since other buffers may wrap the same
+ * memory. */
 typedef struct wrp_handle_run {
     const wrp_buffer *buffer; /* not retained */
     uint64_t address, step, count;
+    bool holds_pointers;
 } wrp_handle_run;
 
 struct wrp_device {
@@ -43,6 +45,7 @@ struct wrp_device {
     pthread_mutex_t lock;
     WRP_LIST(wrp_object *) objects; /* every live one, by handle */
     WRP_LIST(wrp_handle_run) declarations;
+    wrp_buffer *newest_buffer; /* every live one follows it, for stored pointers to be traced to */
 };
 
 static inline const wrp_allocator *wrp_device_allocator(const wrp_device *device) {

@@ -160,7 +160,7 @@ wrp_status wrp_graph_region(const wrp_graph *graph, size_t index, wrp_region_inf
         return WRP_FAIL(err, WRP_NOT_FOUND, "the graph has %zu regions, so none at index %zu",
                         wrp_graph_region_count(graph), index);
     const wrp_region *region = &graph->plan.program.regions.items[index];
-    wrp_region_info ours = {info->struct_size, region->id, region->size, region->size_only};
+    wrp_region_info ours = {info->struct_size, region->id, region->size, region->size_only, region->on_host, NULL};
     return WRP_SIZED_WRITE(wrp_region_info, info, &ours, err);
 }
 

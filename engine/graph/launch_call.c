@@ -16,14 +16,7 @@ static wrp_status use_module(wrp_plan *plan, wrp_module *module, uint32_t *index
     *index = (uint32_t)plan->modules.count;
     if (!WRP_LIST_PUSH(wrp_plan_allocator(plan), plan->modules, module)) return WRP_FAIL_NO_MEMORY(err, "a module");
     wrp_module_retain(module);
-    wrp_module_entry entry = {.id = module->id.digits,
-                              .name = module->name,
-                              .arch = module->cuda.arch,
-                              .code = module->code,
-                              .shared_library = module->elf.shared_library,
-                              .beyond_warp = module->elf.beyond_warp != NULL,
-                              .uses_cpu_blocks = module->elf.uses_cpu_blocks};
-    return wrp_program_add_module(&plan->program, entry, err);
+    return wrp_program_add_module(&plan->program, wrp_module_entry_of(module), err);
 }
 
 static wrp_status use_kernel(wrp_plan *plan, wrp_module *module, const char *name, uint32_t *index, wrp_error *err) {

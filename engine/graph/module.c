@@ -8,6 +8,16 @@ bool wrp_module_has_kernel(const wrp_module *module, const char *symbol) {
                              : wrp_elf_has_function(&module->elf, symbol);
 }
 
+wrp_module_entry wrp_module_entry_of(const wrp_module *module) {
+    return (wrp_module_entry){.id = module->id.digits,
+                              .name = module->name,
+                              .arch = module->cuda.arch,
+                              .code = module->code,
+                              .shared_library = module->elf.shared_library,
+                              .beyond_warp = module->elf.beyond_warp != NULL,
+                              .uses_cpu_blocks = module->elf.uses_cpu_blocks};
+}
+
 wrp_status wrp_module_read_for_cuda(const wrp_device *device, wrp_bytes bytes, wrp_cuda_code *code, wrp_error *err) {
     WRP_TRY(wrp_cuda_code_read(code, bytes, wrp_device_allocator(device), err));
     return wrp_cuda_code_check(code, device->arch, device->driver_version, err);

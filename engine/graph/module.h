@@ -23,6 +23,8 @@ struct wrp_module {
 WRP_MUST_USE wrp_status wrp_module_create(wrp_device *device, const wrp_module_desc *desc, wrp_bytes linked_ahead,
                                           wrp_module **out, wrp_error *err);
 
+/* What a program says of it. The entry borrows from the module. */
+wrp_module_entry wrp_module_entry_of(const wrp_module *module);
 bool wrp_module_has_kernel(const wrp_module *module, const char *symbol);
 /* Reads code as data, and fails unless the device can load it. Deinitialise `code` either way. */
 WRP_MUST_USE wrp_status wrp_module_read_for_cuda(const wrp_device *device, wrp_bytes bytes, wrp_cuda_code *code,

@@ -31,6 +31,7 @@ extern "C" {
 
 typedef struct wrp_device wrp_device;
 typedef struct wrp_stream wrp_stream;
+typedef struct wrp_event wrp_event;
 typedef struct wrp_buffer wrp_buffer;
 typedef struct wrp_module wrp_module;
 typedef struct wrp_object wrp_object;
@@ -61,7 +62,8 @@ typedef enum wrp_status {
     WRP_UNAVAILABLE = 10,  /* this machine has no such device, or no linker */
     WRP_RUNAWAY_LOOP = 11, /* a loop wanted more turns than wrp_limits allows */
     WRP_RUN_FAILED = 12,   /* an operation met data that it cannot work on, or a kernel failed an assertion */
-    WRP_ABORTED = 13       /* the caller gave up; also for callbacks to return */
+    WRP_ABORTED = 13,      /* the caller gave up; also for callbacks to return */
+    WRP_RACE = 14          /* two operations conflict, and no event orders them */
 } wrp_status;
 
 typedef struct wrp_error {
@@ -94,6 +96,8 @@ typedef struct wrp_limits {
 
 /* Open the device without capture support. See wrp_capture. */
 #define WRP_DEVICE_NO_CAPTURE 1U
+/* Let a load compile the modules that a file carries as source, which then run as any module does. */
+#define WRP_DEVICE_COMPILES 2U
 
 typedef struct wrp_device_options {
     size_t struct_size;
@@ -101,15 +105,17 @@ typedef struct wrp_device_options {
     uint64_t flags;   /* WRP_DEVICE_* */
     const wrp_allocator *allocator;
     const wrp_limits *limits;
-    const char *cache_dir; /* for linked modules; default $WRP_CACHE_DIR, $XDG_CACHE_HOME/wrp or ~/.cache/wrp */
-    const char *compiler;  /* the program that links modules; default $WRP_CC or "cc" */
+    const char
+        *cache_dir; /* for linked and compiled modules; default $WRP_CACHE_DIR, $XDG_CACHE_HOME/wrp or ~/.cache/wrp */
+    const char *compiler; /* it links modules, and compiles for the CPU; default $WRP_CC or "cc" */
     /* Libraries, as dlopen takes them. The second is opened by the first operation that needs it. */
     const char *cuda_driver; /* default "libcuda.so.1" */
     const char *cub_library; /* default "libwrp-cub.so" */
     /* For the engine's own work on the host. Neither changes a result, and kernels always run on the caller's thread.
      */
     uint64_t threads; /* with the caller's, and at most 16; default $WRP_THREADS, or the usable processors up to 8 */
-    uint64_t vector_bits; /* at most 128, 256 or 512; default $WRP_VECTOR_BITS, or the processor's widest */
+    uint64_t vector_bits;      /* at most 128, 256 or 512; default $WRP_VECTOR_BITS, or the processor's widest */
+    const char *nvrtc_library; /* it compiles source for a GPU; default "libnvrtc.so.13" */
 } wrp_device_options;
 
 /* Each call makes a separate device, with capture state of its own. Buffers, modules and graphs belong to the device
@@ -129,13 +135,15 @@ WRP_API bool wrp_device_supports_capture(const wrp_device *device);
 /* The device's default stream, valid as long as the device. Work on a stream runs in the order it was issued. */
 WRP_API wrp_stream *wrp_device_stream(wrp_device *device);
 WRP_API wrp_device *wrp_stream_device(const wrp_stream *stream);
+/* A further stream. On the CPU its work is done when the call returns, so it matters only in a capture. */
+WRP_API WRP_MUST_USE wrp_status wrp_stream_create(wrp_device *device, wrp_stream **out, wrp_error *err);
 /* A stream of the caller's: a CUstream or cudaStream_t of the GPU's primary context. It must outlive the calls that are
  * given it, and stays the caller's to destroy. */
 WRP_API WRP_MUST_USE wrp_status wrp_stream_wrap(wrp_device *device, void *native, wrp_stream **out, wrp_error *err);
 WRP_API wrp_stream *wrp_stream_retain(wrp_stream *stream);
 WRP_API void wrp_stream_release(wrp_stream *stream);
 /* The CUstream for the calling thread's own CUDA work, which a capture then takes in too. It is another one while
- * some other thread captures on the stream. NULL on the CPU. */
+ * some other thread captures on the stream, and the capture's own for a stream that has joined one. NULL on the CPU. */
 WRP_API void *wrp_stream_native(wrp_stream *stream);
 /* Waits for all work issued so far. Refused while recording.
  *
@@ -146,10 +154,26 @@ WRP_API void *wrp_stream_native(wrp_stream *stream);
  */
 WRP_API WRP_MUST_USE wrp_status wrp_stream_synchronize(wrp_stream *stream, wrp_error *err);
 
+/* An event marks the work that a stream has been given so far, and a wait puts another stream's later work after that.
+ * A wait goes by the event's last record. Outside a capture, one that was never recorded is waited for at once.
+ *
+ * In a capture, a stream joins by waiting for an event that was recorded there. Its work then runs beside that of the
+ * others, in any order that the events allow. Each body stands alone: it starts on the stream that it is given, waits
+ * only for events that it recorded itself, and like the capture must have waited on that stream for all of its work
+ * by its end. A body uses at most 256 streams. */
+WRP_API WRP_MUST_USE wrp_status wrp_event_create(wrp_device *device, wrp_event **out, wrp_error *err);
+WRP_API wrp_event *wrp_event_retain(wrp_event *event);
+WRP_API void wrp_event_release(wrp_event *event);
+WRP_API WRP_MUST_USE wrp_status wrp_event_record(wrp_stream *stream, wrp_event *event, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_event_wait(wrp_stream *stream, wrp_event *event, wrp_error *err);
+
 /* ---- Buffers and views ----------------------------------------------------------------------------------------- */
 
 /* Leave the contents unspecified, which saves a fill at each launch of a graph. */
 #define WRP_ALLOC_UNINITIALIZED 1U
+/* Host memory that the device reaches too, pinned if that is a GPU. A copy into it is a copy back to the host that a
+ * capture can record: read it at wrp_buffer_pointer once the stream has been waited for. A load allocates it alike. */
+#define WRP_ALLOC_HOST 2U
 
 /* Allocates `size` zero bytes, aligned to 64. This is an operation: inside a capture the buffer gets its address at
  * once, but its contents at each launch. A file then holds its size alone, and work done while that capture is paused
@@ -228,6 +252,10 @@ WRP_API wrp_view wrp_view_with_grad(wrp_view view, wrp_view grad);
 
 /* ---- Modules --------------------------------------------------------------------------------------------------- */
 
+/* The module is C source, written with wrp_kernel.h and including no file of its own. It is compiled now, for this
+ * device, and saved as source. A file whose modules are all source loads on any device that has WRP_DEVICE_COMPILES. */
+#define WRP_MODULE_SOURCE 1U
+
 /* For the CPU, a module is a position-independent ELF object (.o) or a shared library (.so), and for CUDA it is
  * PTX or a cubin, told apart by contents. It is native code, and runs with all the rights of the process. Give `path`
  * or `code`.
@@ -239,6 +267,7 @@ typedef struct wrp_module_desc {
     const char *path;
     wrp_bytes code;
     const char *name; /* for display and in file names; default: the stem of `path`, or "module" */
+    uint64_t flags;   /* WRP_MODULE_* */
 } wrp_module_desc;
 
 WRP_API WRP_MUST_USE wrp_status wrp_module_load(wrp_device *device, const wrp_module_desc *desc, wrp_module **out,
@@ -257,6 +286,8 @@ typedef enum wrp_arg_kind {
     WRP_ARG_STRUCT = 6
 } wrp_arg_kind;
 
+#define WRP_ARG_READ_ONLY 1U
+
 /* Made by the functions below. What it points to must last until the launch call returns, and no longer. */
 typedef struct wrp_arg {
     wrp_arg_kind kind;
@@ -269,7 +300,9 @@ typedef struct wrp_arg {
     wrp_object *object;
     const struct wrp_arg *members;
     size_t member_count;
-    uint64_t reserved[4]; /* zero */
+    const char *name;
+    uint64_t flags;       /* WRP_ARG_READ_ONLY */
+    uint64_t reserved[2]; /* zero */
 } wrp_arg;
 
 WRP_API wrp_arg wrp_arg_i32(int32_t value);
@@ -289,6 +322,12 @@ WRP_API wrp_arg wrp_arg_indexed(wrp_view view, const wrp_view *indices);
 WRP_API wrp_arg wrp_arg_handle(wrp_object *object);
 /* A struct laid out as in C, with zero padding. Members may be of any kind, other structs included. */
 WRP_API wrp_arg wrp_arg_struct(const wrp_arg *members, size_t member_count);
+/* Promises that the kernel writes nothing through the argument: not to its arrays or their gradients, nor to what
+ * pointers stored in those lead to. Only the search for races uses it. */
+WRP_API wrp_arg wrp_arg_read_only(wrp_arg arg);
+/* Makes a binding of an argument or member that holds no array or handle, so that wrp_graph_set changes it between
+ * launches. Each use of one name in a capture has the same type and value. Outside a capture it has no effect. */
+WRP_API wrp_arg wrp_arg_named(const char *name, wrp_arg arg);
 
 /* ---- Operations -------------------------------------------------------------------------------------------------
  * Each runs at once outside a capture, and is recorded, not run, inside one. One with nothing to do (no threads, no
@@ -321,18 +360,18 @@ typedef struct wrp_launch_desc {
  * On the CPU a kernel runs on the caller's stack, and one compiled by Warp needs more than 256 KiB of it. */
 WRP_API WRP_MUST_USE wrp_status wrp_launch(wrp_stream *stream, const wrp_launch_desc *desc, wrp_error *err);
 
-/* Copies and fills take contiguous views, and refuse others with WRP_UNSUPPORTED. wrp_array_fill takes those. */
-
-/* The views have the same size in bytes, and are either the same memory or disjoint. */
+/* Contiguous views have the same size in bytes, and are either the same memory or disjoint. If one is not contiguous,
+ * this is wrp_array_copy, and a contiguous one of as many bytes takes its element and shape. */
 WRP_API WRP_MUST_USE wrp_status wrp_copy(wrp_stream *stream, wrp_view dst, wrp_view src, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_fill_byte(wrp_stream *stream, wrp_view dst, uint8_t value, wrp_error *err);
-/* Lays the pattern end to end. Its size divides that of `dst`. */
+/* Lays the pattern end to end. Its size divides that of `dst`, or if that is not contiguous, of an element. */
 WRP_API WRP_MUST_USE wrp_status wrp_fill(wrp_stream *stream, wrp_view dst, const void *pattern, size_t pattern_size,
                                          wrp_error *err);
-/* Writes host bytes, as they are during this call. `size` is that of `dst`. */
+/* Writes host bytes, as they are during this call. `dst` is contiguous, and `size` is its size. */
 WRP_API WRP_MUST_USE wrp_status wrp_write(wrp_stream *stream, wrp_view dst, const void *data, size_t size,
                                           wrp_error *err);
-/* Waits for the stream, then copies to the host. It cannot be recorded, so it fails a capture that is not paused. */
+/* Waits for the stream, then copies the view's elements to the host, in row-major order. It cannot be recorded, so it
+ * fails a capture that is not paused; see WRP_ALLOC_HOST for a copy that can. */
 WRP_API WRP_MUST_USE wrp_status wrp_read(wrp_stream *stream, wrp_view src, void *data, size_t size, wrp_error *err);
 
 /* Issues work on `stream`. `err` is never NULL. Any status but WRP_OK fails the call that ran the body. */
@@ -457,10 +496,18 @@ typedef struct wrp_bsr_compress_desc {
 /* Stores `value` in each element of `dst`. Along an axis that has a list, only the entries that it names are filled. */
 typedef struct wrp_array_fill_desc {
     size_t struct_size;
-    wrp_view dst;                   /* any rank, with any strides from 0 up; extents and strides are below 2^31 */
+    wrp_view dst;                   /* any rank and strides; extents and the strides' sizes are below 2^31 */
     wrp_view indices[WRP_MAX_RANK]; /* optional: i32, in any order and with repeats */
     wrp_bytes value;                /* one element */
 } wrp_array_fill_desc;
+
+/* Copies between two views of one rank and size of element, which have equally many entries along each axis: those that
+ * its list names, or else all. They may overlap. All is read first, and then written in row-major order. */
+typedef struct wrp_array_copy_desc {
+    size_t struct_size;
+    wrp_view dst, src;                                             /* as for a fill */
+    wrp_view dst_indices[WRP_MAX_RANK], src_indices[WRP_MAX_RANK]; /* likewise */
+} wrp_array_copy_desc;
 
 WRP_API WRP_MUST_USE wrp_status wrp_scan(wrp_stream *stream, const wrp_scan_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_reduce(wrp_stream *stream, const wrp_reduce_desc *desc, wrp_error *err);
@@ -475,6 +522,7 @@ WRP_API WRP_MUST_USE wrp_status wrp_bsr_transpose(wrp_stream *stream, const wrp_
                                                   wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_bsr_compress(wrp_stream *stream, const wrp_bsr_compress_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_array_fill(wrp_stream *stream, const wrp_array_fill_desc *desc, wrp_error *err);
+WRP_API WRP_MUST_USE wrp_status wrp_array_copy(wrp_stream *stream, const wrp_array_copy_desc *desc, wrp_error *err);
 
 /* ---- Objects ----------------------------------------------------------------------------------------------------
  * Kernels query an object through its handle; see wrp_kernel_spatial.h. An object retains the buffers that it is made
@@ -485,8 +533,7 @@ WRP_API WRP_MUST_USE wrp_status wrp_array_fill(wrp_stream *stream, const wrp_arr
 /* Also build what wrp_mesh_winding_number needs. */
 #define WRP_MESH_WINDING 1U
 
-/* A mesh's tree is built once, and again from the same arrays when a file is loaded. So that both agree, a graph is
- * saved only if those arrays still hold what the tree was built from, and each starts at the front of its region. */
+/* After its positions or indices change, refit it before the next query. */
 typedef struct wrp_mesh_desc {
     size_t struct_size;
     wrp_view positions;
@@ -525,7 +572,29 @@ WRP_API uint64_t wrp_object_handle(const wrp_object *object);
  * there. Saving fails if any other number is there, and loading puts the new objects' handles in their places. */
 WRP_API WRP_MUST_USE wrp_status wrp_declare_handles(wrp_view slots, wrp_error *err);
 
-/* These three are operations. A graph that uses a BVH or a hash grid in any way replays, but cannot be saved yet. */
+typedef enum wrp_stored_kind {
+    WRP_STORED_HANDLE = 1,  /* a wrp_handle, or 0 */
+    WRP_STORED_POINTER = 2, /* the address of a byte of a buffer, or NULL */
+    WRP_STORED_ARRAY = 3    /* a wrp_array, whose data and gradient are such pointers */
+} wrp_stored_kind;
+
+typedef struct wrp_stored_member {
+    uint64_t offset; /* in an element */
+    wrp_stored_kind kind;
+} wrp_stored_member;
+
+/* As wrp_declare_handles, for elements that are structs: a view at rank 1 whose stride is its element's size or more.
+ * The graph also retains the buffers that the pointers lead to, and theirs in turn, and a load relocates them. */
+WRP_API WRP_MUST_USE wrp_status wrp_declare_layout(wrp_view elements, const wrp_stored_member *members,
+                                                   size_t member_count, wrp_error *err);
+
+/* These four are operations. A file holds each object as it is when saved, and a load builds the same again. */
+
+/* Fits the mesh's tree, and what goes with it, to the present positions and indices. */
+typedef struct wrp_mesh_refit_desc {
+    size_t struct_size;
+    wrp_object *mesh;
+} wrp_mesh_refit_desc;
 
 /* Fits the tree's nodes to the present boxes. A rebuild also chooses a new tree. */
 typedef struct wrp_bvh_refit_desc {
@@ -546,6 +615,7 @@ typedef struct wrp_hash_grid_update_desc {
     double cell_width; /* about the radius of the queries */
 } wrp_hash_grid_update_desc;
 
+WRP_API WRP_MUST_USE wrp_status wrp_mesh_refit(wrp_stream *stream, const wrp_mesh_refit_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_bvh_refit(wrp_stream *stream, const wrp_bvh_refit_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_bvh_rebuild(wrp_stream *stream, const wrp_bvh_rebuild_desc *desc, wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_hash_grid_update(wrp_stream *stream, const wrp_hash_grid_update_desc *desc,
@@ -593,9 +663,9 @@ WRP_API WRP_MUST_USE wrp_status wrp_capture_resume(wrp_stream *stream, wrp_error
 /* The state of the calling thread's capture. */
 WRP_API wrp_capture_state wrp_capture_query(wrp_stream *stream);
 
-/* Names memory of the graph being captured, whether or not an operation uses it. A binding covers a whole region: a
- * whole buffer, or for wrapped memory all the spans that overlap it. The end refuses one that covers less. It keeps the
- * view's type and shape, in a file too. */
+/* Names memory of the graph being captured, whether or not an operation uses it. It keeps the view's type and shape, in
+ * a file too. Any view will do, but Warp's format holds, and rebinding moves, only a binding of a whole region: a whole
+ * buffer, or for wrapped memory all the spans that overlap it. */
 WRP_API WRP_MUST_USE wrp_status wrp_capture_bind(wrp_stream *stream, const char *name, wrp_view view, wrp_error *err);
 
 /* Begin, `body`, end. On a device without capture support, where wrp_capture_begin is refused, the body's work runs at
@@ -620,8 +690,19 @@ WRP_API bool wrp_graph_replays(const wrp_graph *graph);
 WRP_API uint64_t wrp_graph_builds(wrp_graph *graph);
 
 /* NULL is the default stream. The first operation that fails ends the launch, with the earlier ones done, and the
- * graph can be launched again. A launch cannot be recorded, so it fails a capture that is not paused. */
+ * graph can be launched again. What other streams of the graph have done by then is unspecified.
+ *
+ * In a capture this records the graph as a child: its work as it is now, on the memory that it has now. Later changes
+ * to its bindings' places and to its named values do not reach the parent, which has none of its names. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err);
+
+/* Chooses the order in which the CPU runs the work of several streams: 0 is that of the calls, 1 is as far from that as
+ * the events allow, and any other number seeds a random one. A GPU chooses for itself. */
+WRP_API void wrp_graph_set_order(wrp_graph *graph, uint64_t seed);
+
+/* WRP_RACE, naming both, if an operation may write what another reads or writes, and no event orders the two. A kernel
+ * may write all that it is given, but for wrp_arg_read_only. WRP_OVER_LIMIT if there are too many pairs to compare. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_check_races(wrp_graph *graph, wrp_error *err);
 
 /* One operation of a trace. An if or a loop is a step each time that its condition is read. */
 typedef struct wrp_step {
@@ -668,6 +749,11 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_issue(wrp_graph *graph, wrp_stream *st
 WRP_API size_t wrp_graph_binding_count(const wrp_graph *graph);
 WRP_API const char *wrp_graph_binding_name(const wrp_graph *graph, size_t index);
 
+/* It names a part of its region, or the region's bytes in another order. */
+#define WRP_BINDING_VIEW 1U
+/* It is from wrp_arg_named, and has no memory. */
+#define WRP_BINDING_VALUE 2U
+
 typedef struct wrp_binding_info {
     size_t struct_size;
     uint64_t size;
@@ -675,29 +761,36 @@ typedef struct wrp_binding_info {
     uint32_t lanes;
     int64_t rank;
     int64_t shape[WRP_MAX_RANK];
-    uint64_t region_id; /* 0 for an empty binding */
+    uint64_t region_id; /* 0 for an empty binding, and for a value */
+    uint64_t flags;     /* WRP_BINDING_* */
+    /* Of a view, in bytes: */
+    uint64_t offset;
+    int64_t strides[WRP_MAX_RANK];
 } wrp_binding_info;
 
 WRP_API WRP_MUST_USE wrp_status wrp_graph_binding(const wrp_graph *graph, const char *name, wrp_binding_info *info,
                                                   wrp_error *err);
 
-/* `size` is exactly the binding's. Both wait for earlier launches, and for work on the default stream and on the one
- * that captured the graph. Where memory is declared to hold handles, only 0 or the handle of one of the graph's objects
- * may be set. */
+/* `size` is exactly the binding's, and the elements are in row-major order. Both wait for earlier launches, and for
+ * work on the default stream and on the one that captured the graph. Where memory is declared to hold handles or
+ * pointers, only 0, the handle of one of the graph's objects, or an address in its memory may be set. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_set(wrp_graph *graph, const char *name, const void *data, size_t size,
                                               wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name, void *data, size_t size,
                                               wrp_error *err);
-/* The binding's present address on the device, and its size. Either output may be NULL. */
+/* The present address of the binding's first element, and its size. Either output may be NULL. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_pointer(wrp_graph *graph, const char *name, void **pointer, uint64_t *size,
                                                   wrp_error *err);
+/* The binding's present memory as a view, for work beside the graph or around it in a capture. It is bytes if the graph
+ * has no types. Release the view's buffer, which keeps the graph alive, and is NULL for an empty binding. */
+WRP_API WRP_MUST_USE wrp_status wrp_graph_view(wrp_graph *graph, const char *name, wrp_view *out, wrp_error *err);
 /* For later launches, points the binding, and every use of its region, at a contiguous view of the same size, aligned
  * for the scalars that the graph keeps there. Its type is the binding's, unless one of the two is WRP_U8. Nothing is
  * copied and nothing is rebuilt. CUDA calls that the caller made in the capture keep their addresses.
  *
  * The graph retains that buffer until it is replaced and the launches that use it have finished, and its first memory
  * for good. While two regions share memory, the graph runs but cannot be saved. Memory that an object was made from
- * cannot move, and nothing can move onto it. */
+ * cannot move, and nothing can move onto it. Nor can memory move while a declared pointer leads into it. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_rebind(wrp_graph *graph, const char *name, wrp_view view, wrp_error *err);
 
 /* The objects that the graph holds, in an order that saving and loading keep. It is a borrowed reference, or NULL past
@@ -711,6 +804,8 @@ typedef struct wrp_region_info {
     uint64_t id;
     uint64_t size;
     uint64_t size_only; /* 1 if a file holds no contents for it */
+    uint64_t on_host;   /* 1 if it is from WRP_ALLOC_HOST */
+    void *pointer;      /* its present address */
 } wrp_region_info;
 
 WRP_API size_t wrp_graph_region_count(const wrp_graph *graph);
@@ -772,6 +867,9 @@ WRP_API void wrp_file_release(wrp_file *file);
 WRP_API size_t wrp_file_warning_count(const wrp_file *file);
 WRP_API const char *wrp_file_warning(const wrp_file *file, size_t index);
 
+/* As wrp_graph_check_races. A file with a race is valid, and loads. */
+WRP_API WRP_MUST_USE wrp_status wrp_file_check_races(const wrp_file *file, wrp_error *err);
+
 typedef enum wrp_item_kind {
     WRP_ITEM_RECORD = 1, /* opens items with keys */
     WRP_ITEM_LIST = 2,   /* opens items without */
@@ -794,7 +892,8 @@ typedef struct wrp_item {
 WRP_API void wrp_file_describe(const wrp_file *file, void (*visit)(void *user, const wrp_item *item), void *user);
 
 /* What a region holds once loaded, so zeros if it is size-only. No address shows in a handle slot: it reads as its
- * object's place in the description's "objects", counted from 1, or as 0 for none. */
+ * object's place in the description's "objects", counted from 1, or as 0 for none. A stored pointer reads as its place,
+ * likewise, in all regions laid end to end. */
 WRP_API WRP_MUST_USE wrp_status wrp_file_read(const wrp_file *file, uint64_t region_id, uint64_t offset, void *data,
                                               size_t size, wrp_error *err);
 /* The code of an entry of the description's "modules". It lasts as long as the file. Empty past the last. */

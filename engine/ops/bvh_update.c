@@ -22,10 +22,10 @@ const wrp_op_desc wrp_op_bvh_refit = {.name = "bvh_refit",
                                       .fields = fields,
                                       .check = check,
                                       .call_size = sizeof(wrp_bvh_refit_desc),
-                                      .live_only = true};
+                                      .since_wrpx = 3};
 const wrp_op_desc wrp_op_bvh_rebuild = {.name = "bvh_rebuild",
                                         .struct_size = sizeof(op_fields),
                                         .fields = fields,
                                         .check = check,
                                         .call_size = sizeof(wrp_bvh_rebuild_desc),
-                                        .live_only = true};
+                                        .since_wrpx = 3};

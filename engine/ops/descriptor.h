@@ -24,7 +24,7 @@ typedef struct wrp_field {
     wrp_wire wire;
     uint16_t at, offset_at; /* from the start of the record */
     size_t member;          /* in the decoded struct */
-    bool implied;           /* only WRPX stores it; in a file of Warp's it follows from the version */
+    uint32_t since_wrpx;    /* if not 0, only WRPX stores it, from this version on; elsewhere it is 0 or implied */
     /* Of an operand, which generic code fills from the member of the same name in the public description: */
     size_t call_member;
     wrp_type type;        /* what its view must hold; WRP_NO_TYPE for anything */
@@ -36,7 +36,7 @@ typedef struct wrp_field {
 #define WRP_FIELD_(field, kind, place) .name = #field, .wire = WRP_WIRE_##kind, .at = (place), .member = offsetof(op_fields, field)
 #define WRP_CALL_(field) .call_member = offsetof(op_call, field)
 #define WRP_FIELD(place, kind, field) {WRP_FIELD_(field, kind, place)}
-#define WRP_IMPLIED_FLAG(place, field) {WRP_FIELD_(field, FLAG, place), .implied = true}
+#define WRP_FIELD_SINCE(version, place, kind, field) {WRP_FIELD_(field, kind, place), .since_wrpx = (version)}
 #define WRP_REF(region, offset, field) {WRP_FIELD_(field, REF, region), .offset_at = (offset)}
 #define WRP_OPERAND(region, offset, field, of) \
     {WRP_FIELD_(field, REF, region), .offset_at = (offset), WRP_CALL_(field), .type = WRP_##of}
@@ -98,7 +98,7 @@ typedef struct wrp_op_desc {
      * description. Afterwards, each span is checked against the view that it came from. */
     size_t call_size;
     wrp_status (*from_call)(const void *call, void *fields, wrp_trivial_call *trivial, wrp_error *err);
-    bool live_only; /* no file can hold it */
+    uint32_t since_wrpx; /* if not 0, only WRPX holds it, from this version on */
 } wrp_op_desc;
 
 #define WRP_DECLARE_OP(code, NAME, name) extern const wrp_op_desc wrp_op_##name;

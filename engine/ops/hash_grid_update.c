@@ -39,4 +39,4 @@ const wrp_op_desc wrp_op_hash_grid_update = {.name = "hash_grid_update",
                                              .check = check,
                                              .call_size = sizeof(op_call),
                                              .from_call = from_call,
-                                             .live_only = true};
+                                             .since_wrpx = 3};

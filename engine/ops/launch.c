@@ -8,12 +8,21 @@ enum {
     LARGEST_ALIGNMENT = 256
 };
 
-static const wrp_field fields[] = {
-    WRP_FIELD(8, U32, extents[0]),    WRP_FIELD(12, U32, extents[1]),     WRP_FIELD(16, U32, extents[2]),
-    WRP_FIELD(20, U32, extents[3]),   WRP_FIELD(24, I32, rank),           WRP_FIELD(28, U64, thread_count),
-    WRP_FIELD(36, U64, grid_threads), WRP_FIELD(44, U32, max_blocks),     WRP_FIELD(48, U32, block_size),
-    WRP_FIELD(52, U32, shared_size),  WRP_FIELD(56, U32, looping),        WRP_FIELD(60, FLAG, forward),
-    WRP_FIELD(61, U8, cluster_size),  WRP_IMPLIED_FLAG(62, fixed_bounds), WRP_END};
+static const wrp_field fields[] = {WRP_FIELD(8, U32, extents[0]),
+                                   WRP_FIELD(12, U32, extents[1]),
+                                   WRP_FIELD(16, U32, extents[2]),
+                                   WRP_FIELD(20, U32, extents[3]),
+                                   WRP_FIELD(24, I32, rank),
+                                   WRP_FIELD(28, U64, thread_count),
+                                   WRP_FIELD(36, U64, grid_threads),
+                                   WRP_FIELD(44, U32, max_blocks),
+                                   WRP_FIELD(48, U32, block_size),
+                                   WRP_FIELD(52, U32, shared_size),
+                                   WRP_FIELD(56, U32, looping),
+                                   WRP_FIELD(60, FLAG, forward),
+                                   WRP_FIELD(61, U8, cluster_size),
+                                   WRP_FIELD_SINCE(1, 62, FLAG, fixed_bounds),
+                                   WRP_END};
 
 size_t wrp_bounds_size(const wrp_launch_op *launch) {
     uint64_t extents = launch->fixed_bounds ? WRP_MAX_RANK : launch->rank;

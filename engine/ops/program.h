@@ -15,7 +15,7 @@ typedef enum wrp_target {
 typedef struct wrp_region {
     uint32_t id, element_size;
     uint64_t size;
-    bool size_only;
+    bool size_only, on_host;
     uint64_t contents_at; /* in the file that it was read from */
 } wrp_region;
 
@@ -31,6 +31,7 @@ typedef struct wrp_module_entry {
     uint32_t arch;
     wrp_bytes code; /* borrowed */
     bool shared_library, beyond_warp, uses_cpu_blocks;
+    bool is_source; /* `code` is text, for the loading device to compile */
     /* If it was read from a file: */
     uint64_t position;
     wrp_digest digest; /* of the code */

@@ -11,7 +11,7 @@ static const wrp_field fields[] = {WRP_OPERAND(8, 24, keys, NO_TYPE),
                                    WRP_FIELD(56, I32, count),
                                    WRP_FIELD(60, I32, segment_count),
                                    WRP_FIELD(64, TYPE, type),
-                                   WRP_IMPLIED_FLAG(65, strict),
+                                   WRP_FIELD_SINCE(1, 65, FLAG, strict),
                                    WRP_END};
 
 static wrp_status check_type(uint64_t type, wrp_status status, wrp_error *err) {

@@ -152,7 +152,7 @@ static void unseal(specimen *file) {
 
 static void damage_header(const specimen *file) {
     bool extended = get(file, 3, 1) == 'X';
-    const uint64_t versions[] = {extended ? 0 : 12, extended ? 2 : 21};
+    const uint64_t versions[] = {extended ? 0 : 12, extended ? 3 : 21};
     size_t again_at = section_start(file, METADATA);
     uint64_t again = get(file, again_at, 4);
     for (size_t i = 0; i < COUNT_OF(versions); i++) {

@@ -105,8 +105,8 @@ bool check_format(pool *memory, const mode_job *job, const wrp_case *t) {
                        file_exists(pool_format(memory, "%s/graph_modules", job->folder));
     bool extended = has_library || (t->options & WRP_CASE_BEYOND_WARP);
     if ((t->options & WRP_CASE_EITHER_FORMAT) && file.size >= 4) extended = ((const char *)file.data)[3] == 'X';
-    if (file.size < 8 || memcmp(file.data, extended ? "WRPX\1\0\0" : "WRP1\17\0\0", 8) != 0)
-        wrong_answer("the file is not in the format %s", extended ? "WRPX 1" : "WRP1 15");
+    if (file.size < 8 || memcmp(file.data, extended ? "WRPX\2\0\0" : "WRP1\17\0\0", 8) != 0)
+        wrong_answer("the file is not in the format %s", extended ? "WRPX 2" : "WRP1 15");
     return extended;
 }
 
