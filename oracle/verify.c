@@ -21,6 +21,7 @@ typedef struct verify_job {
     wrp_limits limits;
     platform on;
     bool is_valid, has_warps_objects;
+    uint64_t device_flags;
 } verify_job;
 
 static void require(wrp_status status, const char *what, wrp_error *err) {
@@ -90,11 +91,12 @@ static void run_round(wrp_device *device, wrp_graph *graph, const char *folder, 
 }
 
 typedef struct file_facts {
-    bool is_cuda, is_ours, has_kernels;
+    bool is_cuda, is_ours, has_kernels, has_source;
 } file_facts;
 
 static void note_fact(void *user, const wrp_item *item) {
     file_facts *facts = user;
+    facts->has_source |= item->kind == WRP_ITEM_FLAG && item->key && strcmp(item->key, "source") == 0;
     if (item->kind != WRP_ITEM_TEXT || !item->key) return;
     if (strcmp(item->key, "device") == 0) facts->is_cuda = strncmp(item->bytes.data, "cuda", item->bytes.size) == 0;
     if (strcmp(item->key, "written_by") == 0) facts->is_ours = strncmp(item->bytes.data, "wrp", item->bytes.size) == 0;
@@ -123,9 +125,15 @@ static verify_job job_for(const verify_settings *settings, const char *folder) {
     if (is_valid) wrp_file_describe(file, note_fact, &facts);
     wrp_file_release(file);
     pool_free(&memory);
-    platform_kind kind = !facts.is_cuda ? ON_CPU : settings->on_model ? ON_MODEL : ON_GPU;
-    return (verify_job){folder,         folder,   limits,
-                        {.kind = kind}, is_valid, kind == ON_CPU && facts.has_kernels && !facts.is_ours};
+    bool is_cuda = settings->device ? strcmp(settings->device, "cuda") == 0 : facts.is_cuda;
+    platform_kind kind = !is_cuda ? ON_CPU : settings->on_model ? ON_MODEL : ON_GPU;
+    return (verify_job){folder,
+                        folder,
+                        limits,
+                        {.kind = kind},
+                        is_valid,
+                        kind == ON_CPU && facts.has_kernels && !facts.is_ours,
+                        settings->compiles && facts.has_source ? WRP_DEVICE_COMPILES : 0};
 }
 
 static const char *const mode_names[] = {
@@ -144,8 +152,9 @@ static void run_case(const void *input) {
     const verify_job *job = input;
     pool memory = {0};
     round_list rounds = read_rounds(&memory, job->folder);
-    wrp_device *device = platform_open(
-        &job->on, NULL, WRP_SIZED(wrp_device_options, .allocator = &guarded_allocator, .limits = &job->limits));
+    wrp_device *device = platform_open(&job->on, NULL,
+                                       WRP_SIZED(wrp_device_options, .flags = job->device_flags,
+                                                 .allocator = &guarded_allocator, .limits = &job->limits));
     wrp_graph *graph;
     wrp_error err;
     const char *path = pool_format(&memory, "%s/graph.wrp", job->graph_folder);
@@ -154,7 +163,7 @@ static void run_case(const void *input) {
     wrp_status status =
         wrp_graph_load_from(device, &WRP_SIZED(wrp_file_desc, .path = path, .on_warning = note_warning), &graph, &err);
     if (status == WRP_UNAVAILABLE) job_end(VERDICT_CANNOT_RUN, "%s", err.message);
-    /* A sound capture can mismatch its kind of device only in its processor. */
+    /* A sound capture can mismatch only in its processor, or if another device was asked for. */
     if (status == WRP_MISMATCH && job->is_valid) job_skip("%s", err.message);
     require(status, "loading", &err);
     if (job->has_warps_objects && !runs_warps_objects())
@@ -177,9 +186,12 @@ outcome replay_case(pool *memory, const verify_settings *settings, const char *f
 
 json_t *capture_line(const verify_settings *settings, const char *folder, const char *row, outcome replayed) {
     pool memory = {0};
-    platform_kind on = job_for(settings, folder).on.kind;
-    const char *command = pool_format(&memory, "wrp verify %s%s%s", on == ON_MODEL ? "--model " : "",
-                                      limits_as_options(&memory, settings->limits), shell_path(&memory, folder));
+    verify_job job = job_for(settings, folder);
+    platform_kind on = job.on.kind;
+    const char *device = settings->device ? pool_format(&memory, "--device %s ", settings->device) : "";
+    const char *command = pool_format(&memory, "wrp verify %s%s%s%s%s", job.device_flags ? "--compile " : "", device,
+                                      on == ON_MODEL ? "--model " : "", limits_as_options(&memory, settings->limits),
+                                      shell_path(&memory, folder));
     json_t *line = json_pack("[o]", result_row(row, mode_names[on], replayed, command));
     pool_free(&memory);
     return line;

@@ -8,10 +8,12 @@ typedef struct verify_settings {
     wrp_limits limits; /* its struct_size is not needed */
     unsigned timeout_seconds;
     bool on_model;        /* for a CUDA capture, in place of a GPU */
+    bool compiles;        /* source modules; a capture that has any fails without it */
+    const char *device;   /* "cpu" or "cuda"; NULL for the one that a case was captured on */
     bool gpu_is_optional; /* so that having none is a plain skip */
 } verify_settings;
 
-/* The loaded mode of the device that the case was captured on. */
+/* The loaded mode of the device that replays the case. */
 const char *verify_mode(const verify_settings *settings, const char *folder);
 /* A list of lines, each a list of rows. A capture is a skip if its modules are for another processor, or this machine
  * has no linker or no GPU. */

@@ -1,4 +1,5 @@
 /* Modules. An image is recognised by comparing it with files, which leads to its PTX and its twin. */
+#include "conformance/cuda-model/appended_twin.h"
 #include "conformance/cuda-model/model.h"
 
 #include <dirent.h>
@@ -155,9 +156,11 @@ static void pair_with_twin(struct function *entry, const twin_entry *twin) {
 }
 
 /* Each load opens its own copy, to get its own globals. The file stays open so that no other copy gets its name. */
-static void open_twin(struct module *loaded, const char *stem) {
+static void open_twin(struct module *loaded, const search *found) {
+    const char *stem = found->stem;
     size_t size = 0;
-    char *bytes = read_beside(stem, ".twin.so", &size), path[64];
+    char *bytes = found->has_twin ? read_beside(stem, ".twin.so", &size) : appended_twin(found->image, &size), path[64];
+    if (!bytes && !found->has_twin) return;
     loaded->twin_file = memfd_create("twin", MFD_CLOEXEC);
     if (!bytes || write(loaded->twin_file, bytes, size) != (ssize_t)size) violate("cannot copy %s.twin.so", stem);
     free(bytes);
@@ -207,7 +210,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOpt
         entry->code = loaded->code;
         entry->dynamic_shared_limit = DEFAULT_SHARED_SIZE - entry->static_shared_size;
     }
-    if (wanted.has_twin) open_twin(loaded, wanted.stem);
+    open_twin(loaded, &wanted);
     return CUDA_SUCCESS;
 }
 

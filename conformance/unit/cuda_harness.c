@@ -14,7 +14,8 @@ wrp_device_options cuda_options(void) {
                          .cub_library = getenv("WRP_CUB_LIBRARY"));
     cr_assert_not_null(model);
     model = pool_format(&memory, "%s/" WRP_MODEL_LIBRARY, model);
-    return WRP_SIZED(wrp_device_options, .name = "cuda", .cuda_driver = model, .cub_library = model);
+    return WRP_SIZED(wrp_device_options, .name = "cuda", .cuda_driver = model, .cub_library = model,
+                     .nvrtc_library = model);
 }
 
 void set_up_cuda(void) {

@@ -119,6 +119,19 @@ wrp_module *load_module(const char *path) {
     return *module;
 }
 
+wrp_status try_source(wrp_bytes text, wrp_module **out) {
+    wrp_module_desc desc = WRP_SIZED(wrp_module_desc, .code = text, .name = "kernels", .flags = WRP_MODULE_SOURCE);
+    wrp_status status = wrp_module_load(device, &desc, out, &err);
+    *APPEND(&memory, modules) = *out;
+    return status;
+}
+
+wrp_module *load_source(const char *text) {
+    wrp_module *module;
+    OK(try_source((wrp_bytes){text, strlen(text)}, &module));
+    return module;
+}
+
 const char *cuda_module(const char *name) {
     const char *folder = getenv("WRP_CUDA_MODULES");
     cr_assert_not_null(folder);

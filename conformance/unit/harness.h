@@ -65,6 +65,9 @@ const char *in_scratch(const char *name);
 /* Compiles kernels/NAME.c with these flags, and returns the product's path. */
 const char *compile_kernels(const char *name, const char *flags);
 wrp_module *load_module(const char *path);
+/* As a source module named "kernels". The fixture releases it, if it loads. */
+wrp_status try_source(wrp_bytes text, wrp_module **out);
+wrp_module *load_source(const char *text);
 /* A file of $WRP_CUDA_MODULES. */
 const char *cuda_module(const char *name);
 /* kernels/basic.c, for the fixture's device */

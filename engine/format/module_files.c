@@ -68,6 +68,7 @@ wrp_status wrp_module_file_read(wrp_file *file, const wrp_module_files *files, c
 }
 
 static const char *extension_of(const wrp_module_entry *module) {
+    if (module->is_source) return ".c";
     wrp_cuda_kind kind = wrp_cuda_kind_of(module->code);
     if (kind != WRP_CUDA_UNKNOWN) return kind == WRP_CUDA_PTX ? ".ptx" : ".cubin";
     return module->shared_library ? ".so" : ".o";

@@ -7,8 +7,9 @@
 #include "engine/format/namesakes.h"
 #include "engine/format/recipes.h"
 #include "engine/format/signature.h"
+#include "engine/format/source_text.h"
 
-/* A module as data. One of the two has been read. */
+/* A module as data. One of the two has been read, unless it is source. */
 typedef struct module_code {
     wrp_elf elf;
     wrp_cuda_code cuda;
@@ -70,7 +71,7 @@ static wrp_status check_linked(const wrp_file *file, wrp_module_entry *module, c
     WRP_TRY(refuse_accident(contents, err));
     WRP_TRY(wrp_linked_read(contents, module->digest, &module->linked, err));
     wrp_status status = wrp_elf_read(&library, module->linked, &file->arena.allocator, err);
-    if (status == WRP_OK && (!library.shared_library || library.machine != object->machine))
+    if (status == WRP_OK && (!library.shared_library || (!module->is_source && library.machine != object->machine)))
         status = WRP_FAIL(err, WRP_MALFORMED, "it is not a shared library for the module's processor");
     wrp_elf_deinit(&library, &file->arena.allocator);
     return status;
@@ -97,12 +98,15 @@ static wrp_status read_module(wrp_file *file, const wrp_module_files *files, siz
     if (status != WRP_OK && err) err->status = status;
     WRP_TRY(status);
     WRP_TRY(refuse_accident(module->code, err));
+    if (module->is_source) WRP_TRY(wrp_source_text_clean(&module->code, &file->arena, err));
     module->digest = wrp_digest_of(module->code, 0);
     WRP_TRY(wrp_checksums_check_module(file, index, module->digest, err));
     WRP_TRY(wrp_recipe_check_code(module, err));
     WRP_TRY(wrp_recipe_read_source(file, files, &module->recipe, err));
-    if (file->program.target == WRP_TARGET_CUDA) return check_cuda_code(file, module, &code->cuda, err);
-    WRP_TRY(check_object(file, module, &code->elf, err));
+    if (!module->is_source) {
+        if (file->program.target == WRP_TARGET_CUDA) return check_cuda_code(file, module, &code->cuda, err);
+        WRP_TRY(check_object(file, module, &code->elf, err));
+    }
     return module->shared_library || files->ignores_linked ? WRP_OK : read_linked(file, files, module, &code->elf, err);
 }
 
@@ -110,8 +114,35 @@ static bool defines(const module_code *code, const char *symbol) {
     return code->cuda.kind ? wrp_cuda_code_has_kernel(&code->cuda, symbol) : wrp_elf_has_function(&code->elf, symbol);
 }
 
+wrp_status wrp_kernel_refuse_missing(const wrp_program *program, const wrp_kernel_entry *kernel, const char *symbol,
+                                     wrp_error *err) {
+    return WRP_FAIL(err, WRP_MALFORMED,
+                    "kernel %td at byte %" PRIu64
+                    ": module '%.300s' does not define the symbol '%.300s' of kernel '%.200s'; recapture",
+                    kernel - program->kernels.items, kernel->position, program->modules.items[kernel->module].file_name,
+                    symbol, kernel->key);
+}
+
+static bool is_entry_point(const wrp_program *program, const char *symbol, const char *key, const char *direction) {
+    const char *parts[] = {key, program->target == WRP_TARGET_CPU ? "_cpu_" : "_cuda_kernel_", direction};
+    for (size_t i = 0; i < WRP_COUNT_OF(parts); symbol += strlen(parts[i++]))
+        if (strncmp(symbol, parts[i], strlen(parts[i])) != 0) return false;
+    return !*symbol;
+}
+
+/* Another device finds the entry points by the key, and must run the same kernel. */
+static wrp_status check_source_kernel(const wrp_program *program, const wrp_kernel_entry *kernel, wrp_error *err) {
+    if (is_entry_point(program, kernel->forward_symbol, kernel->key, "forward") &&
+        (!*kernel->backward_symbol || is_entry_point(program, kernel->backward_symbol, kernel->key, "backward")))
+        return WRP_OK;
+    return WRP_FAIL(err, WRP_MALFORMED,
+                    "kernel %td at byte %" PRIu64 ": its module is source, and its symbols are not those of '%.200s'",
+                    kernel - program->kernels.items, kernel->position, kernel->key);
+}
+
 static wrp_status check_kernel(const wrp_program *program, const wrp_kernel_entry *kernel, const module_code *code,
                                wrp_error *err) {
+    if (program->modules.items[kernel->module].is_source) return check_source_kernel(program, kernel, err);
     const char *missing = NULL;
     if (*kernel->backward_symbol && !defines(code, kernel->backward_symbol)) missing = kernel->backward_symbol;
     if (!defines(code, kernel->forward_symbol)) missing = kernel->forward_symbol;
@@ -122,11 +153,7 @@ static wrp_status check_kernel(const wrp_program *program, const wrp_kernel_entr
             "at byte %" PRIu64 ": two modules have different kernels named '%.200s', and format %" PRIu32
             " lists only one, which Warp runs for both; rename one or use Warp 1.15 or later, and recapture",
             kernel->position, kernel->key, program->origin->version);
-    return WRP_FAIL(err, WRP_MALFORMED,
-                    "kernel %td at byte %" PRIu64
-                    ": module '%.300s' does not define the symbol '%.300s' of kernel '%.200s'; recapture",
-                    kernel - program->kernels.items, kernel->position, program->modules.items[kernel->module].file_name,
-                    missing, kernel->key);
+    return wrp_kernel_refuse_missing(program, kernel, missing, err);
 }
 
 static void note_namesakes(const wrp_program *program, uint32_t module, const module_code *code,

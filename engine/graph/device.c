@@ -33,13 +33,15 @@ static const char *setting(const char *given, const char *variable) {
 }
 
 static wrp_status choose_toolchain(wrp_device *device, const wrp_device_options *options, wrp_error *err) {
-    const char *compiler = setting(options->compiler, "WRP_CC");
+    const char *compiler = setting(options->compiler, "WRP_CC"), *nvrtc = setting(options->nvrtc_library, "WRP_NVRTC");
     const char *base = setting(options->cache_dir, "WRP_CACHE_DIR"), *below = "";
     if (!base) base = setting(NULL, "XDG_CACHE_HOME"), below = "/wrp";
     if (!base) base = setting(NULL, "HOME"), below = "/.cache/wrp";
     device->compiler = wrp_arena_format(&device->arena, "%s", compiler ? compiler : "cc");
+    device->nvrtc_library = wrp_arena_format(&device->arena, "%s", nvrtc ? nvrtc : "libnvrtc.so.13");
     device->cache_dir = base ? wrp_arena_format(&device->arena, "%s%s", base, below) : NULL;
-    if (!device->compiler || (base && !device->cache_dir)) return WRP_FAIL_NO_MEMORY(err, "a device");
+    if (!device->compiler || !device->nvrtc_library || (base && !device->cache_dir))
+        return WRP_FAIL_NO_MEMORY(err, "a device");
     return WRP_OK;
 }
 
@@ -83,6 +85,7 @@ static wrp_status init(wrp_device *device, const wrp_device_options *options, wr
     WRP_TRY(choose_processing(device, options, err));
     device->references = 1;
     device->supports_capture = !(options->flags & WRP_DEVICE_NO_CAPTURE);
+    device->compiles = options->flags & WRP_DEVICE_COMPILES;
     device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     device->stream.device = device;
     /* Before the driver's own keys, so that an exiting thread's capture is ended while the driver still knows it. */
@@ -108,7 +111,7 @@ wrp_status wrp_device_open(const wrp_device_options *given, wrp_device **out, wr
     wrp_device_options options;
     wrp_allocator allocator;
     WRP_TRY(WRP_SIZED_READ(wrp_device_options, &options, given, err));
-    WRP_TRY(wrp_flags_check(options.flags, WRP_DEVICE_NO_CAPTURE, "device", err));
+    WRP_TRY(wrp_flags_check(options.flags, WRP_DEVICE_NO_CAPTURE | WRP_DEVICE_COMPILES, "device", err));
     WRP_TRY(wrp_allocator_choose(options.allocator, &allocator, err));
     wrp_device *device = wrp_block_create_zero(&allocator, sizeof *device);
     if (!device) return WRP_FAIL_NO_MEMORY(err, "a device");

@@ -31,9 +31,9 @@ struct wrp_device {
     int driver_version; /* 13000 for CUDA 13.0 */
     wrp_arena arena;    /* its allocator is the device's */
     wrp_limits limits;
-    bool supports_capture;
+    bool supports_capture, compiles;
     const char *cache_dir; /* NULL if the user has none */
-    const char *compiler;
+    const char *compiler, *nvrtc_library;
     uint32_t vector_bits;
     pthread_key_t capture_of_thread;
     wrp_stream stream;

@@ -1,11 +1,19 @@
 #include "engine/format/linked.h"
 #include "engine/format/modules.h"
+#include "engine/graph/compile.h"
 #include "engine/graph/module.h"
+#include "engine/graph/retarget.h"
+
+static wrp_status compile_module(wrp_module *module, wrp_error *err) {
+    WRP_TRY(wrp_module_check_may_compile(module->device, err));
+    return wrp_compile(module->device, module->code, &module->arena, &module->code, err);
+}
 
 static wrp_status link_module(wrp_device *device, const wrp_module_entry *entry, const char *folder, wrp_error *err) {
     wrp_module module = {.device = device, .arena.allocator = *wrp_device_allocator(device), .code = entry->code};
     wrp_bytes library;
-    wrp_status status = device->backend->link_module(&module, &library, err);
+    wrp_status status = entry->is_source ? compile_module(&module, err) : WRP_OK;
+    if (status == WRP_OK) status = device->backend->link_module(&module, &library, err);
     if (status == WRP_OK) status = wrp_linked_write(folder, entry->digest, library, 0, err);
     wrp_elf_deinit(&module.elf, wrp_device_allocator(device));
     wrp_arena_deinit(&module.arena);
@@ -16,9 +24,9 @@ static wrp_status link_module(wrp_device *device, const wrp_module_entry *entry,
 static wrp_status link_modules(wrp_device *device, const wrp_program *program, const char *path, wrp_error *err) {
     wrp_capture_paths paths;
     WRP_TRY(wrp_capture_paths_from(&paths, path, err));
+    if (program->target != WRP_TARGET_CPU && !wrp_program_is_portable(program)) return WRP_OK;
     WRP_EACH (entry, program->modules)
-        if (program->target == WRP_TARGET_CPU && !entry->shared_library)
-            WRP_TRY(link_module(device, entry, paths.modules.text, err));
+        if (!entry->shared_library) WRP_TRY(link_module(device, entry, paths.modules.text, err));
     return WRP_OK;
 }
 

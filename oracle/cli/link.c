@@ -12,13 +12,19 @@ static void print_module(void *user, const outline_list *list, json_t *module) {
     pool_free(&memory);
 }
 
+static void note_unlinked(void *any, const outline_list *list, json_t *module) {
+    if (is_list(list, "modules") && !*text_at(module, "linked")) *(bool *)any = true;
+}
+
 /* From the file as it is now, so that it tells what a load will find. */
 static wrp_status print_outcome(pool *memory, const wrp_file_desc *desc, wrp_error *err) {
     wrp_file *file;
     wrp_status status = wrp_file_open(desc, &file, err);
     if (status != WRP_OK) return status;
     json_t *top = outline_summary(file);
-    if (strcmp(text_at(top, "device"), "cuda") == 0)
+    bool has_unlinked = !number_at(top, "modules");
+    outline_walk(file, (outline_reader){.entry = note_unlinked, .user = &has_unlinked});
+    if (strcmp(text_at(top, "device"), "cuda") == 0 && has_unlinked)
         printf("%s: a CUDA capture needs no linking\n", printable(memory, desc->path));
     else if (!number_at(top, "modules"))
         printf("%s: it has no modules, so it needs no linking\n", printable(memory, desc->path));
@@ -40,15 +46,22 @@ static int link_file(pool *memory, wrp_device *cpu, const char *path, const wrp_
 }
 
 static int link_files(pool *memory, int argc, char **argv) {
+    enum {
+        COMPILE = 'c'
+    };
+    static const struct option options[] = {{"compile", no_argument, NULL, COMPILE}, {0}};
     wrp_limits limits = {.struct_size = sizeof limits};
     LIST(const char *) paths = {0};
-    while (next_option_or_limit(&link_verb, argc, argv, &(struct option){0}, &limits) != -1)
-        *APPEND(memory, paths) = optarg;
+    uint64_t flags = 0;
+    for (int option; (option = next_option_or_limit(&link_verb, argc, argv, options, &limits)) != -1;) {
+        if (option == OPERAND) *APPEND(memory, paths) = optarg;
+        if (option == COMPILE) flags = WRP_DEVICE_COMPILES;
+    }
     if (!paths.count) usage_error(&link_verb, "link needs a file");
 
     wrp_device *cpu;
     wrp_error err;
-    if (wrp_device_open(&WRP_SIZED(wrp_device_options, .limits = &limits), &cpu, &err) != WRP_OK)
+    if (wrp_device_open(&WRP_SIZED(wrp_device_options, .flags = flags, .limits = &limits), &cpu, &err) != WRP_OK)
         return complain(EXIT_COULD_NOT_RUN, "%s", err.message);
     int worst = EXIT_HELD;
     EACH (path, paths) {
@@ -61,7 +74,8 @@ static int link_files(pool *memory, int argc, char **argv) {
 
 const verb link_verb = {
     "link", "link captures' modules ahead of time, for machines with no compiler",
-    "Usage: wrp link FILE... [LIMIT...]\n\n"
+    "Usage: wrp link FILE... [--compile] [LIMIT...]\n\n"
     "Links each capture's modules with cc, or $WRP_CC, into its modules folder. The capture then loads with\n"
-    "no compiler and no cache. The .wrp file and its modules stay as they are, so Warp still loads it.\n",
+    "no compiler and no cache. The .wrp file and its modules stay as they are, so Warp still loads it.\n\n"
+    "  --compile  also compile the modules that are source, for this processor\n",
     link_files};

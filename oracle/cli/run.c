@@ -16,6 +16,7 @@ enum {
     GET = 'g',
     DUMP = 'u',
     DEVICE = 'd',
+    COMPILE = 'c',
     TRACE = 't',
     STOP_AT = 'a'
 };
@@ -31,6 +32,7 @@ typedef struct action {
 
 typedef struct request {
     const char *path, *device;
+    uint64_t device_flags;
     wrp_limits limits;
     LIST(action) actions;
     watch watching;
@@ -56,17 +58,22 @@ static void parse_stop(pool *memory, const char *word, watch *watching) {
 }
 
 static request parse(pool *memory, int argc, char **argv) {
-    static const struct option options[] = {
-        {"set", required_argument, NULL, SET},         {"launch", required_argument, NULL, LAUNCH},
-        {"get", required_argument, NULL, GET},         {"device", required_argument, NULL, DEVICE},
-        {"dump", required_argument, NULL, DUMP},       {"trace", no_argument, NULL, TRACE},
-        {"stop-at", required_argument, NULL, STOP_AT}, {0}};
+    static const struct option options[] = {{"set", required_argument, NULL, SET},
+                                            {"launch", required_argument, NULL, LAUNCH},
+                                            {"get", required_argument, NULL, GET},
+                                            {"device", required_argument, NULL, DEVICE},
+                                            {"dump", required_argument, NULL, DUMP},
+                                            {"trace", no_argument, NULL, TRACE},
+                                            {"stop-at", required_argument, NULL, STOP_AT},
+                                            {"compile", no_argument, NULL, COMPILE},
+                                            {0}};
     request asked = {.limits.struct_size = sizeof(wrp_limits)};
     bool launches = false;
     for (int option; (option = next_option_or_limit(&run_verb, argc, argv, options, &asked.limits)) != -1;) {
         if (option == OPERAND && asked.path) usage_error(&run_verb, "run takes one file, and '%s' is a second", optarg);
         if (option == OPERAND) asked.path = optarg;
         if (option == DEVICE) asked.device = optarg;
+        if (option == COMPILE) asked.device_flags = WRP_DEVICE_COMPILES;
         if (option == TRACE) asked.watching.prints = true;
         if (option == STOP_AT) parse_stop(memory, optarg, &asked.watching);
         if (option == DUMP) *APPEND(memory, asked.actions) = (action){.kind = DUMP, .path = optarg};
@@ -108,12 +115,23 @@ static int set(pool *memory, wrp_graph *graph, action *step) {
     return refusal ? complain(EXIT_CHECK_FAILED, "'%s' is refused: %s", step->path, refusal) : EXIT_HELD;
 }
 
+/* Otherwise it is a view, whose type and shape are not its region's, or a value, which has no region. */
+static bool is_whole_region(const wrp_binding_info *binding) {
+    return binding->size && !(binding->flags & (WRP_BINDING_VIEW | WRP_BINDING_VALUE));
+}
+
+static bool is_same_data(const action *step, const char *name, const wrp_binding_info *binding) {
+    if (is_whole_region(&step->binding) && is_whole_region(binding))
+        return step->binding.region_id == binding->region_id;
+    return strcmp(step->name, name) == 0;
+}
+
 /* Warp's files do not say a binding's type, so it is that of the last array that it was set from, or else bytes. */
-static npy_array output_like(pool *memory, const request *asked, const wrp_binding_info *binding) {
+static npy_array output_like(pool *memory, const request *asked, const char *name, const wrp_binding_info *binding) {
     if (binding->type != WRP_NO_TYPE) return array_like(memory, binding);
     npy_array array = npy_of_bytes((wrp_bytes){.size = binding->size});
     EACH (step, asked->actions)
-        if (step->array.data.size && step->binding.region_id == binding->region_id) array = step->array;
+        if (step->array.data.size && is_same_data(step, name, binding)) array = step->array;
     return array;
 }
 
@@ -130,15 +148,17 @@ static int get(pool *memory, wrp_graph *graph, const request *asked, const actio
     wrp_error err;
     wrp_status status = wrp_graph_get(graph, step->name, data, size, &err);
     if (status != WRP_OK) return complain(exit_status_of(status), "%s", err.message);
-    return write_array(memory, step->path, output_like(memory, asked, &step->binding), (wrp_bytes){data, size});
+    return write_array(memory, step->path, output_like(memory, asked, step->name, &step->binding),
+                       (wrp_bytes){data, size});
 }
 
 static npy_array region_like(pool *memory, const wrp_graph *graph, const request *asked, region_contents region) {
     wrp_binding_info binding = {.struct_size = sizeof binding};
-    for (size_t i = 0; i < wrp_graph_binding_count(graph); i++)
-        if (wrp_graph_binding(graph, wrp_graph_binding_name(graph, i), &binding, NULL) == WRP_OK && binding.size &&
+    const char *name;
+    for (size_t i = 0; (name = wrp_graph_binding_name(graph, i)); i++)
+        if (wrp_graph_binding(graph, name, &binding, NULL) == WRP_OK && is_whole_region(&binding) &&
             binding.region_id == region.id)
-            return output_like(memory, asked, &binding);
+            return output_like(memory, asked, name, &binding);
     return npy_of_bytes(region.bytes);
 }
 
@@ -209,8 +229,9 @@ static int run(pool *memory, int argc, char **argv) {
     wrp_device *device;
     wrp_graph *graph;
     wrp_error err;
-    wrp_status status =
-        wrp_device_open(&WRP_SIZED(wrp_device_options, .name = asked.device, .limits = &asked.limits), &device, &err);
+    wrp_status status = wrp_device_open(
+        &WRP_SIZED(wrp_device_options, .name = asked.device, .flags = asked.device_flags, .limits = &asked.limits),
+        &device, &err);
     if (status != WRP_OK) return complain(EXIT_COULD_NOT_RUN, "%s", err.message);
     shown_path = printable(memory, asked.path);
     on_crash(exit_after_crash); /* loading runs constructors */
@@ -228,13 +249,14 @@ static int run(pool *memory, int argc, char **argv) {
 
 const verb run_verb = {
     "run", "load a capture, set inputs, launch it and get outputs",
-    "Usage: wrp run FILE [--device cpu|cuda|cuda:N] [--trace] [--stop-at OP[:N]] [LIMIT...] ACTION...\n\n"
+    "Usage: wrp run FILE [--device cpu|cuda|cuda:N] [--compile] [--trace] [--stop-at OP[:N]] [LIMIT...] ACTION...\n\n"
     "Loads the capture once and does the actions from left to right. Its modules are native code,\n"
     "so run only what you trust.\n\n"
     "  --set NAME=PATH  copy a file into a binding\n"
     "  --launch N       launch N times; with no --launch, it sets, launches once, and gets\n"
     "  --get NAME=PATH  copy a binding into a file\n"
     "  --dump DIR       write each region as DIR/rID.npy\n\n"
+    "  --compile        compile the modules that are source; if all are, any device runs the capture\n"
     "  --trace          print each operation, with a digest of each region that it may write\n"
     "  --stop-at OP[:N] stop before that operation runs, or runs for the Nth time. Every --dump\n"
     "                   is of that point, and so are the gets that follow\n\n"

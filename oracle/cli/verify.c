@@ -25,12 +25,14 @@ static int verify(pool *memory, int argc, char **argv) {
     enum {
         JSON = 'j',
         TIMEOUT = 't',
-        MODEL = 'm'
+        MODEL = 'm',
+        COMPILE = 'c',
+        DEVICE = 'd'
     };
-    static const struct option options[] = {{"json", required_argument, NULL, JSON},
-                                            {"timeout", required_argument, NULL, TIMEOUT},
-                                            {"model", no_argument, NULL, MODEL},
-                                            {0}};
+    static const struct option options[] = {
+        {"json", required_argument, NULL, JSON},     {"timeout", required_argument, NULL, TIMEOUT},
+        {"model", no_argument, NULL, MODEL},         {"compile", no_argument, NULL, COMPILE},
+        {"device", required_argument, NULL, DEVICE}, {0}};
     verify_settings settings = {.timeout_seconds = DEFAULT_TIMEOUT_SECONDS};
     const char *json_path = NULL;
     folder_list roots = {0}, cases = {0};
@@ -38,9 +40,13 @@ static int verify(pool *memory, int argc, char **argv) {
         if (option == OPERAND) *APPEND(memory, roots) = folder_meant_by(memory, optarg);
         if (option == JSON) json_path = json_argument(&verify_verb, optarg);
         if (option == MODEL) settings.on_model = true;
+        if (option == COMPILE) settings.compiles = true;
+        if (option == DEVICE) settings.device = optarg;
         if (option == TIMEOUT)
             settings.timeout_seconds = (unsigned)count_argument(&verify_verb, "--timeout", optarg, 0, INT_MAX);
     }
+    if (settings.device && strcmp(settings.device, "cpu") != 0 && strcmp(settings.device, "cuda") != 0)
+        usage_error(&verify_verb, "--device takes cpu or cuda, not '%s'", settings.device);
     if (!roots.count) usage_error(&verify_verb, "verify needs the folder of a case");
     EACH (root, roots) {
         folder_list found = find_cases(memory, *root);
@@ -62,11 +68,14 @@ static int verify(pool *memory, int argc, char **argv) {
 
 const verb verify_verb = {
     "verify", "replay captures against their known answers",
-    "Usage: wrp verify CASE_DIR... [--json PATH] [--timeout SECONDS] [--model] [LIMIT...]\n\n"
+    "Usage: wrp verify CASE_DIR... [--json PATH] [--timeout SECONDS] [--compile] [--device cpu|cuda] [--model] "
+    "[LIMIT...]\n\n"
     "Replays every case in or below the folders, and compares its outputs bit for bit. A case is a\n"
     "folder with graph.wrp and case.json. One that wrp check kept of a failure also has its workload,\n"
     "which is run in the mode that failed. It exits 1 if a case fails, and 2 if one cannot run here.\n\n"
     "  --json PATH        also write the results as JSON\n"
     "  --timeout SECONDS  for each case (default 120; 0 for none)\n"
-    "  --model            replay CUDA captures on the driver model, not on a GPU\n",
+    "  --compile          compile the modules that are source\n"
+    "  --device cpu|cuda  replay there, not where a case was captured; that takes source modules\n"
+    "  --model            replay for CUDA on the driver model, not on a GPU\n",
     verify};
