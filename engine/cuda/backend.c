@@ -30,6 +30,18 @@ static void free_memory(wrp_device *device, void *memory, uint64_t size) {
     CLEAN_UP_ON_GPU(device, gpu->cuMemFree((uintptr_t)memory));
 }
 
+static wrp_status allocate_host(wrp_device *device, uint64_t size, void **out, wrp_error *err) {
+    wrp_gpu *gpu = wrp_gpu_of(device);
+    WRP_TRY_AT(WRP_ON_GPU(gpu, err, WRP_CU(gpu, err, cuMemHostAlloc, out, size, CU_MEMHOSTALLOC_DEVICEMAP)), err,
+               "%" PRIu64 " bytes of pinned memory", size);
+    memset(*out, 0, size);
+    return WRP_OK;
+}
+
+static void free_host(wrp_device *device, void *memory) {
+    CLEAN_UP_ON_GPU(device, gpu->cuMemFreeHost(memory));
+}
+
 static wrp_status check_memory(wrp_device *device, void *memory, uint64_t size, wrp_error *err) {
     RETURN_ON_GPU(device, wrp_gpu_check_memory(gpu, (uintptr_t)memory, size, err));
 }
@@ -219,6 +231,8 @@ static const wrp_driver_calls driver = {
     .open_stream = open_stream,
     .close_stream = close_stream,
     .stream_handle = stream_handle,
+    .allocate_host = allocate_host,
+    .free_host = free_host,
     .check_memory = check_memory,
     .quiesce = quiesce,
     .destroy_object = destroy_object,

@@ -6,7 +6,7 @@ wrp_status wrp_rebinding_init(wrp_rebinding *rebinding, const wrp_plan *plan, wr
     rebinding->regions = wrp_arena_take(arena, plan->placements.count, sizeof *rebinding->regions);
     if (!rebinding->stale || !rebinding->regions) return WRP_FAIL_NO_MEMORY(err, "the side table");
     WRP_EACH (binding, plan->program.bindings)
-        if (wrp_ref_present(binding->start))
+        if (binding->kind == WRP_BINDS_REGION && wrp_ref_present(binding->start))
             rebinding->regions[binding->start.region] = (wrp_moving_region){.can_move = true, .alignment = 1};
     return WRP_OK;
 }

@@ -35,7 +35,7 @@ typedef struct wrp_rebinding {
     wrp_arena nodes;
 } wrp_rebinding;
 
-/* A region can move if it has a binding. The lists are in `arena`. */
+/* A region can move if a binding names all of it. The lists are in `arena`. */
 WRP_MUST_USE wrp_status wrp_rebinding_init(wrp_rebinding *rebinding, const wrp_plan *plan, wrp_arena *arena,
                                            wrp_error *err);
 /* Before a graph is built, and at the end. */

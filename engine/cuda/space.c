@@ -26,6 +26,8 @@ static const char *const messages[WRP_FAULT_KINDS] = {
     [WRP_FAULT_PADDED_START] = "dst_starts[" N "] is " N ", outside " N " to " N,
     [WRP_FAULT_ROW_START] = "row_starts[" N "] is " N ", outside " N " to " N,
     [WRP_FAULT_ROW_LENGTH] = "row_lengths[" N "] is " N ", outside 0 to " N,
+    [WRP_FAULT_DST_INDEX] = "dst_indices[" N "][" N "] is " N ", and the axis has " N " entries",
+    [WRP_FAULT_SRC_INDEX] = "src_indices[" N "][" N "] is " N ", and the axis has " N " entries",
     [WRP_FAULT_LIST_INDEX] = "indices[" N "][" N "] is " N ", and the axis has " N " entries",
 };
 

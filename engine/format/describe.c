@@ -155,6 +155,13 @@ static void describe_array_type(const outline *out, const wrp_array_type *array)
     end(out);
 }
 
+static void describe_view(const outline *out, const wrp_binding *binding) {
+    number(out, "offset", binding->start.offset);
+    open_list(out, "strides");
+    for (uint32_t axis = 0; axis < binding->array.rank; axis++) number(out, NULL, (uint64_t)binding->strides[axis]);
+    end(out);
+}
+
 static void describe_memory(const outline *out) {
     open_list(out, "regions");
     WRP_EACH (region, out->program->regions) {
@@ -162,6 +169,7 @@ static void describe_memory(const outline *out) {
         number(out, "id", region->id);
         number(out, "size", region->size);
         flag(out, "size_only", region->size_only);
+        if (region->on_host) flag(out, "on_host", true);
         end(out);
     }
     end(out);
@@ -172,6 +180,7 @@ static void describe_memory(const outline *out) {
         if (wrp_ref_present(binding->start)) number(out, "region", wrp_program_region_id(out->program, binding->start));
         number(out, "size", binding->size);
         if (binding->array.type) describe_array_type(out, &binding->array);
+        if (binding->kind == WRP_BINDS_VIEW) describe_view(out, binding);
         end(out);
     }
     end(out);

@@ -2,6 +2,7 @@
 
 #include "engine/base/options.h"
 #include "engine/format/additions.h"
+#include "engine/format/binding_types.h"
 #include "engine/format/objects.h"
 #include "engine/format/recipes.h"
 
@@ -109,7 +110,11 @@ wrp_status wrp_metadata_read(wrp_file *file, wrp_reader *section, wrp_error *err
         }
     }
     if (file->format->has_additions) WRP_TRY(wrp_additions_read(file, section, err));
+    size_t binding_count = file->program.bindings.count;
     const char *ambiguous = wrp_program_sort_bindings(&file->program);
+    if (file->format->has_additions && file->program.bindings.count != binding_count)
+        return WRP_FAIL(err, WRP_MALFORMED, "the metadata at byte %" PRIu64 " gives two bindings one name",
+                        section->origin);
     if (ambiguous) WRP_TRY(wrp_file_warn(file, err, "binding '%s' names two regions; the later is used", ambiguous));
     if (!wrp_reader_left(section)) return WRP_OK;
     return wrp_file_warn(file, err, "%zu bytes follow the metadata, at byte %" PRIu64, wrp_reader_left(section),
@@ -124,8 +129,9 @@ void wrp_text_write(wrp_writer *out, const char *text) {
 void wrp_metadata_write(wrp_writer *out, const wrp_program *program, const wrp_format *format) {
     wrp_put_integer(out, format->version, 4);
     if (format->names_producer) wrp_text_write(out, program->producer);
-    uint64_t front[] = {program->arch,           program->modules.count, program->kernels.count,
-                        program->bindings.count, program->objects.count, wrp_slot_entry_count(program, format)};
+    uint64_t front[] = {program->arch,          program->modules.count,
+                        program->kernels.count, wrp_region_binding_count(program),
+                        program->objects.count, wrp_slot_entry_count(program, format)};
     for (size_t i = 0; i < WRP_COUNT_OF(front); i++) wrp_put_integer(out, front[i], 4);
     WRP_EACH (module, program->modules) {
         wrp_text_write(out, module->id);
@@ -144,6 +150,7 @@ void wrp_metadata_write(wrp_writer *out, const wrp_program *program, const wrp_f
         wrp_put_integer(out, kernel->block_size, 4);
     }
     WRP_EACH (binding, program->bindings) {
+        if (binding->kind != WRP_BINDS_REGION) continue;
         wrp_text_write(out, binding->name);
         wrp_put_integer(out, wrp_program_region_id(program, binding->start), 4);
     }

@@ -20,6 +20,9 @@ typedef struct wrp_driver_calls {
     void (*close_stream)(wrp_stream *stream);
     void *(*stream_handle)(wrp_stream *stream, const wrp_live *live);
 
+    /* Zeroed host memory that the device reaches at the same address. `size` is never 0. */
+    wrp_status (*allocate_host)(wrp_device *device, uint64_t size, void **out, wrp_error *err);
+    void (*free_host)(wrp_device *device, void *memory);
     wrp_status (*check_memory)(wrp_device *device, void *memory, uint64_t size, wrp_error *err);
     /* Waits for the work on every stream, before something that it may use goes away. */
     void (*quiesce)(wrp_device *device);

@@ -10,10 +10,24 @@ static wrp_status create_empty(wrp_device *device, wrp_buffer **out, wrp_error *
     return WRP_OK;
 }
 
-wrp_status wrp_buffer_create(wrp_device *device, uint64_t size, bool zeroed, wrp_buffer **out, wrp_error *err) {
+static wrp_status allocate(wrp_device *device, uint64_t size, uint64_t flags, void **out, wrp_error *err) {
+    const wrp_backend *backend = device->backend;
+    if (flags & WRP_ALLOC_HOST && backend->driver) return backend->driver->allocate_host(device, size, out, err);
+    return backend->allocate(device, size, !(flags & WRP_ALLOC_UNINITIALIZED), out, err);
+}
+
+static void free_memory(const wrp_buffer *buffer) {
+    const wrp_backend *backend = buffer->device->backend;
+    if (buffer->on_host && backend->driver)
+        backend->driver->free_host(buffer->device, buffer->memory);
+    else
+        backend->free(buffer->device, buffer->memory, buffer->size);
+}
+
+wrp_status wrp_buffer_create(wrp_device *device, uint64_t size, uint64_t flags, wrp_buffer **out, wrp_error *err) {
     WRP_TRY(create_empty(device, out, err));
     void *memory = NULL;
-    wrp_status status = size ? device->backend->allocate(device, size, zeroed, &memory, err) : WRP_OK;
+    wrp_status status = size ? allocate(device, size, flags, &memory, err) : WRP_OK;
     if (status != WRP_OK) {
         wrp_buffer_release(*out);
         *out = NULL;
@@ -21,6 +35,7 @@ wrp_status wrp_buffer_create(wrp_device *device, uint64_t size, bool zeroed, wrp
     }
     (*out)->memory = memory;
     (*out)->size = size;
+    (*out)->on_host = flags & WRP_ALLOC_HOST;
     return WRP_OK;
 }
 
@@ -62,7 +77,7 @@ void wrp_buffer_release(wrp_buffer *buffer) {
     if (buffer->holds_handles) forget_declarations(buffer);
     wrp_device_quiesce(device);
     if (buffer->on_release) buffer->on_release(buffer->user);
-    if (buffer->memory && !buffer->wrapped) device->backend->free(device, buffer->memory, buffer->size);
+    if (buffer->memory && !buffer->wrapped) free_memory(buffer);
     wrp_block_destroy(wrp_device_allocator(device), buffer, sizeof *buffer);
     wrp_device_release(device);
 }

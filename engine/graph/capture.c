@@ -1,6 +1,7 @@
 #include "engine/graph/capture.h"
 
 #include "engine/base/options.h"
+#include "engine/graph/binding.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
 
@@ -127,21 +128,6 @@ wrp_status wrp_capture_begin(wrp_stream *stream, const wrp_capture_options *opti
     return open_recorder(stream, options, err);
 }
 
-static wrp_status check_bindings(wrp_plan *plan, wrp_error *err) {
-    WRP_EACH (binding, plan->program.bindings) {
-        if (!wrp_ref_present(binding->start)) continue;
-        uint64_t region_size = plan->program.regions.items[binding->start.region].size;
-        if (binding->size != region_size)
-            return WRP_FAIL(err, WRP_UNSUPPORTED,
-                            "binding '%s' covers %" PRIu64 " bytes at offset %" PRIu64 " of a region of %" PRIu64
-                            "; a binding must name a whole region",
-                            binding->name, binding->size, binding->start.offset, region_size);
-    }
-    const char *ambiguous = wrp_program_sort_bindings(&plan->program);
-    if (ambiguous) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "binding '%s' was given to two regions", ambiguous);
-    return WRP_OK;
-}
-
 static wrp_status finish(wrp_recorder *recorder, wrp_graph **out, wrp_error *err) {
     if (recorder->failure.status != WRP_OK) {
         if (err) *err = recorder->failure;
@@ -155,7 +141,7 @@ static wrp_status finish(wrp_recorder *recorder, wrp_graph **out, wrp_error *err
     recorder->plan.stream = &recorder->stream->device->stream;
     WRP_TRY(wrp_plan_merge_regions(&recorder->plan, err));
     WRP_TRY(wrp_handles_index(&recorder->plan.program, WRP_INVALID_ARGUMENT, err));
-    WRP_TRY(check_bindings(&recorder->plan, err));
+    WRP_TRY(wrp_plan_settle_bindings(&recorder->plan, err));
     WRP_TRY(wrp_graph_create(&recorder->plan, recorder->live, out, err));
     (*out)->native_only = recorder->flags & WRP_CAPTURE_NATIVE_ONLY;
     if (!recorder->live) return WRP_OK;
@@ -219,25 +205,13 @@ wrp_capture_state wrp_capture_query(wrp_stream *stream) {
     return recorder->paused ? WRP_CAPTURE_PAUSED : recorder->eager ? WRP_CAPTURE_EAGER : WRP_CAPTURE_RECORDING;
 }
 
-static wrp_status add_binding(wrp_plan *plan, const char *name, const wrp_view *view, wrp_error *err) {
-    if (!name || !*name) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "a binding needs a name");
-    wrp_binding binding = {0};
-    WRP_TRY(wrp_name_check(wrp_text_bytes(name), &plan->program.limits, "a binding's name", WRP_INVALID_ARGUMENT, err));
-    WRP_TRY_AT(wrp_plan_refer_span(plan, view, "its view", false, &binding.start, &binding.size, err), err,
-               "binding '%.300s'", name);
-    if (view->rank) binding.array = (wrp_array_type){view->type, view->lanes, (uint32_t)view->rank, {0}};
-    for (int axis = 0; axis < view->rank; axis++) binding.array.shape[axis] = (uint64_t)view->shape[axis];
-    binding.name = wrp_arena_copy(&plan->program.arena, name, strlen(name));
-    return binding.name ? wrp_program_add_binding(&plan->program, binding, err) : WRP_FAIL_NO_MEMORY(err, "a name");
-}
-
 wrp_status wrp_capture_bind(wrp_stream *stream, const char *name, wrp_view view, wrp_error *err) {
     wrp_error spare;
     if (!err) err = &spare;
     wrp_recorder *recorder;
     WRP_TRY(require_recorder(stream, &recorder, err));
     WRP_TRY(wrp_recorder_check(recorder, err));
-    return wrp_recorder_note(recorder, add_binding(&recorder->plan, name, &view, err), err);
+    return wrp_recorder_note(recorder, wrp_plan_bind(&recorder->plan, name, &view, err), err);
 }
 
 wrp_status wrp_capture(wrp_stream *stream, const wrp_capture_options *options, wrp_body body, void *user,

@@ -31,7 +31,7 @@ static wrp_status refer_operand(wrp_plan *plan, const wrp_field *field, const wr
     if (view->rank <= field->strided_rank) {
         WRP_TRY(wrp_view_check(view, plan->device, err));
         for (int axis = 0; axis < view->rank; axis++)
-            if (view->shape[axis] > 1 && view->strides[axis] < 0)
+            if (field->strided_rank < WRP_MAX_RANK && view->shape[axis] > 1 && view->strides[axis] < 0)
                 return WRP_FAIL(err, WRP_UNSUPPORTED, "its stride is negative");
     } else {
         WRP_TRY(wrp_view_check_contiguous(view, plan->device, &size, err));
@@ -40,8 +40,8 @@ static wrp_status refer_operand(wrp_plan *plan, const wrp_field *field, const wr
     if (field->type && !wrp_view_is_null(view) && view->type != field->type)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it holds %s, not %s", wrp_type_name(view->type),
                         wrp_type_name(field->type));
-    return wrp_plan_refer(plan, view->buffer, view->offset, wrp_view_is_empty(view) ? 1 : wrp_type_size(view->type),
-                          ref, err);
+    return wrp_plan_refer(plan, view->buffer, view->offset - wrp_view_span(view).below,
+                          wrp_view_is_empty(view) ? 1 : wrp_type_size(view->type), ref, err);
 }
 
 static wrp_status use_object(wrp_plan *plan, wrp_object *object, uint64_t *index, wrp_error *err) {
@@ -66,22 +66,13 @@ static wrp_status fill_operands(wrp_plan *plan, const wrp_op_desc *desc, const a
     return WRP_OK;
 }
 
-/* From its first byte to past its last. No axis runs backwards. */
-static uint64_t reach_of(const wrp_view *view) {
-    if (wrp_view_is_empty(view)) return 0;
-    uint64_t reach = wrp_element_size(view);
-    for (int axis = 0; axis < view->rank; axis++)
-        reach += (uint64_t)(view->shape[axis] - 1) * (uint64_t)view->strides[axis];
-    return reach;
-}
-
 /* A record knows only regions, so this is the one chance to hold its spans to the caller's views. */
 static wrp_status check_spans(const wrp_op_desc *desc, const any_call *call, const wrp_footprint *footprint,
                               wrp_error *err) {
     for (const wrp_span *span = footprint->spans; span < footprint->spans + footprint->span_count; span++) {
         for (const wrp_field *field = desc->fields; field->name; field++) {
             if (field->wire != WRP_WIRE_REF || strcmp(field->name, span->name) != 0) continue;
-            uint64_t size = reach_of(operand_of(call, field));
+            uint64_t size = wrp_view_span(operand_of(call, field)).size;
             if (span->size > size)
                 return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "%s needs %" PRIu64 " bytes, but its view has %" PRIu64,
                                 span->name, span->size, size);
@@ -107,6 +98,10 @@ static wrp_status build(wrp_plan *plan, const void *given, wrp_error *err) {
     wrp_footprint footprint;
     WRP_TRY(wrp_op_check(&plan->program, &plan->program.ops.items[plan->program.ops.count - 1], &footprint, err));
     return check_spans(desc, &call, &footprint, err);
+}
+
+wrp_status wrp_plan_add_described(wrp_plan *plan, wrp_opcode opcode, const void *desc, wrp_error *err) {
+    return build(plan, &(described_call){opcode, desc}, err);
 }
 
 #define DEFINE_CALL(code, NAME, name)                                                          \

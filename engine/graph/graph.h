@@ -21,4 +21,10 @@ WRP_MUST_USE wrp_status wrp_graph_settle(wrp_graph *graph, wrp_error *err);
 /* Fails unless the program is all that the graph does. `action` is "saved" or "issued". */
 WRP_MUST_USE wrp_status wrp_graph_check_recorded(const wrp_graph *graph, const char *action, wrp_error *err);
 
+WRP_MUST_USE wrp_status wrp_graph_find_binding(const wrp_graph *graph, const char *name, const wrp_binding **out,
+                                               wrp_error *err);
+/* It must have that size. */
+WRP_MUST_USE wrp_status wrp_graph_find_sized_binding(const wrp_graph *graph, const char *name, uint64_t size,
+                                                     const wrp_binding **out, wrp_error *err);
+
 #endif

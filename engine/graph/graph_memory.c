@@ -1,7 +1,10 @@
 /* A graph's memory, reached by binding or by region. */
 #include "engine/base/options.h"
+#include "engine/graph/binding.h"
+#include "engine/graph/borrow.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
+#include "engine/graph/strided.h"
 #include "engine/graph/view.h"
 
 #include <stdio.h>
@@ -14,7 +17,7 @@ const char *wrp_graph_binding_name(const wrp_graph *graph, size_t index) {
     return index < wrp_graph_binding_count(graph) ? graph->plan.program.bindings.items[index].name : NULL;
 }
 
-static wrp_status find_binding(const wrp_graph *graph, const char *name, const wrp_binding **out, wrp_error *err) {
+wrp_status wrp_graph_find_binding(const wrp_graph *graph, const char *name, const wrp_binding **out, wrp_error *err) {
     WRP_REQUIRE(graph, err);
     WRP_REQUIRE(name, err);
     *out = wrp_program_find_binding(&graph->plan.program, name);
@@ -31,17 +34,24 @@ static wrp_status find_binding(const wrp_graph *graph, const char *name, const w
 wrp_status wrp_graph_binding(const wrp_graph *graph, const char *name, wrp_binding_info *info, wrp_error *err) {
     const wrp_binding *binding;
     WRP_REQUIRE(info, err);
-    WRP_TRY(find_binding(graph, name, &binding, err));
+    WRP_TRY(wrp_graph_find_binding(graph, name, &binding, err));
     const wrp_array_type *array = &binding->array;
     wrp_binding_info ours = {.size = binding->size, .type = array->type, .lanes = array->lanes, .rank = array->rank};
     memcpy(ours.shape, array->shape, sizeof ours.shape);
-    if (binding->size) ours.region_id = wrp_program_region_id(&graph->plan.program, binding->start);
+    if (binding->size && wrp_ref_present(binding->start))
+        ours.region_id = wrp_program_region_id(&graph->plan.program, binding->start);
+    if (binding->kind == WRP_BINDS_VALUE) ours.flags = WRP_BINDING_VALUE;
+    if (binding->kind == WRP_BINDS_VIEW) {
+        ours.flags = WRP_BINDING_VIEW;
+        ours.offset = binding->start.offset;
+        memcpy(ours.strides, binding->strides, sizeof ours.strides);
+    }
     return WRP_SIZED_WRITE(wrp_binding_info, info, &ours, err);
 }
 
-static wrp_status find_sized_binding(const wrp_graph *graph, const char *name, uint64_t size, const wrp_binding **out,
-                                     wrp_error *err) {
-    WRP_TRY(find_binding(graph, name, out, err));
+wrp_status wrp_graph_find_sized_binding(const wrp_graph *graph, const char *name, uint64_t size,
+                                        const wrp_binding **out, wrp_error *err) {
+    WRP_TRY(wrp_graph_find_binding(graph, name, out, err));
     if ((*out)->size == size) return WRP_OK;
     return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "binding '%.300s' has %" PRIu64 " bytes, not %" PRIu64, name,
                     (*out)->size, size);
@@ -67,86 +77,93 @@ static wrp_status write_span(wrp_graph *graph, wrp_ref start, const void *data, 
     return status;
 }
 
+static bool is_strided(const wrp_binding *binding) {
+    wrp_view view = wrp_binding_view(binding, NULL, 0);
+    return !wrp_view_is_contiguous(&view);
+}
+
+/* The lock is held. The caller releases the view's buffer. */
+static wrp_status borrow_view(wrp_graph *graph, const wrp_binding *binding, wrp_view *view, wrp_error *err) {
+    wrp_loan loan = {0};
+    if (binding->size) WRP_TRY(wrp_plan_lend(&graph->plan, (size_t)binding->start.region, &loan, err));
+    *view = wrp_binding_view(binding, loan.buffer, loan.start + binding->start.offset);
+    return WRP_OK;
+}
+
+static wrp_status vet_elements(const wrp_plan *plan, wrp_ref first, const wrp_view *view, const uint8_t *data,
+                               wrp_error *err) {
+    wrp_view_bounds span = wrp_view_span(view);
+    uint64_t size = wrp_element_size(view);
+    if (!wrp_handles_within(&plan->program, (wrp_ref){first.region, first.offset - span.below}, span.size).count)
+        return WRP_OK;
+    for (uint64_t i = 0; i < wrp_element_count(view); i++) {
+        wrp_ref place = first;
+        for (uint64_t axis = (uint64_t)view->rank, left = i; axis--; left /= (uint64_t)view->shape[axis])
+            place.offset += left % (uint64_t)view->shape[axis] * (uint64_t)view->strides[axis];
+        WRP_TRY(wrp_plan_vet_handles(plan, place, (void *)(data + i * size), size, false, err));
+    }
+    return WRP_OK;
+}
+
+/* One of `out` and `in` is given. */
+static wrp_status transfer_elements(wrp_graph *graph, const wrp_binding *binding, void *out, const void *in,
+                                    wrp_error *err) {
+    if (!out && !in) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the data is NULL");
+    wrp_view view = {0};
+    pthread_mutex_lock(&graph->lock);
+    wrp_status status = wrp_graph_settle(graph, err);
+    if (status == WRP_OK) status = borrow_view(graph, binding, &view, err);
+    if (status == WRP_OK && in) status = vet_elements(&graph->plan, binding->start, &view, in, err);
+    if (status == WRP_OK)
+        status = in ? wrp_view_scatter(graph->plan.stream, view, in, binding->size, err)
+                    : wrp_view_gather(graph->plan.stream, view, out, binding->size, err);
+    pthread_mutex_unlock(&graph->lock);
+    wrp_buffer_release(view.buffer);
+    return status;
+}
+
 wrp_status wrp_graph_set(wrp_graph *graph, const char *name, const void *data, size_t size, wrp_error *err) {
     const wrp_binding *binding;
-    WRP_TRY(find_sized_binding(graph, name, size, &binding, err));
+    WRP_TRY(wrp_graph_find_sized_binding(graph, name, size, &binding, err));
+    if (is_strided(binding)) return transfer_elements(graph, binding, NULL, data, err);
     return write_span(graph, binding->start, data, size, err);
 }
 
 wrp_status wrp_graph_get(wrp_graph *graph, const char *name, void *data, size_t size, wrp_error *err) {
     const wrp_binding *binding;
-    WRP_TRY(find_sized_binding(graph, name, size, &binding, err));
+    WRP_TRY(wrp_graph_find_sized_binding(graph, name, size, &binding, err));
+    if (is_strided(binding)) return transfer_elements(graph, binding, data, NULL, err);
     return read_span(graph, binding->start, data, size, err);
+}
+
+static wrp_status find_memory_binding(const wrp_graph *graph, const char *name, const wrp_binding **out,
+                                      wrp_error *err) {
+    WRP_TRY(wrp_graph_find_binding(graph, name, out, err));
+    if ((*out)->kind != WRP_BINDS_VALUE) return WRP_OK;
+    return WRP_FAIL(err, WRP_UNSUPPORTED, "binding '%.300s' names a value, which has no memory", name);
+}
+
+wrp_status wrp_graph_view(wrp_graph *graph, const char *name, wrp_view *out, wrp_error *err) {
+    const wrp_binding *binding;
+    WRP_REQUIRE(out, err);
+    *out = (wrp_view){0};
+    WRP_TRY(find_memory_binding(graph, name, &binding, err));
+    pthread_mutex_lock(&graph->lock);
+    wrp_status status = borrow_view(graph, binding, out, err);
+    pthread_mutex_unlock(&graph->lock);
+    return status;
 }
 
 wrp_status wrp_graph_pointer(wrp_graph *graph, const char *name, void **pointer, uint64_t *size, wrp_error *err) {
     const wrp_binding *binding;
     if (pointer) *pointer = NULL;
-    WRP_TRY(find_binding(graph, name, &binding, err));
+    WRP_TRY(find_memory_binding(graph, name, &binding, err));
     if (size) *size = binding->size;
     if (!pointer || !binding->size) return WRP_OK;
     pthread_mutex_lock(&graph->lock);
     *pointer = wrp_plan_address(&graph->plan, binding->start);
     pthread_mutex_unlock(&graph->lock);
     return WRP_OK;
-}
-
-/* An object points into its arrays, and what may write to them was worked out when the graph was prepared. */
-static wrp_status check_clear_of_objects(const wrp_plan *plan, size_t region, const uint8_t *address, wrp_error *err) {
-    WRP_EACH (object, plan->program.objects) {
-        const wrp_object_kind *kind = &wrp_object_kinds[object->shape.type];
-        for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) {
-            wrp_ref array = object->arrays[which];
-            if (array.region == (int32_t)region)
-                return WRP_FAIL(err, WRP_UNSUPPORTED, "it holds the %s of a %s, which cannot move",
-                                kind->array_names[which], kind->name);
-            if (wrp_ref_present(array) &&
-                wrp_overlap((uintptr_t)address, plan->program.regions.items[region].size,
-                            (uintptr_t)wrp_plan_address(plan, array), wrp_object_array_size(&object->shape, which)))
-                return WRP_FAIL(err, WRP_UNSUPPORTED, "it cannot move onto the %s of a %s", kind->array_names[which],
-                                kind->name);
-        }
-    }
-    return WRP_OK;
-}
-
-/* The lock is held. Whichever buffer is no longer needed comes back in `buffer`. */
-static wrp_status move_region(wrp_graph *graph, size_t region, uint8_t *address, wrp_buffer **buffer, wrp_error *err) {
-    wrp_placement *placement = &graph->plan.placements.items[region], before = *placement;
-    if ((uintptr_t)address % placement->alignment)
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the new memory is not aligned to %" PRIu64 " bytes",
-                        placement->alignment);
-    WRP_TRY(check_clear_of_objects(&graph->plan, region, address, err));
-    placement->address = address;
-    placement->rebound = *buffer;
-    wrp_status status = graph->exec ? graph->plan.device->backend->rebind(graph->exec, region, err) : WRP_OK;
-    if (status == WRP_OK)
-        *buffer = before.rebound;
-    else
-        *placement = before;
-    return status;
-}
-
-wrp_status wrp_graph_rebind(wrp_graph *graph, const char *name, wrp_view view, wrp_error *err) {
-    const wrp_binding *binding;
-    uint64_t size;
-    WRP_REQUIRE(graph, err);
-    WRP_TRY_AT(wrp_view_check_contiguous(&view, graph->plan.device, &size, err), err, "the new view");
-    WRP_TRY_AT(wrp_view_check_aligned(&view, err), err, "the new view");
-    WRP_TRY(find_sized_binding(graph, name, size, &binding, err));
-    if (!size) return WRP_OK;
-    wrp_type type = binding->array.type;
-    if (type && type != view.type && type != WRP_U8 && view.type != WRP_U8)
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "binding '%.300s' holds %s, and the new view %s", name,
-                        wrp_type_name(type), wrp_type_name(view.type));
-    wrp_buffer *buffer = wrp_buffer_retain(view.buffer);
-    pthread_mutex_lock(&graph->lock);
-    wrp_status status = move_region(graph, (size_t)binding->start.region, buffer->memory + view.offset, &buffer, err);
-    pthread_mutex_unlock(&graph->lock);
-    /* Outside the lock, since this may run the caller's on_release. */
-    wrp_buffer_release(buffer);
-    if (status != WRP_OK) wrp_error_prefix(err, "binding '%.300s'", name);
-    return status;
 }
 
 size_t wrp_graph_region_count(const wrp_graph *graph) {
@@ -161,6 +178,10 @@ wrp_status wrp_graph_region(const wrp_graph *graph, size_t index, wrp_region_inf
                         wrp_graph_region_count(graph), index);
     const wrp_region *region = &graph->plan.program.regions.items[index];
     wrp_region_info ours = {info->struct_size, region->id, region->size, region->size_only, region->on_host, NULL};
+    pthread_mutex_t *lock = (pthread_mutex_t *)&graph->lock;
+    pthread_mutex_lock(lock);
+    ours.pointer = graph->plan.placements.items[index].address;
+    pthread_mutex_unlock(lock);
     return WRP_SIZED_WRITE(wrp_region_info, info, &ours, err);
 }
 

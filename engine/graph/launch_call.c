@@ -113,7 +113,8 @@ static wrp_status add_launch(wrp_plan *plan, const wrp_launch_desc *desc, wrp_er
     WRP_TRY(pack_arguments(plan, &op, desc, err));
     const wrp_driver_calls *driver = plan->device->backend->driver;
     wrp_kernel_entry *kernel = &plan->program.kernels.items[op.kernel];
-    if (driver) WRP_TRY(set_cuda_shape(&op, kernel, desc, err));
+    if (driver || plan->program.modules.items[kernel->module].is_source)
+        WRP_TRY(set_cuda_shape(&op, kernel, desc, err));
     WRP_TRY(driver ? driver->check_launch(plan, &op, err)
                    : wrp_signature_check(&desc->module->elf, kernel, &op, WRP_INVALID_ARGUMENT, err));
     return op.thread_count ? wrp_plan_add(plan, WRP_OP_LAUNCH, &op, err) : WRP_OK;

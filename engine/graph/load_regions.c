@@ -10,9 +10,10 @@ enum {
 
 static wrp_status place_region(wrp_plan *plan, size_t index, wrp_error *err) {
     const wrp_region *region = &plan->program.regions.items[index];
+    uint64_t flags = (region->size_only ? 0 : WRP_ALLOC_UNINITIALIZED) | (region->on_host ? WRP_ALLOC_HOST : 0);
     wrp_buffer *buffer;
     /* An empty region gets an address too, since a pointer may refer to it. */
-    WRP_TRY(wrp_buffer_create(plan->device, WRP_MAX(region->size, 1), region->size_only, &buffer, err));
+    WRP_TRY(wrp_buffer_create(plan->device, WRP_MAX(region->size, 1), flags, &buffer, err));
     wrp_status status = wrp_plan_place(plan, buffer, err);
     wrp_buffer_release(buffer);
     WRP_TRY(status);

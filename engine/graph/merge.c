@@ -9,11 +9,14 @@ typedef struct group {
     uint64_t size, alignment;
     uint64_t size_only_size; /* of the largest member that was allocated during the capture */
     int32_t region;
+    bool on_host;
+    uint32_t first_member, member_count; /* by address */
 } group;
 
 typedef struct member {
     uint8_t *begin;
     size_t index;
+    wrp_buffer *buffer;
 } member;
 
 typedef struct merge {
@@ -29,19 +32,25 @@ static int by_address(const void *left, const void *right) {
 
 static void find_groups(const wrp_plan *plan, merge *work) {
     size_t count = plan->placements.count;
-    for (size_t i = 0; i < count; i++) work->by_address[i] = (member){plan->placements.items[i].address, i};
+    for (size_t i = 0; i < count; i++)
+        work->by_address[i] = (member){plan->placements.items[i].address, i, plan->buffers.items[i]};
     qsort(work->by_address, count, sizeof *work->by_address, by_address);
     group *current = NULL;
     for (const member *next = work->by_address; next < work->by_address + count; next++) {
         if (!current || (uintptr_t)next->begin - (uintptr_t)current->begin >= current->size) {
             current = current ? current + 1 : work->groups;
-            *current = (group){.begin = next->begin, .alignment = 1, .region = WRP_NO_REGION};
+            *current = (group){.begin = next->begin,
+                               .alignment = 1,
+                               .region = WRP_NO_REGION,
+                               .first_member = (uint32_t)(next - work->by_address)};
         }
         const wrp_region *region = &plan->program.regions.items[next->index];
         uint64_t end = (uintptr_t)next->begin - (uintptr_t)current->begin + region->size;
         current->size = WRP_MAX(current->size, end);
         current->alignment = WRP_MAX(current->alignment, plan->placements.items[next->index].alignment);
         if (region->size_only) current->size_only_size = WRP_MAX(current->size_only_size, region->size);
+        current->on_host |= region->on_host;
+        current->member_count++;
         work->group_of[next->index] = current;
     }
 }
@@ -55,13 +64,18 @@ static void renumber(wrp_plan *plan, merge *work) {
         uint64_t within = (uintptr_t)plan->placements.items[old].address - (uintptr_t)home->begin;
         if (home->region == WRP_NO_REGION) {
             home->region = (int32_t)merged;
-            plan->placements.items[merged] =
-                (wrp_placement){.address = home->begin - lead, .lead = lead, .alignment = home->alignment};
+            plan->placements.items[merged] = (wrp_placement){.address = home->begin - lead,
+                                                             .lead = lead,
+                                                             .alignment = home->alignment,
+                                                             .first_buffer = home->first_member,
+                                                             .buffer_count = home->member_count};
             plan->program.regions.items[merged].size = lead + home->size;
             plan->program.regions.items[merged].size_only = home->size_only_size == home->size;
+            plan->program.regions.items[merged].on_host = home->on_host;
             merged++;
         }
         work->moved[old] = (wrp_ref){home->region, lead + within};
+        plan->buffers.items[old] = work->by_address[old].buffer;
     }
     plan->placements.count = plan->program.regions.count = merged;
 }

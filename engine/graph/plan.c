@@ -31,7 +31,11 @@ void wrp_plan_deinit(wrp_plan *plan) {
 wrp_status wrp_plan_place(wrp_plan *plan, wrp_buffer *buffer, wrp_error *err) {
     const wrp_allocator *allocator = wrp_plan_allocator(plan);
     if (!WRP_LIST_RESERVE(allocator, plan->buffers, 1) ||
-        !WRP_LIST_PUSH(allocator, plan->placements, (wrp_placement){.address = buffer->memory, .alignment = 1}))
+        !WRP_LIST_PUSH(allocator, plan->placements,
+                       (wrp_placement){.address = buffer->memory,
+                                       .alignment = 1,
+                                       .first_buffer = (uint32_t)plan->buffers.count,
+                                       .buffer_count = 1}))
         return WRP_FAIL_NO_MEMORY(err, "the region table");
     plan->buffers.items[plan->buffers.count++] = wrp_buffer_retain(buffer);
     return WRP_OK;
@@ -44,7 +48,7 @@ wrp_status wrp_plan_refer(wrp_plan *plan, wrp_buffer *buffer, uint64_t offset, s
     uint32_t index = wrp_map_find(&plan->region_of_buffer, (uintptr_t)buffer, (wrp_bytes){0});
     if (index == WRP_MAP_ABSENT) {
         index = (uint32_t)plan->placements.count;
-        wrp_region region = {.id = index + 1, .element_size = 1, .size = buffer->size};
+        wrp_region region = {.id = index + 1, .element_size = 1, .size = buffer->size, .on_host = buffer->on_host};
         WRP_TRY(wrp_program_add_region(&plan->program, region, err));
         WRP_TRY(wrp_plan_place(plan, buffer, err));
         if (!wrp_map_add(&plan->region_of_buffer, wrp_plan_allocator(plan), (uintptr_t)buffer, (wrp_bytes){0}, index))

@@ -13,9 +13,10 @@ typedef struct wrp_placement {
     /* Wrapped memory may start at any byte, while a loaded region is aligned. This many bytes of padding in front,
      * with no memory behind them, keep the region's scalars aligned in both cases. They read as zero. */
     uint64_t lead;
-    uint64_t alignment;  /* that of its widest scalar */
-    wrp_buffer *rebound; /* retained */
-    bool sealed;         /* since it was loaded, only the graph's own operations can have written to it */
+    uint64_t alignment;                  /* that of its widest scalar */
+    uint32_t first_buffer, buffer_count; /* those of the plan that make up its first memory */
+    wrp_buffer *rebound;                 /* retained */
+    bool sealed; /* since it was loaded, only the graph's own operations can have written to it */
 } wrp_placement;
 
 struct wrp_plan {
@@ -60,6 +61,9 @@ WRP_MUST_USE wrp_status wrp_plan_refer_span(wrp_plan *plan, const wrp_view *view
 
 /* Copies the decoded fields, and any tail, checks them, and appends the operation. */
 WRP_MUST_USE wrp_status wrp_plan_add(wrp_plan *plan, wrp_opcode opcode, const void *fields, wrp_error *err);
+
+/* The same from the public description of one of WRP_DESCRIBED_OPS. A trivial call may append nothing. */
+WRP_MUST_USE wrp_status wrp_plan_add_described(wrp_plan *plan, wrp_opcode opcode, const void *desc, wrp_error *err);
 
 /* Makes one region of buffers that overlap, and numbers regions in order of first use. Nothing is added afterwards. */
 WRP_MUST_USE wrp_status wrp_plan_merge_regions(wrp_plan *plan, wrp_error *err);

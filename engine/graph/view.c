@@ -206,3 +206,36 @@ wrp_status wrp_view_check_aligned(const wrp_view *view, wrp_error *err) {
     return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its address or a stride is not aligned for %s",
                     wrp_type_name(view->type));
 }
+
+wrp_view_bounds wrp_view_span(const wrp_view *view) {
+    if (wrp_view_is_empty(view)) return (wrp_view_bounds){0};
+    wrp_view_bounds span = {.size = wrp_element_size(view)};
+    for (int axis = 0; axis < view->rank; axis++) {
+        int64_t reach = (view->shape[axis] - 1) * view->strides[axis];
+        span.size += (uint64_t)imaxabs(reach);
+        if (reach < 0) span.below -= (uint64_t)reach;
+    }
+    return span;
+}
+
+bool wrp_view_is_contiguous(const wrp_view *view) {
+    uint64_t size;
+    return contiguous_size(view, &size);
+}
+
+wrp_status wrp_view_dense_size(const wrp_view *view, uint64_t *size, wrp_error *err) {
+    *size = wrp_view_is_empty(view) ? 0 : wrp_element_size(view);
+    for (int axis = 0; axis < view->rank; axis++)
+        if (!wrp_mul(*size, (uint64_t)view->shape[axis], size) || *size > INT64_MAX)
+            return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the size of its elements overflows");
+    return WRP_OK;
+}
+
+wrp_status wrp_view_untype(wrp_view *view, wrp_error *err) {
+    if (wrp_element_size(view) > UINT32_MAX)
+        return WRP_FAIL(err, WRP_UNSUPPORTED, "the elements of a strided view must be under 4 GiB");
+    view->lanes = (uint32_t)wrp_element_size(view);
+    view->type = WRP_U8;
+    view->grad = NULL;
+    return WRP_OK;
+}

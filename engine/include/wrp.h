@@ -115,7 +115,7 @@ typedef struct wrp_device_options {
      */
     uint64_t threads; /* with the caller's, and at most 16; default $WRP_THREADS, or the usable processors up to 8 */
     uint64_t vector_bits;      /* at most 128, 256 or 512; default $WRP_VECTOR_BITS, or the processor's widest */
-    const char *nvrtc_library; /* it compiles source for a GPU; default "libnvrtc.so.13" */
+    const char *nvrtc_library; /* it compiles source for a GPU; default $WRP_NVRTC or "libnvrtc.so.13" */
 } wrp_device_options;
 
 /* Each call makes a separate device, with capture state of its own. Buffers, modules and graphs belong to the device
@@ -349,7 +349,7 @@ typedef struct wrp_launch_desc {
     const wrp_arg *args;
     size_t arg_count;
     const wrp_arg *adjoints; /* backward only: one for each argument; an indexed array's is a plain array */
-    /* The CPU ignores these. */
+    /* The CPU ignores these, but records them for a source module. */
     uint64_t block_size;   /* default 256 */
     uint64_t max_blocks;   /* of a kernel that is not lean; default: no limit */
     uint64_t shared_size;  /* bytes of dynamic shared memory */
@@ -782,7 +782,7 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name
 WRP_API WRP_MUST_USE wrp_status wrp_graph_pointer(wrp_graph *graph, const char *name, void **pointer, uint64_t *size,
                                                   wrp_error *err);
 /* The binding's present memory as a view, for work beside the graph or around it in a capture. It is bytes if the graph
- * has no types. Release the view's buffer, which keeps the graph alive, and is NULL for an empty binding. */
+ * has no types. Release the view's buffer, which keeps that memory alive, and is NULL for an empty binding. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_view(wrp_graph *graph, const char *name, wrp_view *out, wrp_error *err);
 /* For later launches, points the binding, and every use of its region, at a contiguous view of the same size, aligned
  * for the scalars that the graph keeps there. Its type is the binding's, unless one of the two is WRP_U8. Nothing is

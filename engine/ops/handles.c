@@ -35,6 +35,11 @@ bool wrp_holds_handle(const wrp_program *program, wrp_ref place) {
     return at < program->handles.count && by_place(&program->handles.items[at], &place) == 0;
 }
 
+bool wrp_holds_pointer(const wrp_program *program, wrp_ref place) {
+    return program->pointers.count &&
+           bsearch(&place, program->pointers.items, program->pointers.count, sizeof place, by_place);
+}
+
 uint64_t wrp_slot_count(const wrp_program *program, const wrp_handle_slot *slot) {
     uint64_t room = program->regions.items[slot->first.region].size - slot->first.offset - WRP_HANDLE_SIZE;
     return slot->most ? slot->most : slot->step ? room / slot->step + 1 : 1;

@@ -7,7 +7,8 @@
 
 #include "wrp.h"
 
-/* X(opcode, NAME, name). Generic code decodes, encodes and prints these; a backend runs each with one function. */
+/* X(opcode, NAME, name). Generic code decodes, encodes and prints these; a backend runs each with one function.
+ * Opcodes from 128 on are WRPX's own. */
 #define WRP_PLAIN_OPS(X) WRP_MEMORY_OPS(X) WRP_DESCRIBED_OPS(X)
 
 // clang-format off
@@ -31,7 +32,8 @@
     X(18, BVH_REBUILD, bvh_rebuild) \
     X(19, HASH_GRID_UPDATE, hash_grid_update) \
     X(20, BSR_COMPRESS, bsr_compress) \
-    X(22, ARRAY_FILL, array_fill)
+    X(22, ARRAY_FILL, array_fill) \
+    X(128, ARRAY_COPY, array_copy)
 // clang-format on
 
 /* These hold arguments or bodies, which the codec and the backends know by name. */
@@ -209,14 +211,22 @@ static inline uint64_t wrp_compress_nonzero_bits(const wrp_bsr_compress_op *op) 
     return op->scalar_size == sizeof(float) ? INT32_MAX : INT64_MAX;
 }
 
-/* Past the rank, all is 0 or absent. */
+/* In these two, all is 0 or absent past the rank. A view starts at its lowest byte and its strides are sizes: bit n of
+ * `reversed` says that axis n runs backwards. */
 typedef struct wrp_array_fill_op {
     wrp_ref dst, indices[WRP_MAX_RANK];
     uint64_t value_size, rank, flags;
-    uint64_t shape[WRP_MAX_RANK], strides[WRP_MAX_RANK]; /* of dst */
-    uint64_t counts[WRP_MAX_RANK];                       /* the length of an axis's list, or else its extent */
+    uint64_t shape[WRP_MAX_RANK], strides[WRP_MAX_RANK], reversed; /* of dst */
+    uint64_t counts[WRP_MAX_RANK]; /* the length of an axis's list, or else its extent */
     wrp_bytes value;
 } wrp_array_fill_op;
+
+typedef struct wrp_array_copy_op {
+    wrp_ref dst, dst_indices[WRP_MAX_RANK], src, src_indices[WRP_MAX_RANK];
+    uint64_t element_size, rank, counts[WRP_MAX_RANK];
+    uint64_t dst_shape[WRP_MAX_RANK], dst_strides[WRP_MAX_RANK], dst_reversed;
+    uint64_t src_shape[WRP_MAX_RANK], src_strides[WRP_MAX_RANK], src_reversed;
+} wrp_array_copy_op;
 
 typedef struct wrp_bvh_refit_op {
     uint64_t bvh; /* an index into the program's objects */

@@ -23,6 +23,8 @@ void wrp_program_deinit(wrp_program *program) {
     WRP_LIST_DESTROY(allocator, program->objects);
     WRP_LIST_DESTROY(allocator, program->slots);
     WRP_LIST_DESTROY(allocator, program->handles);
+    WRP_LIST_DESTROY(allocator, program->pointers);
+    WRP_LIST_DESTROY(allocator, program->values);
     wrp_program_drop_ops(program);
     wrp_map_deinit(&program->region_by_id, allocator);
     wrp_map_deinit(&program->module_by_id, allocator);
@@ -114,6 +116,13 @@ static int by_name_and_order(const void *left, const void *right) {
     return names ? names : WRP_COMPARE(((const wrp_binding *)left)->order, ((const wrp_binding *)right)->order);
 }
 
+static bool name_the_same(const wrp_binding *a, const wrp_binding *b) {
+    if (a->kind != b->kind || a->start.region != b->start.region) return false;
+    return a->kind != WRP_BINDS_VIEW || (a->start.offset == b->start.offset && a->size == b->size &&
+                                         !memcmp(a->strides, b->strides, sizeof a->strides) &&
+                                         !memcmp(a->array.shape, b->array.shape, sizeof a->array.shape));
+}
+
 const char *wrp_program_sort_bindings(wrp_program *program) {
     const char *ambiguous = NULL;
     size_t kept = 0;
@@ -121,7 +130,7 @@ const char *wrp_program_sort_bindings(wrp_program *program) {
     WRP_EACH (binding, program->bindings) {
         if (kept && by_name(&program->bindings.items[kept - 1], binding) == 0) {
             kept--;
-            if (program->bindings.items[kept].start.region != binding->start.region) ambiguous = binding->name;
+            if (!name_the_same(&program->bindings.items[kept], binding)) ambiguous = binding->name;
         }
         program->bindings.items[kept++] = *binding;
     }

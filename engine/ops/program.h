@@ -56,13 +56,30 @@ typedef struct wrp_array_type {
     uint64_t shape[WRP_MAX_RANK];
 } wrp_array_type;
 
+typedef enum wrp_binding_kind {
+    WRP_BINDS_REGION, /* all of it in order, or nothing; Warp has only these */
+    WRP_BINDS_VIEW,
+    WRP_BINDS_VALUE
+} wrp_binding_kind;
+
 typedef struct wrp_binding {
     const char *name;
-    wrp_ref start; /* absent for an empty array */
-    uint64_t size;
+    wrp_ref start; /* of the first element; absent for an empty array, and for a value */
+    uint64_t size; /* of the elements laid end to end */
     size_t order;
     wrp_array_type array;
+    wrp_binding_kind kind;
+    int64_t strides[WRP_MAX_RANK]; /* of a view */
+    uint32_t value;                /* an index into the program's */
 } wrp_binding;
+
+/* A by-value argument that has a binding. Its bytes are the one part of a program that changes. */
+typedef struct wrp_named_value {
+    const char *name;
+    wrp_type type; /* WRP_U8 unless it is a scalar */
+    uint8_t *bytes;
+    uint32_t size;
+} wrp_named_value;
 
 typedef enum wrp_object_type {
     WRP_OBJECT_MESH,
@@ -148,7 +165,9 @@ typedef struct wrp_program {
     WRP_LIST(wrp_binding) bindings;
     WRP_LIST(wrp_object_entry) objects;
     WRP_LIST(wrp_handle_slot) slots;
-    WRP_LIST(wrp_ref) handles; /* every place that a slot marks, once and in order */
+    WRP_LIST(wrp_ref) handles;  /* every place that a slot marks, once and in order */
+    WRP_LIST(wrp_ref) pointers; /* those of them that hold a pointer instead */
+    WRP_LIST(wrp_named_value) values;
     WRP_LIST(wrp_op) ops;
     wrp_map region_by_id, module_by_id, kernel_by_key;
 } wrp_program;
@@ -185,7 +204,7 @@ static inline uint32_t wrp_program_region_id(const wrp_program *program, wrp_ref
     return wrp_ref_present(ref) ? program->regions.items[ref.region].id : UINT32_MAX;
 }
 
-/* Sorts by name and keeps the last of each. Returns a name that stood for two places, if any did. */
+/* Sorts by name and keeps the last of each. Returns a name that stood for two things, if any did. */
 const char *wrp_program_sort_bindings(wrp_program *program);
 /* Once sorted. NULL if there is none. */
 const wrp_binding *wrp_program_find_binding(const wrp_program *program, const char *name);

@@ -1,7 +1,7 @@
 /* Whatever validates loads, and replays without touching memory outside its regions. */
 #include "engine/graph/graph.h"
 #include "engine/ops/descriptor.h"
-#include "engine/ops/fill_layout.h"
+#include "engine/ops/elements.h"
 #include "fuzz/loader/kernel.h"
 #include "fuzz/loader/loading.h"
 
@@ -16,8 +16,10 @@ enum {
 
 /* Elements can share their bytes, with a stride of 0 or in overlapping segments, so the spans do not bound these. */
 static double elements_of(const wrp_op *op) {
-    const wrp_array_fill_op *fill = op->fields;
-    if (op->opcode == WRP_OP_ARRAY_FILL) return (double)wrp_fill_walk_of(fill).visits * (double)fill->value_size;
+    if (op->opcode == WRP_OP_ARRAY_FILL || op->opcode == WRP_OP_ARRAY_COPY) {
+        wrp_elements dst = op->opcode == WRP_OP_ARRAY_FILL ? wrp_fill_target(op->fields) : wrp_copy_target(op->fields);
+        return (double)wrp_walk_of(&dst).visits * (double)dst.size;
+    }
     double elements = 1;
     for (const wrp_field *field = wrp_op_desc_of(op->opcode)->fields; field->name; field++)
         if (!strcmp(field->name, "count") || !strcmp(field->name, "lanes") || !strcmp(field->name, "segment_count"))

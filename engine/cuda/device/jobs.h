@@ -12,6 +12,7 @@
 #define WRP_SERVICE_KERNELS(X) \
     X(store_word, word) X(decide, decision) X(check_mesh, mesh) \
     X(copy, copy) X(fill, fill) X(read_list, list) X(fill_elements, elements) X(fill_in_order, elements) \
+    X(claim_entries, claims) X(pair_entries, claims) X(copy_elements, transfer) X(copy_in_order, transfer) \
     X(scan_gather, scan) X(scan_finish, scan) X(reduce_gather, reduce) X(reduce_finish, reduce) \
     X(runs_finish, runs) \
     X(check_apart, pairs) X(sort_gather, sort) X(sort_finish, sort) \
@@ -46,6 +47,8 @@ typedef enum wrp_fault {
     WRP_FAULT_ROW_START,
     WRP_FAULT_ROW_LENGTH,
     WRP_FAULT_LIST_INDEX,
+    WRP_FAULT_DST_INDEX,
+    WRP_FAULT_SRC_INDEX,
     WRP_FAULT_KINDS
 } wrp_fault;
 
@@ -114,13 +117,13 @@ enum {
 typedef struct wrp_list_job {
     wrp_site site;
     wrp_place list;
-    uint64_t axis, count, extent;
+    uint64_t fault, axis, count, extent;
     uint64_t entries, marks; /* the first may be 0 */
 } wrp_list_job;
 
 typedef struct wrp_stepped_axis {
-    uint64_t steps, stride;
-    uint64_t entries; /* for each step; 0 if step i is entry i */
+    uint64_t steps, stride; /* a negative stride wraps */
+    uint64_t entries;       /* for each step; 0 if step i is entry i */
 } wrp_stepped_axis;
 
 typedef struct wrp_elements_job {
@@ -130,6 +133,21 @@ typedef struct wrp_elements_job {
     uint64_t rank, visits, value_size;
     uint64_t value; /* 0 for the inline one */
 } wrp_elements_job;
+
+/* One axis of a copy, whose lists have been checked. Each entry of dst is claimed by the last place that names it, and
+ * each step then gets the entries of its place, or none if it lost. */
+typedef struct wrp_claims_job {
+    wrp_place dst_list, src_list;
+    uint64_t count, steps, marks;
+    uint64_t claims; /* for each entry of dst; 0 if no step can lose */
+    uint64_t dst_entries, src_entries;
+} wrp_claims_job;
+
+typedef struct wrp_transfer_job {
+    wrp_place dst, src;
+    wrp_stepped_axis dst_axes[WRP_MAX_RANK], src_axes[WRP_MAX_RANK];
+    uint64_t rank, visits, element_size;
+} wrp_transfer_job;
 
 /* Elements of `lanes` scalars. */
 typedef struct wrp_series {

@@ -1,10 +1,10 @@
 /* All of the engine's own kernels, as the one module that libwrp embeds. */
-#include "engine/cuda/device/array_fill.cu"
 #include "engine/cuda/device/block_order.cu"
 #include "engine/cuda/device/bsr_compress.cu"
 #include "engine/cuda/device/bsr_from_triplets.cu"
 #include "engine/cuda/device/bsr_transpose.cu"
 #include "engine/cuda/device/control.cu"
+#include "engine/cuda/device/elements.cu"
 #include "engine/cuda/device/memory.cu"
 #include "engine/cuda/device/sorts.cu"
 #include "engine/cuda/device/totals.cu"
