@@ -159,6 +159,7 @@ typedef struct use {
     resource *of;
     uint64_t start, end; /* offsets */
     bool writes;
+    bool is_guess; /* a kernel was given an address in it */
 } use;
 
 typedef struct condition {

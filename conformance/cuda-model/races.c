@@ -1,7 +1,10 @@
 /* Finds two nodes that conflict and that no path orders. Running in random orders alone could miss a lost edge.
  *
  * The steps are swept in topological order, and each is compared with the earlier uses that can still matter. Two
- * shortcuts keep the search for a path short on chains, on parallel chains, and on forks that join. */
+ * shortcuts keep the search for a path short on chains, on parallel chains, and on forks that join.
+ *
+ * What a kernel touches is a guess, which would condemn any two branches that share an allocation. A lost edge leaves a
+ * branch that nothing waits for, so guesses count unless the branches meet in an empty node and end in one leaf. */
 #include "conformance/cuda-model/model.h"
 
 typedef struct place {
@@ -22,6 +25,7 @@ typedef LIST(past_use) history;
 typedef struct sweep {
     const plan *plan;
     place *places;
+    bool heeds_guesses;
     size_t *stack;
     size_t *settled_from; /* by rank: the least `settled` of that step and all later ones */
     history *histories;   /* by a resource's slot */
@@ -29,6 +33,7 @@ typedef struct sweep {
 
 static void place_steps(sweep *state) {
     size_t count = state->plan->steps.count, leaf_count = 0;
+    bool has_join = false;
     for (size_t rank = 0; rank < count; rank++) {
         size_t index = state->plan->order[rank];
         place *own = &state->places[index];
@@ -43,7 +48,10 @@ static void place_steps(sweep *state) {
             own->chain = earlier->chain;
         }
         if (++leaf_count == 1) own->settled = rank;
+        has_join |= state->plan->steps.at[index].before.count > 1 &&
+                    state->plan->steps.at[index].work->type == CU_GRAPH_NODE_TYPE_EMPTY;
     }
+    state->heeds_guesses = !has_join || leaf_count > 1;
     for (size_t rank = count, least = count; rank-- > 0;) {
         size_t settled = state->places[state->plan->order[rank]].settled;
         state->settled_from[rank] = least = settled < least ? settled : least;
@@ -89,11 +97,13 @@ void check_races(const work *whole) {
     const plan *checked = whole->plan;
     size_t count = checked->steps.count, resource_count = whole->footprint.count;
     for (size_t i = 0; i < resource_count; i++) whole->footprint.at[i].of->slot = i;
-    sweep state = {checked, NEW(place, count), NEW(size_t, count), NEW(size_t, count), NEW(history, resource_count)};
+    sweep state = {
+        checked, NEW(place, count), true, NEW(size_t, count), NEW(size_t, count), NEW(history, resource_count)};
     place_steps(&state);
     for (size_t rank = 0; rank < count; rank++)
         EACH (used, checked->steps.at[checked->order[rank]].work->footprint)
-            if (used->start < used->end) check_use(&state, checked->order[rank], *used);
+            if (used->start < used->end && (state.heeds_guesses || !used->is_guess))
+                check_use(&state, checked->order[rank], *used);
     for (size_t i = 0; i < resource_count; i++) free(state.histories[i].at);
     free(state.histories);
     free(state.places);

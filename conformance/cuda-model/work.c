@@ -27,12 +27,12 @@ bool add_range(work *user, uint64_t address, uint64_t size, bool writes) {
     if (allocation->released) violate("[M6] %s uses freed memory", user->name);
     uint64_t offset = address - allocation->address;
     if (size > allocation->size - offset) return false;
-    PUSH(user->footprint, (use){allocation, offset, offset + size, writes});
+    PUSH(user->footprint, (use){allocation, offset, offset + size, writes, false});
     return true;
 }
 
 void add_whole(work *user, resource *used) {
-    PUSH(user->footprint, (use){used, 0, used->size, true});
+    PUSH(user->footprint, (use){used, 0, used->size, true, used->kind != CONDITION_VALUE});
 }
 
 uint64_t next_stamp(void) {

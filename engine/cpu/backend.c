@@ -71,6 +71,10 @@ static wrp_status rebind(wrp_exec *exec, size_t region, wrp_error *err) {
     return WRP_OK;
 }
 
+static void set_order(wrp_exec *exec, uint64_t seed) {
+    wrp_schedule_choose(&exec->schedule, seed);
+}
+
 const wrp_backend wrp_cpu_backend = {
     .name = "cpu",
     .target = WRP_TARGET_CPU,
@@ -91,5 +95,7 @@ const wrp_backend wrp_cpu_backend = {
     .step = wrp_cpu_step,
     .builds = builds,
     .rebind = rebind,
+    .follow_value = wrp_cpu_follow_value,
+    .set_order = set_order,
     .destroy = wrp_cpu_destroy,
 };

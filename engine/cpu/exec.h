@@ -2,6 +2,7 @@
 #ifndef WRP_CPU_EXEC_H
 #define WRP_CPU_EXEC_H
 
+#include "engine/cpu/schedule.h"
 #include "engine/cpu/vectors.h"
 #include "engine/graph/mesh_reach.h"
 #include "engine/graph/plan.h"
@@ -27,7 +28,7 @@ typedef struct wrp_cpu_extras {
     const wrp_mesh_list *meshes; /* those that it can reach, or NULL */
 } wrp_cpu_extras;
 
-/* A pointer in an argument block, which must follow its region when that is rebound. */
+/* A pointer in an argument block, which must follow its region when that is rebound, or else a named value there. */
 typedef struct wrp_cpu_pointer {
     struct wrp_cpu_pointer *next;
     uint8_t *slot;
@@ -45,10 +46,12 @@ struct wrp_exec {
     wrp_cpu_call *calls;
     wrp_cpu_extras *extras;
     wrp_cpu_pointer **pointers_into; /* a list for each region */
+    wrp_cpu_pointer **uses_of;       /* and for each named value */
     void **own_libraries;            /* for each module; NULL where the module's own copy is used */
     void *(*entries)[2];             /* for each kernel: backward and forward, once they are found */
     void *scratch;                   /* as large as any operation asks for, and aligned to 16 */
     wrp_cpu_lanes *lanes;            /* NULL unless a launch runs cooperative blocks */
+    wrp_schedule schedule;
     wrp_mesh_reach reach;
     const wrp_vector_loops *vectors;
     wrp_crew *crew;
@@ -64,6 +67,7 @@ struct wrp_exec {
 /* `eager` runs kernels in the modules' own copies, whose locks the caller then holds. */
 WRP_MUST_USE wrp_status wrp_cpu_prepare(const wrp_plan *plan, bool eager, wrp_exec **out, wrp_error *err);
 void wrp_cpu_follow_region(wrp_exec *exec, size_t region);
+void wrp_cpu_follow_value(wrp_exec *exec, size_t value);
 void wrp_cpu_destroy(wrp_exec *exec);
 
 WRP_MUST_USE wrp_status wrp_cpu_replay(wrp_exec *exec, wrp_error *err);

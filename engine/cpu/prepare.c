@@ -34,6 +34,24 @@ void wrp_cpu_follow_region(wrp_exec *exec, size_t region) {
         point(exec, region, pointer);
 }
 
+void wrp_cpu_follow_value(wrp_exec *exec, size_t value) {
+    const wrp_named_value *named = &exec->plan->program.values.items[value];
+    for (const wrp_cpu_pointer *use = exec->uses_of[value]; use; use = use->next)
+        memcpy(use->slot, named->bytes, named->size);
+}
+
+static bool apply_values(wrp_exec *exec, uint8_t *value, const wrp_argument *argument) {
+    wrp_argument_put_values(&exec->plan->program, argument, value);
+    for (uint32_t i = 0; i < argument->value_count; i++) {
+        wrp_cpu_pointer *use = wrp_arena_take(&exec->arena, 1, sizeof *use),
+                        **uses = &exec->uses_of[argument->values[i].value];
+        if (!use) return false;
+        *use = (wrp_cpu_pointer){*uses, value + argument->values[i].at, 0};
+        *uses = use;
+    }
+    return true;
+}
+
 static bool apply_patch(wrp_exec *exec, uint8_t *value, const wrp_patch *patch) {
     uint64_t handle = patch->kind == WRP_PATCH_HANDLE ? wrp_object_handle(exec->plan->objects.items[patch->object]) : 0;
     memcpy(value + patch->at, &handle, sizeof handle);
@@ -62,6 +80,7 @@ static void *pack_block(wrp_exec *exec, const wrp_launch_op *launch, const wrp_a
     for (uint32_t i = 0; i < launch->param_count; at += launch->arguments[i++].size) {
         at = wrp_align_up(at, launch->arguments[i].alignment);
         memcpy(block + at, values[i].value, values[i].size);
+        if (values[i].value_count && !apply_values(exec, block + at, &values[i])) return NULL;
         for (uint32_t k = 0; k < values[i].patch_count; k++)
             if (!apply_patch(exec, block + at, &values[i].patches[k])) return NULL;
     }
@@ -119,9 +138,11 @@ static wrp_status fill_table(wrp_exec *exec, wrp_error *err) {
     exec->calls = wrp_arena_take(&exec->arena, plan->program.ops.count, sizeof *exec->calls);
     exec->extras = wrp_arena_take(&exec->arena, plan->program.ops.count, sizeof *exec->extras);
     exec->pointers_into = wrp_arena_take(&exec->arena, plan->placements.count, sizeof(wrp_cpu_pointer *));
+    exec->uses_of = wrp_arena_take(&exec->arena, plan->program.values.count, sizeof(wrp_cpu_pointer *));
     exec->own_libraries = wrp_arena_take(&exec->arena, plan->modules.count, sizeof *exec->own_libraries);
     exec->entries = wrp_arena_take(&exec->arena, plan->program.kernels.count, sizeof *exec->entries);
-    if (!exec->calls || !exec->extras || !exec->pointers_into || !exec->own_libraries || !exec->entries)
+    if (!exec->calls || !exec->extras || !exec->pointers_into || !exec->uses_of || !exec->own_libraries ||
+        !exec->entries)
         return WRP_FAIL_NO_MEMORY(err, "the side table");
     for (size_t i = 0; !exec->eager && !plan->loaded && i < plan->modules.count; i++)
         if (plan->modules.items[i]->elf.has_state)
@@ -135,6 +156,7 @@ static wrp_status fill_table(wrp_exec *exec, wrp_error *err) {
         WRP_TRY(status);
     }
     WRP_TRY(provide_scratch_and_threads(exec, err));
+    WRP_TRY(wrp_schedule_init(&exec->schedule, &plan->program, &exec->arena, err));
     WRP_TRY(wrp_cpu_reserve_lanes(exec, err));
     WRP_TRY(wrp_cpu_watch_meshes(exec, err));
     count_plain_launches(exec);

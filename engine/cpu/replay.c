@@ -52,6 +52,10 @@ static wrp_status run_op(wrp_exec *exec, const wrp_op *op, size_t index) {
     case WRP_OP_IF:
         if (wrp_get_i32(condition_of(exec, op), 0)) return run_range(exec, index + 1, op->body_ops[0]);
         return run_range(exec, index + 1 + op->body_ops[0], op->body_ops[1]);
+    case WRP_OP_GRAPH: return run_range(exec, index + 1, op->body_ops[0]);
+    case WRP_OP_STREAM:
+    case WRP_OP_EVENT_RECORD:
+    case WRP_OP_EVENT_WAIT: break;
     case WRP_OP_WHILE: return run_while(exec, op, index + 1);
     case WRP_OP_LAUNCH:
         if (!exec->calls[index].forward) break; /* it has no threads */
@@ -60,7 +64,19 @@ static wrp_status run_op(wrp_exec *exec, const wrp_op *op, size_t index) {
     return WRP_OK;
 }
 
+static wrp_status run_shuffled(wrp_exec *exec, wrp_scope scope) {
+    WRP_EACH_IN_SCOPE(turn, &exec->plan->program, scope) {
+        uint32_t index = exec->schedule.turns[turn];
+        exec->running = &exec->calls[index];
+        WRP_TRY(run_op(exec, &exec->plan->program.ops.items[index], index));
+    }
+    return WRP_OK;
+}
+
+/* A whole scope, or one operation that is being traced. */
 static wrp_status run_range(wrp_exec *exec, size_t first, size_t count) {
+    if (exec->schedule.is_shuffled && count > 1)
+        return run_shuffled(exec, (wrp_scope){(uint32_t)first, (uint32_t)(first + count)});
     for (size_t index = first, end = first + count; index < end;) {
         const wrp_cpu_call *call = &exec->calls[index];
         if (call->plain_count) {

@@ -88,6 +88,26 @@ static wrp_status synchronize(wrp_stream *stream, wrp_error *err) {
     RETURN_ON_GPU(stream->device, wrp_cuda_synchronize(gpu, stream, err));
 }
 
+static wrp_status create_event(wrp_device *device, void **out, wrp_error *err) {
+    wrp_gpu *gpu = wrp_gpu_of(device);
+    CUevent event = NULL;
+    WRP_TRY(WRP_ON_GPU(gpu, err, WRP_CU(gpu, err, cuEventCreate, &event, CU_EVENT_DISABLE_TIMING)));
+    *out = event;
+    return WRP_OK;
+}
+
+static void destroy_event(wrp_device *device, void *event) {
+    CLEAN_UP_ON_GPU(device, gpu->cuEventDestroy(event));
+}
+
+static wrp_status record_event(wrp_stream *stream, void *event, wrp_error *err) {
+    RETURN_ON_GPU(stream->device, wrp_gpu_stream_record(gpu, wrp_gpu_stream_of(stream), event, err));
+}
+
+static wrp_status wait_for_event(wrp_stream *stream, void *event, wrp_error *err) {
+    RETURN_ON_GPU(stream->device, wrp_gpu_stream_follow(gpu, wrp_gpu_stream_of(stream), event, err));
+}
+
 /* Not cuCtxSynchronize, which would invalidate every capture. */
 static void wait_for_every_stream(wrp_gpu *gpu) {
     WRP_EACH (each, gpu->streams) {
@@ -209,6 +229,10 @@ static wrp_status rebind(wrp_exec *exec, size_t region, wrp_error *err) {
     return WRP_OK;
 }
 
+static void follow_value(wrp_exec *exec, size_t value) {
+    wrp_rebinding_mark(&exec->rebinding, wrp_rebinding_index_of_value(&exec->rebinding, value));
+}
+
 static wrp_status settle(wrp_exec *exec, wrp_error *err) {
     RETURN_ON_GPU(exec->plan->device, wrp_exec_settle(gpu, exec, err));
 }
@@ -231,6 +255,10 @@ static const wrp_driver_calls driver = {
     .open_stream = open_stream,
     .close_stream = close_stream,
     .stream_handle = stream_handle,
+    .create_event = create_event,
+    .destroy_event = destroy_event,
+    .record_event = record_event,
+    .wait_for_event = wait_for_event,
     .allocate_host = allocate_host,
     .free_host = free_host,
     .check_memory = check_memory,
@@ -268,6 +296,7 @@ static const wrp_backend backend = {
     .step = step,
     .builds = builds,
     .rebind = rebind,
+    .follow_value = follow_value,
     .destroy = destroy,
 };
 

@@ -7,6 +7,7 @@ static wrp_emitter emitter_for(wrp_gpu *gpu, wrp_exec *exec, wrp_pass pass, wrp_
                          .plan = exec->plan,
                          .libraries = exec->libraries,
                          .reach = exec->reach,
+                         .links = exec->links,
                          .rebinding = rebinding,
                          .err = err};
 }
@@ -74,6 +75,7 @@ wrp_status wrp_exec_prepare(wrp_gpu *gpu, wrp_exec *exec, wrp_live *live, wrp_er
     size_t section_count = live ? live->sections.count : 1;
     WRP_TRY(choose_libraries(gpu, exec, err));
     WRP_TRY(wrp_mesh_reach_find(&exec->plan->program, &exec->arena, &exec->reach, err));
+    WRP_TRY(wrp_links_find(&exec->plan->program, &exec->arena, WRP_MALFORMED, &exec->links, err));
     WRP_TRY(wrp_rebinding_init(&exec->rebinding, exec->plan, &exec->arena, err));
     wrp_emitter e = emitter_for(gpu, exec, WRP_MEASURING, &exec->rebinding, err);
     WRP_TRY(make_pass(&e, NULL, section_count ? sections : &whole_program, section_count, false, NULL));

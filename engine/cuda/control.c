@@ -35,13 +35,9 @@ static wrp_chain add_conditional(wrp_emitter *e, wrp_outcome handle, CUgraphCond
     return (wrp_chain){.graph = params.conditional.phGraph_out[0]};
 }
 
-static void close_gate(wrp_level *level) {
-    level->gate = (wrp_chain){0};
-}
-
 /* A decision looks at the watch and the guard itself, so it needs no gate. */
 static void decide(wrp_emitter *e, const wrp_decision_job *job) {
-    close_gate(e->level);
+    wrp_close_gate(e->level);
     wrp_emit_service_on(e, &e->level->chain, WRP_SERVICE_decide, 1, job);
 }
 
@@ -65,7 +61,7 @@ wrp_chain *wrp_emit_chain_for_work(wrp_emitter *e) {
 void wrp_emit_checkpoint(wrp_emitter *e) {
     e->checkpoints++;
     e->level->may_have_halted = true;
-    close_gate(e->level);
+    wrp_close_gate(e->level);
     if (e->pass == WRP_RUNNING && WRP_EMIT_CU(e, cuStreamSynchronize, e->stream))
         wrp_emit_try(e, wrp_space_take_fault(e->gpu, &e->space, &e->plan->program.limits, NULL, e->err));
 }
@@ -89,7 +85,7 @@ static void emit_guarded(wrp_emitter *e, CUdeviceptr guard, size_t first, size_t
     CUdeviceptr outer_guard = level->guard;
     level->guard = guard;
     emit_range(e, first, count);
-    close_gate(level);
+    wrp_close_gate(level);
     level->guard = outer_guard;
 }
 
@@ -124,7 +120,10 @@ static void emit_while(wrp_emitter *e, const wrp_op *op) {
     wrp_emit_checkpoint(e);
 }
 
-static void emit_op(wrp_emitter *e, const wrp_op *op) {
+void wrp_emit_op(wrp_emitter *e, size_t index) {
+    const wrp_op *op = &e->plan->program.ops.items[index];
+    e->op = index;
+    e->scratch_used = 0;
     switch (op->opcode) {
 #define LOWER(code, NAME, name) \
     case WRP_OP_##NAME: wrp_cuda_lower_##name(e, op->fields); break;
@@ -133,21 +132,26 @@ static void emit_op(wrp_emitter *e, const wrp_op *op) {
     case WRP_OP_LAUNCH: wrp_emit_launch(e, op->fields); break;
     case WRP_OP_IF: emit_if(e, op); break;
     case WRP_OP_WHILE: emit_while(e, op); break;
+    case WRP_OP_GRAPH: emit_range(e, index + 1, op->body_ops[0]); break;
+    case WRP_OP_STREAM:
+    case WRP_OP_EVENT_RECORD:
+    case WRP_OP_EVENT_WAIT: break;
     }
 }
 
 static void emit_range(wrp_emitter *e, size_t first, size_t count) {
-    const wrp_op *ops = e->plan->program.ops.items;
-    for (size_t i = first; i < first + count && e->status == WRP_OK; i = (size_t)(wrp_op_next(ops + i) - ops)) {
-        e->op = i;
-        e->scratch_used = 0;
-        emit_op(e, &ops[i]);
+    wrp_scope range = {(uint32_t)first, (uint32_t)(first + count)};
+    if (e->links) {
+        wrp_emit_branches(e, range);
+        return;
     }
+    WRP_EACH_IN_SCOPE(i, &e->plan->program, range)
+    if (e->status == WRP_OK) wrp_emit_op(e, i);
 }
 
 void wrp_emit_section(wrp_emitter *e, size_t first, size_t end) {
     /* The caller's own work, which lies between sections, may have written anything. */
     if (e->mesh_is_checked) memset(e->mesh_is_checked, 0, e->plan->objects.count * sizeof(bool));
     emit_range(e, first, end - first);
-    close_gate(e->level);
+    wrp_close_gate(e->level);
 }

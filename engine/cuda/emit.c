@@ -18,6 +18,8 @@ void wrp_emit_begin(wrp_emitter *e, wrp_level *top) {
     e->lasting_used = sizeof(wrp_watch);
     if (e->pass == WRP_MEASURING) e->space = (wrp_space){.base = PRETENDED_BASE};
     if (e->rebinding) wrp_rebinding_forget_graph(e->rebinding);
+    if (e->links && !(e->tail_after = wrp_arena_take(&e->arena, e->plan->program.ops.count, sizeof(CUgraphNode))))
+        wrp_emit_try(e, WRP_FAIL_NO_MEMORY(e->err, "the side table"));
     if (!e->plan->objects.count) return;
     e->mesh_is_checked = wrp_arena_take(&e->arena, e->plan->objects.count, sizeof(bool));
     if (!e->mesh_is_checked) wrp_emit_try(e, WRP_FAIL_NO_MEMORY(e->err, "the side table"));
@@ -33,6 +35,25 @@ wrp_status wrp_emit_end(wrp_emitter *e) {
     return e->status;
 }
 
+static CUdeviceptr take_lasting(wrp_emitter *e, uint64_t size, uint64_t alignment) {
+    uint64_t at = wrp_align_up(e->lasting_used, alignment);
+    e->lasting_used = at + size;
+    return e->space.base + at;
+}
+
+/* When it is too small, a larger one takes over, and what the operation has been given so far stays in the old. */
+static CUdeviceptr take_side_scratch(wrp_emitter *e, uint64_t size) {
+    wrp_side_scratch *side = e->side_scratch;
+    if (e->scratch_used + size > side->size) {
+        side->size = WRP_MAX(2 * side->size, e->scratch_used + size);
+        side->base = take_lasting(e, side->size, WRP_SCRATCH_ALIGNMENT);
+        e->scratch_used = 0;
+        if (e->lasting_used > MOST_SCRATCH) (void)WRP_EMIT_TRY(e, WRP_FAIL_NO_MEMORY(e->err, "scratch"));
+    }
+    e->scratch_used += size;
+    return side->base + e->scratch_used - size;
+}
+
 CUdeviceptr wrp_emit_scratch(wrp_emitter *e, uint64_t count, uint64_t item_size) {
     CUdeviceptr address = e->space.base + e->space.lasting_size + e->scratch_used;
     uint64_t size;
@@ -40,15 +61,11 @@ CUdeviceptr wrp_emit_scratch(wrp_emitter *e, uint64_t count, uint64_t item_size)
         (void)WRP_EMIT_TRY(e, WRP_FAIL_NO_MEMORY(e->err, "scratch"));
         return address;
     }
-    e->scratch_used += wrp_align_up(WRP_MAX(size, 1), WRP_SCRATCH_ALIGNMENT);
+    size = wrp_align_up(WRP_MAX(size, 1), WRP_SCRATCH_ALIGNMENT);
+    if (e->side_scratch) return take_side_scratch(e, size);
+    e->scratch_used += size;
     if (e->pass == WRP_MEASURING) e->space.scratch_size = WRP_MAX(e->space.scratch_size, e->scratch_used);
     return address;
-}
-
-static CUdeviceptr take_lasting(wrp_emitter *e, uint64_t size, uint64_t alignment) {
-    uint64_t at = wrp_align_up(e->lasting_used, alignment);
-    e->lasting_used = at + size;
-    return e->space.base + at;
 }
 
 CUdeviceptr wrp_emit_word(wrp_emitter *e) {

@@ -7,6 +7,7 @@
 #include "engine/cuda/rebinding.h"
 #include "engine/cuda/space.h"
 #include "engine/graph/mesh_reach.h"
+#include "engine/ops/ordering.h"
 
 typedef enum wrp_pass {
     WRP_MEASURING, /* it makes every check, and tells the driver to do nothing */
@@ -14,7 +15,7 @@ typedef enum wrp_pass {
     WRP_BUILDING
 } wrp_pass;
 
-/* Each node depends on the one before, so one scratch serves every operation. */
+/* Each node depends on the one before, so one scratch serves every operation of a stream. */
 typedef struct wrp_chain {
     CUgraph graph;
     CUgraphNode tail; /* NULL before the first */
@@ -29,12 +30,19 @@ typedef struct wrp_level {
     uint32_t depth, loop_depth;
 } wrp_level;
 
+/* Scratch for a stream that runs beside the first. It is part of the memory that lasts. */
+typedef struct wrp_side_scratch {
+    CUdeviceptr base;
+    uint64_t size;
+} wrp_side_scratch;
+
 typedef struct wrp_emitter {
     wrp_pass pass;
     wrp_gpu *gpu;
     const wrp_plan *plan;
     wrp_library *const *libraries; /* for each module */
     wrp_mesh_reach reach;
+    const wrp_link *links;    /* NULL if all is on one stream, or it is running */
     wrp_rebinding *rebinding; /* NULL if no region will move */
     CUstream stream;          /* when running */
     wrp_space space;          /* measuring finds its sizes */
@@ -48,6 +56,8 @@ typedef struct wrp_emitter {
     wrp_level *level;
     size_t op;
     uint64_t lasting_used, scratch_used;
+    wrp_side_scratch *side_scratch; /* NULL on the first stream */
+    CUgraphNode *tail_after;        /* for each operation, if there are links */
     wrp_arena arena;
     bool *mesh_is_checked; /* for each object: on every path to this point */
 } wrp_emitter;
@@ -112,6 +122,14 @@ WRP_PLAIN_OPS(WRP_CUDA_LOWERING)
 #undef WRP_CUDA_LOWERING
 
 /* ---- Between the emitter's own files ---- */
+
+void wrp_emit_op(wrp_emitter *e, size_t index);
+/* Each stream is a branch. They start at the level's tail, and that then comes after them all. */
+void wrp_emit_branches(wrp_emitter *e, wrp_scope range);
+
+static inline void wrp_close_gate(wrp_level *level) {
+    level->gate = (wrp_chain){0};
+}
 
 /* Where work goes, behind a gate if it needs one. Only when building. */
 wrp_chain *wrp_emit_chain_for_work(wrp_emitter *e);

@@ -16,6 +16,7 @@ struct wrp_exec {
     wrp_arena arena;
     wrp_library **libraries; /* for each module: its own, or a copy for this graph */
     wrp_mesh_reach reach;
+    const wrp_link *links;
     wrp_rebinding rebinding;
     bool can_halt;
 

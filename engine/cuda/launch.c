@@ -11,27 +11,48 @@ static void check_meshes(wrp_emitter *e, const wrp_mesh_list *meshes) {
         wrp_mesh_job job = {wrp_emit_site(e), wrp_emit_place(e, mesh->arrays[WRP_INDICES], sizeof(int32_t)),
                             3 * (uint64_t)mesh->shape.item_count, mesh->shape.vertex_count};
         wrp_emit_check_mesh(e, job.index_count, &job);
-        /* A body may be skipped. */
-        if (!e->level->depth) e->mesh_is_checked[*index] = true;
+        /* A body may be skipped, and another stream may come first. */
+        if (!e->level->depth && !e->links) e->mesh_is_checked[*index] = true;
         checked_any = true;
     }
     if (checked_any) wrp_emit_checkpoint(e);
 }
 
-static bool has_moving_pointer(const wrp_emitter *e, const wrp_launch_op *launch) {
-    for (uint32_t i = 0; i < wrp_launch_argument_count(launch); i++)
-        for (uint32_t k = 0; k < launch->arguments[i].patch_count; k++)
-            if (launch->arguments[i].patches[k].kind == WRP_PATCH_ADDRESS &&
-                wrp_emit_can_move(e, launch->arguments[i].patches[k].target))
+static bool has_moving_part(const wrp_emitter *e, const wrp_launch_op *launch) {
+    for (uint32_t i = 0; e->rebinding && i < wrp_launch_argument_count(launch); i++) {
+        const wrp_argument *argument = &launch->arguments[i];
+        if (argument->value_count) return true;
+        for (uint32_t k = 0; k < argument->patch_count; k++)
+            if (argument->patches[k].kind == WRP_PATCH_ADDRESS && wrp_emit_can_move(e, argument->patches[k].target))
                 return true;
+    }
     return false;
 }
 
 typedef struct packing {
     wrp_emitter *e;
     wrp_arena *arena;
-    wrp_moving_node *moving; /* NULL if no pointer can move */
+    wrp_moving_node *moving; /* NULL if nothing can move */
 } packing;
+
+static bool note_moving(const packing *work, size_t index, uint8_t *at, uint64_t offset) {
+    wrp_moving_pointer *pointer = wrp_arena_take(work->arena, 1, sizeof *pointer);
+    wrp_moving_region *region = &work->e->rebinding->regions[index];
+    if (!pointer) return false;
+    *pointer = (wrp_moving_pointer){region->pointers, work->moving, at, offset};
+    region->pointers = pointer;
+    return true;
+}
+
+static bool apply_values(const packing *work, uint8_t *value, const wrp_argument *argument) {
+    wrp_argument_put_values(&work->e->plan->program, argument, value);
+    for (uint32_t i = 0; work->moving && i < argument->value_count; i++) {
+        wrp_value_use use = argument->values[i];
+        if (!note_moving(work, wrp_rebinding_index_of_value(work->e->rebinding, use.value), value + use.at, 0))
+            return false;
+    }
+    return true;
+}
 
 static bool apply_patch(const packing *work, uint8_t *value, const wrp_patch *patch) {
     const wrp_plan *plan = work->e->plan;
@@ -40,12 +61,7 @@ static bool apply_patch(const packing *work, uint8_t *value, const wrp_patch *pa
                                                        : 0;
     memcpy(value + patch->at, &word, sizeof word);
     if (patch->kind != WRP_PATCH_ADDRESS || !wrp_emit_can_move(work->e, patch->target)) return true;
-    wrp_moving_pointer *pointer = wrp_arena_take(work->arena, 1, sizeof *pointer);
-    wrp_moving_region *region = &work->e->rebinding->regions[patch->target.region];
-    if (!pointer) return false;
-    *pointer = (wrp_moving_pointer){region->pointers, work->moving, value + patch->at, patch->target.offset};
-    region->pointers = pointer;
-    return true;
+    return note_moving(work, (size_t)patch->target.region, value + patch->at, patch->target.offset);
 }
 
 /* The bounds, and then each argument, in a block of the size that the kernel takes. NULL when memory runs out. */
@@ -58,6 +74,7 @@ static void **pack(const packing *work, const wrp_gpu_kernel *kernel, const wrp_
     for (uint32_t i = 0; i < wrp_launch_argument_count(launch); i++) {
         const wrp_argument *argument = &launch->arguments[i];
         memcpy(values[i + 1], argument->value, argument->size);
+        if (!apply_values(work, values[i + 1], argument)) return NULL;
         for (uint32_t k = 0; k < argument->patch_count; k++)
             if (!apply_patch(work, values[i + 1], &argument->patches[k])) return NULL;
     }
@@ -66,7 +83,7 @@ static void **pack(const packing *work, const wrp_gpu_kernel *kernel, const wrp_
 
 static void call_kernel(wrp_emitter *e, wrp_kernel_call call, const wrp_launch_op *launch) {
     wrp_arena brief = {.allocator = e->arena.allocator};
-    bool moves = has_moving_pointer(e, launch);
+    bool moves = has_moving_part(e, launch);
     packing work = {e, moves ? &e->rebinding->nodes : &brief, NULL};
     if (moves) work.moving = wrp_arena_take(work.arena, 1, sizeof *work.moving);
     if (!moves || work.moving) call.params.kernelParams = pack(&work, call.kernel, launch);

@@ -1,9 +1,13 @@
 #include "engine/cuda/rebinding.h"
 
+static size_t count_of(const wrp_rebinding *rebinding) {
+    return wrp_rebinding_index_of_value(rebinding, rebinding->plan->program.values.count);
+}
+
 wrp_status wrp_rebinding_init(wrp_rebinding *rebinding, const wrp_plan *plan, wrp_arena *arena, wrp_error *err) {
     *rebinding = (wrp_rebinding){.plan = plan, .nodes.allocator = arena->allocator};
-    rebinding->stale = wrp_arena_take(arena, plan->placements.count, sizeof *rebinding->stale);
-    rebinding->regions = wrp_arena_take(arena, plan->placements.count, sizeof *rebinding->regions);
+    rebinding->stale = wrp_arena_take(arena, count_of(rebinding), sizeof *rebinding->stale);
+    rebinding->regions = wrp_arena_take(arena, count_of(rebinding), sizeof *rebinding->regions);
     if (!rebinding->stale || !rebinding->regions) return WRP_FAIL_NO_MEMORY(err, "the side table");
     WRP_EACH (binding, plan->program.bindings)
         if (binding->kind == WRP_BINDS_REGION && wrp_ref_present(binding->start))
@@ -13,7 +17,7 @@ wrp_status wrp_rebinding_init(wrp_rebinding *rebinding, const wrp_plan *plan, wr
 
 void wrp_rebinding_forget_graph(wrp_rebinding *rebinding) {
     wrp_rebinding_settle(rebinding);
-    for (size_t i = 0; rebinding->regions && i < rebinding->plan->placements.count; i++) {
+    for (size_t i = 0; rebinding->regions && i < count_of(rebinding); i++) {
         rebinding->regions[i].slot = 0;
         rebinding->regions[i].pointers = NULL;
     }
@@ -38,15 +42,25 @@ static wrp_status write_slot(wrp_gpu *gpu, CUdeviceptr slot, const uint8_t *addr
     return WRP_CU(gpu, err, cuLaunchKernel, store, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&job}, NULL);
 }
 
+static void write_argument(const wrp_plan *plan, size_t index, const wrp_moving_pointer *pointer) {
+    if (index < plan->placements.count) {
+        memcpy(pointer->at, &(uint8_t *){plan->placements.items[index].address + pointer->offset}, sizeof(uint8_t *));
+    } else {
+        const wrp_named_value *value = &plan->program.values.items[index - plan->placements.count];
+        memcpy(pointer->at, value->bytes, value->size);
+    }
+}
+
 wrp_status wrp_rebinding_follow(wrp_gpu *gpu, const wrp_rebinding *rebinding, CUstream stream, bool *edited,
                                 wrp_error *err) {
     *edited = false;
     for (size_t i = 0; i < rebinding->stale_count; i++) {
-        const wrp_moving_region *region = &rebinding->regions[rebinding->stale[i]];
-        uint8_t *address = rebinding->plan->placements.items[rebinding->stale[i]].address;
-        if (region->slot) WRP_TRY(write_slot(gpu, region->slot, address, stream, err));
+        size_t index = rebinding->stale[i];
+        const wrp_moving_region *region = &rebinding->regions[index];
+        if (region->slot)
+            WRP_TRY(write_slot(gpu, region->slot, rebinding->plan->placements.items[index].address, stream, err));
         for (const wrp_moving_pointer *pointer = region->pointers; pointer; pointer = pointer->next) {
-            memcpy(pointer->at, &(uint8_t *){address + pointer->offset}, sizeof address);
+            write_argument(rebinding->plan, index, pointer);
             /* A node's pointers are next to each other in the list. */
             if (pointer->next && pointer->next->node == pointer->node) continue;
             WRP_TRY_CU(cuGraphKernelNodeSetParams, pointer->node->node, &pointer->node->params);

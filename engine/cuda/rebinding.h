@@ -1,4 +1,4 @@
-/* Lets a built graph follow its regions, with no new instantiation.
+/* Lets a built graph follow its regions and named values, with no new instantiation.
  *
  * The engine's own kernels read a region's address from a slot on the device. The program's kernels have it in their
  * arguments, so their nodes are edited and the executable is updated from them, which reaches into bodies too. CUB sees
@@ -13,7 +13,7 @@ typedef struct wrp_moving_node {
     CUDA_KERNEL_NODE_PARAMS params; /* with our own copy of the arguments */
 } wrp_moving_node;
 
-/* A pointer in those arguments. */
+/* A pointer in those arguments, or a named value. */
 typedef struct wrp_moving_pointer {
     struct wrp_moving_pointer *next;
     wrp_moving_node *node;
@@ -30,10 +30,14 @@ typedef struct wrp_moving_region {
 
 typedef struct wrp_rebinding {
     const wrp_plan *plan;
-    wrp_moving_region *regions;
+    wrp_moving_region *regions; /* and then one for each named value */
     size_t *stale, stale_count; /* the regions that the graph has not followed yet */
     wrp_arena nodes;
 } wrp_rebinding;
+
+static inline size_t wrp_rebinding_index_of_value(const wrp_rebinding *rebinding, size_t value) {
+    return rebinding->plan->placements.count + value;
+}
 
 /* A region can move if a binding names all of it. The lists are in `arena`. */
 WRP_MUST_USE wrp_status wrp_rebinding_init(wrp_rebinding *rebinding, const wrp_plan *plan, wrp_arena *arena,

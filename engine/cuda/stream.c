@@ -81,6 +81,17 @@ wrp_status wrp_gpu_stream_drain(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_error 
     return wrp_gpu_stream_await(gpu, stream, err);
 }
 
+wrp_status wrp_gpu_stream_record(wrp_gpu *gpu, wrp_gpu_stream *stream, CUevent event, wrp_error *err) {
+    WRP_TRY(wrp_gpu_stream_check_free(gpu, stream, err));
+    return WRP_CU(gpu, err, cuEventRecord, event, wrp_gpu_stream_current(stream));
+}
+
+wrp_status wrp_gpu_stream_follow(wrp_gpu *gpu, wrp_gpu_stream *stream, CUevent event, wrp_error *err) {
+    WRP_TRY(wrp_gpu_stream_check_free(gpu, stream, err));
+    return wrp_gpu_stream_note_work(gpu, stream,
+                                    WRP_CU(gpu, err, cuStreamWaitEvent, wrp_gpu_stream_current(stream), event, 0), err);
+}
+
 /* What follows on the other of the two streams waits for all that is on the present one. */
 static void change_over(wrp_gpu *gpu, wrp_gpu_stream *stream) {
     CUstream before = wrp_gpu_stream_current(stream);

@@ -38,6 +38,10 @@ WRP_MUST_USE wrp_status wrp_gpu_stream_await(wrp_gpu *gpu, const wrp_gpu_stream 
 /* The same for the caller's work too. */
 WRP_MUST_USE wrp_status wrp_gpu_stream_drain(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_error *err);
 
+WRP_MUST_USE wrp_status wrp_gpu_stream_record(wrp_gpu *gpu, wrp_gpu_stream *stream, CUevent event, wrp_error *err);
+/* Puts its later work after the event. */
+WRP_MUST_USE wrp_status wrp_gpu_stream_follow(wrp_gpu *gpu, wrp_gpu_stream *stream, CUevent event, wrp_error *err);
+
 WRP_MUST_USE wrp_status wrp_gpu_stream_start_detour(wrp_gpu *gpu, wrp_gpu_stream *stream, wrp_error *err);
 void wrp_gpu_stream_end_detour(wrp_gpu *gpu, wrp_gpu_stream *stream);
 

@@ -16,7 +16,7 @@ typedef struct wrp_addition {
 } wrp_addition;
 
 /* X(name), in the file's order. Each is a wrp_addition_NAME. */
-#define WRP_ADDITIONS(X) X(host_regions) X(source_modules) X(view_bindings)
+#define WRP_ADDITIONS(X) X(host_regions) X(source_modules) X(view_bindings) X(named_values)
 
 #define WRP_DECLARE_ADDITION(name) extern const wrp_addition wrp_addition_##name;
 WRP_ADDITIONS(WRP_DECLARE_ADDITION)

@@ -68,6 +68,15 @@ static void describe_arguments(const outline *out, const char *key, const wrp_ar
             text(out, "kind", kinds[patch->kind]);
             if (patch->kind == WRP_PATCH_ADDRESS) place(out, patch->target);
             if (patch->kind == WRP_PATCH_HANDLE) number(out, "object", patch->object);
+            if (patch->read_only) flag(out, "read_only", true);
+            if (patch->element_size) number(out, "element_size", patch->element_size);
+            end(out);
+        }
+        for (uint32_t i = 0; i < argument->value_count; i++) {
+            open_record(out, NULL);
+            number(out, "at", argument->values[i].at);
+            text(out, "kind", "value");
+            text(out, "binding", out->program->values.items[argument->values[i].value].name);
             end(out);
         }
         end(out);
@@ -137,7 +146,8 @@ static void describe_ops(const outline *out, const char *key, const wrp_op *firs
             describe_launch(out, op->fields);
         else
             describe_spans(out, op);
-        if (op->opcode == WRP_OP_WHILE) describe_ops(out, "body", op + 1, op->body_ops[0]);
+        if (op->opcode == WRP_OP_WHILE || op->opcode == WRP_OP_GRAPH)
+            describe_ops(out, "body", op + 1, op->body_ops[0]);
         if (op->opcode == WRP_OP_IF) {
             describe_ops(out, "then", op + 1, op->body_ops[0]);
             describe_ops(out, "else", op + 1 + op->body_ops[0], op->body_ops[1]);
@@ -181,6 +191,8 @@ static void describe_memory(const outline *out) {
         number(out, "size", binding->size);
         if (binding->array.type) describe_array_type(out, &binding->array);
         if (binding->kind == WRP_BINDS_VIEW) describe_view(out, binding);
+        if (binding->kind == WRP_BINDS_VALUE)
+            bytes(out, "value", (wrp_bytes){out->program->values.items[binding->value].bytes, binding->size});
         end(out);
     }
     end(out);

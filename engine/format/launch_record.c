@@ -8,7 +8,10 @@ enum {
     COUNTS_AT = 64,
     ARGUMENT_ENTRY_SIZE = 16,
     PATCH_SIZE = 24,
-    UNSTATED_ALIGNMENT = 8
+    UNSTATED_ALIGNMENT = 8,
+    /* From WRPX 2 on: */
+    NAMED_VALUE_KIND = 4,
+    READ_ONLY_FLAG = 1
 };
 
 typedef struct tail_parts {
@@ -16,12 +19,28 @@ typedef struct tail_parts {
     uint64_t pool_used;
 } tail_parts;
 
-static wrp_status read_patch(const wrp_file *file, wrp_reader *in, wrp_patch *patch, wrp_error *err) {
-    *patch = (wrp_patch){.at = wrp_read_u32(in), .kind = WRP_PATCH_NULL, .target = WRP_NO_REF};
-    uint32_t region_id = wrp_read_u32(in);
+static wrp_status add_value_use(const wrp_program *program, wrp_argument *argument, uint32_t at, uint64_t value,
+                                wrp_error *err) {
+    if (value >= program->values.count)
+        return WRP_FAIL(err, WRP_MALFORMED, "a relocation names value %" PRIu64 ", and there are %zu", value,
+                        program->values.count);
+    argument->values[argument->value_count++] = (wrp_value_use){at, (uint32_t)value};
+    return WRP_OK;
+}
+
+static wrp_status read_relocation(const wrp_file *file, wrp_reader *in, wrp_argument *argument, wrp_error *err) {
+    uint32_t at = wrp_read_u32(in), region_id = wrp_read_u32(in);
     uint64_t operand = wrp_read_u64(in);
-    uint8_t kind = wrp_read_u8(in);
-    wrp_read_bytes(in, 7);
+    uint8_t kind = wrp_read_u8(in), flags = wrp_read_u8(in);
+    wrp_read_u16(in);
+    uint32_t element_size = wrp_read_u32(in);
+    if (!file->format->has_additions) flags = 0, element_size = 0;
+    if (flags & ~READ_ONLY_FLAG)
+        return WRP_FAIL(err, WRP_UNSUPPORTED, "a relocation has the unknown flags 0x%x; use a newer wrp", flags);
+    if (kind == NAMED_VALUE_KIND && file->format->has_additions)
+        return add_value_use(&file->program, argument, at, operand, err);
+    wrp_patch *patch = &argument->patches[argument->patch_count++];
+    *patch = (wrp_patch){.at = at, .kind = WRP_PATCH_NULL, .target = WRP_NO_REF};
     if (kind == WRP_PATCH_NULL || (kind == WRP_PATCH_HANDLE && !operand)) return WRP_OK;
     if (kind == WRP_PATCH_HANDLE) {
         patch->kind = WRP_PATCH_HANDLE;
@@ -32,6 +51,8 @@ static wrp_status read_patch(const wrp_file *file, wrp_reader *in, wrp_patch *pa
                         "unknown relocation kind %u; use a newer wrp, or if the file is damaged, recapture", kind);
     patch->kind = WRP_PATCH_ADDRESS;
     patch->target.offset = operand;
+    patch->read_only = flags & READ_ONLY_FLAG;
+    patch->element_size = element_size;
     return wrp_file_region(file, region_id, "a pointer", &patch->target.region, err);
 }
 
@@ -39,9 +60,13 @@ static int by_place(const void *left, const void *right) {
     return WRP_COMPARE(((const wrp_patch *)left)->at, ((const wrp_patch *)right)->at);
 }
 
+static int by_place_of_use(const void *left, const void *right) {
+    return WRP_COMPARE(((const wrp_value_use *)left)->at, ((const wrp_value_use *)right)->at);
+}
+
 static wrp_status read_argument(wrp_file *file, tail_parts *parts, wrp_argument *argument, wrp_error *err) {
     wrp_read_u16(&parts->entries);
-    argument->patch_count = wrp_read_u16(&parts->entries);
+    uint32_t relocation_count = wrp_read_u16(&parts->entries);
     uint32_t pool_offset = wrp_read_u32(&parts->entries);
     argument->size = wrp_read_u32(&parts->entries);
     uint32_t alignment = wrp_read_u32(&parts->entries);
@@ -52,14 +77,18 @@ static wrp_status read_argument(wrp_file *file, tail_parts *parts, wrp_argument 
     if (!wrp_fits(pool_offset, argument->size, parts->pool.size) || parts->pool_used > parts->pool.size)
         return WRP_FAIL(err, WRP_MALFORMED, "its %" PRIu32 " bytes at %" PRIu32 " do not fit in the pool of %zu",
                         argument->size, pool_offset, parts->pool.size);
-    WRP_TRY(wrp_reader_expect(&parts->patches, argument->patch_count, PATCH_SIZE, "relocations", err));
+    WRP_TRY(wrp_reader_expect(&parts->patches, relocation_count, PATCH_SIZE, "relocations", err));
 
     wrp_arena *arena = &file->program.fields;
     argument->value = wrp_arena_copy(arena, argument->size ? parts->pool.data + pool_offset : NULL, argument->size);
-    argument->patches = wrp_arena_take(arena, argument->patch_count, sizeof *argument->patches);
-    if (!argument->value || !argument->patches) return WRP_FAIL_NO_MEMORY(err, "an argument");
-    for (uint32_t i = 0; i < argument->patch_count; i++)
-        WRP_TRY(read_patch(file, &parts->patches, &argument->patches[i], err));
+    argument->patches = wrp_arena_take(arena, relocation_count, sizeof *argument->patches);
+    if (file->program.values.count)
+        argument->values = wrp_arena_take(arena, relocation_count, sizeof *argument->values);
+    if (!argument->value || !argument->patches || (file->program.values.count && !argument->values))
+        return WRP_FAIL_NO_MEMORY(err, "an argument");
+    for (uint32_t i = 0; i < relocation_count; i++) WRP_TRY(read_relocation(file, &parts->patches, argument, err));
+    if (argument->value_count)
+        qsort(argument->values, argument->value_count, sizeof *argument->values, by_place_of_use);
     qsort(argument->patches, argument->patch_count, sizeof *argument->patches, by_place);
     return WRP_OK;
 }
@@ -111,11 +140,24 @@ wrp_status wrp_launch_record_read(wrp_file *file, wrp_reader fixed, wrp_reader *
     return WRP_OK;
 }
 
-static void write_patch(wrp_writer *out, const wrp_program *program, const wrp_patch *patch) {
-    wrp_put_integer(out, patch->at, 4);
-    wrp_put_integer(out, wrp_program_region_id(program, patch->target), 4);
-    wrp_put_integer(out, patch->kind == WRP_PATCH_HANDLE ? wrp_saved_handle(patch->object) : patch->target.offset, 8);
-    wrp_put_integer(out, patch->kind, 8);
+static void write_relocations(wrp_writer *out, const wrp_program *program, const wrp_format *format,
+                              const wrp_argument *argument) {
+    for (const wrp_patch *patch = argument->patches; patch < argument->patches + argument->patch_count; patch++) {
+        bool has_promises = format->has_additions && patch->kind == WRP_PATCH_ADDRESS;
+        wrp_put_integer(out, patch->at, 4);
+        wrp_put_integer(out, wrp_program_region_id(program, patch->target), 4);
+        wrp_put_integer(out, patch->kind == WRP_PATCH_HANDLE ? wrp_saved_handle(patch->object) : patch->target.offset,
+                        8);
+        wrp_put_integer(out, patch->kind, 1);
+        wrp_put_integer(out, has_promises && patch->read_only ? READ_ONLY_FLAG : 0, 3);
+        wrp_put_integer(out, has_promises ? patch->element_size : 0, 4);
+    }
+    for (uint32_t i = 0; i < argument->value_count; i++) {
+        wrp_put_integer(out, argument->values[i].at, 4);
+        wrp_put_integer(out, UINT32_MAX, 4);
+        wrp_put_integer(out, argument->values[i].value, 8);
+        wrp_put_integer(out, NAMED_VALUE_KIND, 8);
+    }
 }
 
 /* Warp packs adjoints by their own sizes, while a CPU kernel looks for each where its argument is. The two agree once
@@ -139,7 +181,7 @@ static void write_pool(wrp_writer *out, const wrp_program *program, const wrp_la
     }
 }
 
-void wrp_launch_record_write(wrp_writer *out, size_t record_at, const wrp_program *program,
+void wrp_launch_record_write(wrp_writer *out, size_t record_at, const wrp_program *program, const wrp_format *format,
                              const wrp_launch_op *launch) {
     const wrp_kernel_entry *kernel = &program->kernels.items[launch->kernel];
     wrp_bytes key = wrp_text_bytes(kernel->key), module_id = wrp_text_bytes(program->modules.items[kernel->module].id);
@@ -150,18 +192,17 @@ void wrp_launch_record_write(wrp_writer *out, size_t record_at, const wrp_progra
     uint64_t pool_size = 0;
     for (uint32_t i = 0; i < count; i++) {
         const wrp_argument *layout = layout_of(program, launch, i);
+        uint32_t relocation_count = launch->arguments[i].patch_count + launch->arguments[i].value_count;
         pool_size = wrp_align_up(pool_size, layout->alignment);
         wrp_put_integer(out, i + 1, 2);
-        wrp_put_integer(out, launch->arguments[i].patch_count, 2);
+        wrp_put_integer(out, relocation_count, 2);
         wrp_put_integer(out, pool_size, 4);
         wrp_put_integer(out, layout->size, 4);
         wrp_put_integer(out, layout->alignment, 4);
         pool_size += layout->size;
-        patch_count += launch->arguments[i].patch_count;
+        patch_count += relocation_count;
     }
-    for (uint32_t i = 0; i < count; i++)
-        for (uint32_t k = 0; k < launch->arguments[i].patch_count; k++)
-            write_patch(out, program, &launch->arguments[i].patches[k]);
+    for (uint32_t i = 0; i < count; i++) write_relocations(out, program, format, &launch->arguments[i]);
     write_pool(out, program, launch);
 
     uint16_t small_counts[] = {(uint16_t)key.size, (uint16_t)module_id.size, (uint16_t)launch->param_count, 0};

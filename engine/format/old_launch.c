@@ -60,9 +60,10 @@ static wrp_status read_array(wrp_file *file, wrp_reader *entry, uint8_t rank, wr
     WRP_TRY(narrow(entry, rank, "extent", array.shape, err));
     WRP_TRY(narrow(entry, rank, "stride", array.strides, err));
     wrp_patch pointers[] = {
-        {offsetof(wrp_array, data), wrp_ref_present(start) ? WRP_PATCH_ADDRESS : WRP_PATCH_NULL, start, 0},
-        {offsetof(wrp_array, grad), WRP_PATCH_NULL, WRP_NO_REF, 0}};
-    *argument = (wrp_argument){(uint8_t *)&array, sizeof array, sizeof(void *), pointers, WRP_COUNT_OF(pointers)};
+        {offsetof(wrp_array, data), wrp_ref_present(start) ? WRP_PATCH_ADDRESS : WRP_PATCH_NULL, .target = start},
+        {offsetof(wrp_array, grad), WRP_PATCH_NULL, .target = WRP_NO_REF}};
+    *argument = (wrp_argument){(uint8_t *)&array, sizeof array, sizeof(void *), pointers,
+                               .patch_count = WRP_COUNT_OF(pointers)};
     return keep(file, argument, err);
 }
 

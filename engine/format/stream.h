@@ -13,7 +13,7 @@ WRP_MUST_USE wrp_status wrp_stream_write(wrp_writer *out, const wrp_program *pro
 /* What a launch has beyond its field table: the counts in its fixed part, and its tail. */
 WRP_MUST_USE wrp_status wrp_launch_record_read(wrp_file *file, wrp_reader fixed, wrp_reader *tail,
                                                wrp_launch_op *launch, wrp_error *err);
-void wrp_launch_record_write(wrp_writer *out, size_t record_at, const wrp_program *program,
+void wrp_launch_record_write(wrp_writer *out, size_t record_at, const wrp_program *program, const wrp_format *format,
                              const wrp_launch_op *launch);
 
 /* Takes the fixed part of a launch of format 3 or 10 from its record, and lays it out in `room` as today's. */

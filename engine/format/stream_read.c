@@ -1,4 +1,5 @@
 #include "engine/format/stream.h"
+#include "engine/ops/ordering.h"
 
 enum {
     RECORD_HEADER_SIZE = 8,
@@ -94,8 +95,9 @@ static wrp_status read_bodies(wrp_file *file, wrp_reader fixed, wrp_reader *rest
         uint32_t size = wrp_read_u32(&fixed), count = wrp_read_u32(&fixed);
         wrp_reader body = wrp_read_slice(rest, size);
         const char *fault = body.overrun ? "a body runs past the record" : NULL;
-        if (which && (size || count) && program->ops.items[owner].opcode == WRP_OP_WHILE)
-            fault = "a while has a second body";
+        if (which && (size || count) && program->ops.items[owner].opcode != WRP_OP_IF)
+            fault = program->ops.items[owner].opcode == WRP_OP_WHILE ? "a while has a second body"
+                                                                     : "a graph has a second body";
         size_t first = program->ops.count;
         if (!fault) WRP_TRY(read_records(file, &body, count, depth + 1, err));
         if (!fault && wrp_reader_left(&body)) fault = "a body holds more than its count of records";
@@ -151,7 +153,7 @@ static wrp_status read_records(wrp_file *file, wrp_reader *in, uint32_t count, u
         wrp_op op = {.opcode = (wrp_opcode)opcode, .position = position};
         WRP_TRY_AT(read_op(file, op, fixed, &record, err), err, "op %zu (%s) at byte %" PRIu64, index, desc->name,
                    position);
-        if (opcode == WRP_OP_IF || opcode == WRP_OP_WHILE) WRP_TRY(read_bodies(file, fixed, &record, depth, err));
+        if (wrp_has_bodies(opcode)) WRP_TRY(read_bodies(file, fixed, &record, depth, err));
         if (wrp_reader_left(&record))
             WRP_TRY(wrp_file_warn(file, err,
                                   "op %zu (%s) at byte %" PRIu64 ": the last %zu bytes of its record are ignored",
@@ -178,6 +180,7 @@ wrp_status wrp_stream_read(wrp_file *file, wrp_reader *section, wrp_error *err) 
     uint32_t count = wrp_read_u32(section);
     WRP_TRY(wrp_reader_check(section, "the operations section", err));
     WRP_TRY(read_records(file, section, count, 0, err));
+    WRP_TRY(wrp_ordering_check(&file->program, WRP_MALFORMED, err));
     if (!wrp_reader_left(section)) return WRP_OK;
     if (is_all_zeros(section))
         return WRP_FAIL(err, WRP_MALFORMED,

@@ -54,9 +54,8 @@ static wrp_status write_record(wrp_writer *out, const wrp_program *program, cons
     } else {
         write_fields(out, program, format, op->opcode, op->fields);
     }
-    if (op->opcode == WRP_OP_LAUNCH) wrp_launch_record_write(out, start, program, op->fields);
-    if (op->opcode == WRP_OP_IF || op->opcode == WRP_OP_WHILE)
-        WRP_TRY(write_bodies(out, start, program, format, op, err));
+    if (op->opcode == WRP_OP_LAUNCH) wrp_launch_record_write(out, start, program, format, op->fields);
+    if (wrp_has_bodies(op->opcode)) WRP_TRY(write_bodies(out, start, program, format, op, err));
 
     size_t size = out->bytes.count - start;
     wrp_put_at(out, start + RECORD_SIZE_AT, &size, 4);

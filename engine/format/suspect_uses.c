@@ -70,7 +70,7 @@ wrp_status wrp_suspect_uses(wrp_file *file, wrp_region_use *uses, wrp_error *err
         if (op == next_at_top) next_at_top = wrp_op_next(op);
     }
     WRP_EACH (binding, program->bindings)
-        if (binding->size && !uses[binding->start.region].is_used)
+        if (binding->size && wrp_ref_present(binding->start) && !uses[binding->start.region].is_used)
             WRP_TRY(wrp_file_warn(file, err,
                                   "binding '%.200s' is unused: no operation is given its region %" PRIu32
                                   ", so its work was not recorded, or goes through an address that was not saved",

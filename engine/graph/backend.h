@@ -20,6 +20,11 @@ typedef struct wrp_driver_calls {
     void (*close_stream)(wrp_stream *stream);
     void *(*stream_handle)(wrp_stream *stream, const wrp_live *live);
 
+    wrp_status (*create_event)(wrp_device *device, void **out, wrp_error *err);
+    void (*destroy_event)(wrp_device *device, void *event);
+    wrp_status (*record_event)(wrp_stream *stream, void *event, wrp_error *err);
+    wrp_status (*wait_for_event)(wrp_stream *stream, void *event, wrp_error *err);
+
     /* Zeroed host memory that the device reaches at the same address. `size` is never 0. */
     wrp_status (*allocate_host)(wrp_device *device, uint64_t size, void **out, wrp_error *err);
     void (*free_host)(wrp_device *device, void *memory);
@@ -81,6 +86,10 @@ typedef struct wrp_backend {
     uint64_t (*builds)(const wrp_exec *exec);
     /* The plan's address for this region has changed. */
     wrp_status (*rebind)(wrp_exec *exec, size_t region, wrp_error *err);
+    /* The bytes of one of the program's named values have. */
+    void (*follow_value)(wrp_exec *exec, size_t value);
+    /* As wrp_graph_set_order. NULL where the device chooses. */
+    void (*set_order)(wrp_exec *exec, uint64_t seed);
     void (*destroy)(wrp_exec *exec);
 } wrp_backend;
 

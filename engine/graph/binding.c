@@ -19,13 +19,37 @@ static wrp_status take_view(wrp_plan *plan, const wrp_view *view, wrp_binding *b
     return wrp_plan_refer(plan, binding->size ? view->buffer : NULL, view->offset, 1, &binding->start, err);
 }
 
-wrp_status wrp_plan_bind(wrp_plan *plan, const char *name, const wrp_view *view, wrp_error *err) {
+static wrp_status keep_name(wrp_program *program, const char *name, const char **kept, wrp_error *err) {
     if (!name || !*name) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "a binding needs a name");
+    WRP_TRY(wrp_name_check(wrp_text_bytes(name), &program->limits, "a binding's name", WRP_INVALID_ARGUMENT, err));
+    *kept = wrp_arena_copy(&program->arena, name, strlen(name));
+    return *kept ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "a name");
+}
+
+wrp_status wrp_plan_bind(wrp_plan *plan, const char *name, const wrp_view *view, wrp_error *err) {
     wrp_binding binding = {0};
-    WRP_TRY(wrp_name_check(wrp_text_bytes(name), &plan->program.limits, "a binding's name", WRP_INVALID_ARGUMENT, err));
+    WRP_TRY(keep_name(&plan->program, name, &binding.name, err));
     WRP_TRY_AT(take_view(plan, view, &binding, err), err, "binding '%.300s': its view", name);
-    binding.name = wrp_arena_copy(&plan->program.arena, name, strlen(name));
-    return binding.name ? wrp_program_add_binding(&plan->program, binding, err) : WRP_FAIL_NO_MEMORY(err, "a name");
+    return wrp_program_add_binding(&plan->program, binding, err);
+}
+
+wrp_status wrp_plan_name_value(wrp_plan *plan, wrp_named_value value, uint32_t *index, wrp_error *err) {
+    wrp_program *program = &plan->program;
+    *index = wrp_map_find(&plan->value_by_name, 0, wrp_text_bytes(value.name));
+    if (*index != WRP_MAP_ABSENT) {
+        const wrp_named_value *known = &program->values.items[*index];
+        if (known->type == value.type && known->size == value.size && !memcmp(known->bytes, value.bytes, value.size))
+            return WRP_OK;
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "'%.300s' was given another type or value before", value.name);
+    }
+    *index = (uint32_t)program->values.count;
+    WRP_TRY(keep_name(program, value.name, &value.name, err));
+    if (!(value.bytes = wrp_arena_copy(&program->arena, value.bytes, value.size)))
+        return WRP_FAIL_NO_MEMORY(err, "a named value");
+    WRP_TRY(wrp_program_add_value(program, value, err));
+    return wrp_map_add(&plan->value_by_name, wrp_plan_allocator(plan), 0, wrp_text_bytes(value.name), *index)
+               ? WRP_OK
+               : WRP_FAIL_NO_MEMORY(err, "a named value");
 }
 
 wrp_status wrp_plan_settle_bindings(wrp_plan *plan, wrp_error *err) {

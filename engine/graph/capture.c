@@ -4,6 +4,7 @@
 #include "engine/graph/binding.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
+#include "engine/ops/ordering.h"
 
 wrp_recorder *wrp_recorder_of(const wrp_stream *stream) {
     return pthread_getspecific(stream->device->capture_of_thread);
@@ -17,6 +18,7 @@ static void close_recorder(wrp_recorder *recorder) {
     wrp_stream *stream = recorder->stream;
     pthread_setspecific(stream->device->capture_of_thread, NULL);
     if (recorder->live) driver_of(recorder)->destroy_live(recorder->live);
+    wrp_open_scope_deinit(&recorder->top);
     wrp_plan_deinit(&recorder->plan);
     wrp_block_destroy(wrp_device_allocator(stream->device), recorder, sizeof *recorder);
     wrp_stream_release(stream);
@@ -24,13 +26,6 @@ static void close_recorder(wrp_recorder *recorder) {
 
 void wrp_capture_on_thread_exit(void *recorder) {
     close_recorder(recorder);
-}
-
-wrp_status wrp_recorder_follow(wrp_recorder *recorder, const wrp_stream *stream, wrp_error *err) {
-    if (stream != recorder->stream)
-        return WRP_FAIL(err, WRP_UNSUPPORTED, "a capture records one stream, and this is another");
-    if (!recorder->live) return WRP_OK;
-    return driver_of(recorder)->follow_live(recorder->live, recorder->plan.program.ops.count, recorder->nesting, err);
 }
 
 wrp_status wrp_recorder_check(const wrp_recorder *recorder, wrp_error *err) {
@@ -112,6 +107,8 @@ static wrp_status open_recorder(wrp_stream *stream, const wrp_capture_options *g
     }
     wrp_plan_init(&recorder->plan, &device->stream);
     recorder->stream = wrp_stream_retain(stream);
+    recorder->top.origin = stream;
+    recorder->scope = &recorder->top;
     recorder->flags = options.flags;
     recorder->eager = !device->supports_capture;
     if (recorder->eager || !driver_of(recorder)) return WRP_OK;
@@ -134,6 +131,7 @@ static wrp_status finish(wrp_recorder *recorder, wrp_graph **out, wrp_error *err
         return recorder->failure.status;
     }
     WRP_REQUIRE(out, err);
+    WRP_TRY(wrp_ordering_check(&recorder->plan.program, WRP_BAD_STATE, err));
     if (recorder->live && !recorder->paused) WRP_TRY(driver_of(recorder)->pause_live(recorder->live, err));
     /* Work before the capture may have stored handles. The graph then outlives any stream but the default one. */
     recorder->plan.stream = recorder->stream;

@@ -1,5 +1,6 @@
 /* If, while and do-while: recorded with their bodies, or run at once. */
 #include "engine/graph/issue.h"
+#include "engine/ops/ordering.h"
 
 typedef enum control_kind {
     IF,
@@ -27,12 +28,24 @@ static wrp_status record_body(wrp_recorder *recorder, const control_call *call, 
                               wrp_error *err) {
     const wrp_program *program = &recorder->plan.program;
     size_t first = program->ops.count;
-    recorder->nesting++;
-    wrp_status status = wrp_run_body(call->stream, call->bodies[which], call->user, err);
-    if (status == WRP_OK) status = wrp_recorder_follow(recorder, call->stream, err);
-    recorder->nesting--;
+    wrp_status status = wrp_recorder_add_body(recorder, call->stream, call->bodies[which], call->user, err);
     *op_count = (uint32_t)(program->ops.count - first);
     return status;
+}
+
+/* The first turn is no body, so one that has streams or events of its own becomes that of a graph. */
+static wrp_status keep_scope_apart(wrp_plan *plan, size_t *first, wrp_error *err) {
+    wrp_program *program = &plan->program;
+    wrp_scope turn = {(uint32_t)*first, (uint32_t)program->ops.count};
+    bool has_markers = false;
+    WRP_EACH_IN_SCOPE(i, program, turn) has_markers |= wrp_is_marker(program->ops.items[i].opcode);
+    if (!has_markers) return WRP_OK;
+    WRP_TRY(wrp_plan_add(plan, WRP_OP_GRAPH, "", err));
+    wrp_op *ops = program->ops.items, graph = ops[turn.end];
+    graph.body_ops[0] = turn.end - turn.first;
+    memmove(ops + turn.first + 1, ops + turn.first, graph.body_ops[0] * sizeof *ops);
+    ops[(*first)++] = graph;
+    return WRP_OK;
 }
 
 /* Warp has no do-while, so it is the body and then a while. The body is called once, and its operations repeated. */
@@ -42,6 +55,7 @@ static wrp_status record_do_while(wrp_recorder *recorder, const control_call *ca
     size_t first = program->ops.count;
     uint32_t op_count;
     WRP_TRY(record_body(recorder, call, 0, &op_count, err));
+    WRP_TRY(keep_scope_apart(&recorder->plan, &first, err));
     WRP_TRY(wrp_plan_add(&recorder->plan, WRP_OP_WHILE, loop, err));
     program->ops.items[first + op_count].body_ops[0] = op_count;
     for (size_t i = first; i < first + op_count; i++) {
@@ -57,9 +71,7 @@ static wrp_status record(wrp_recorder *recorder, const control_call *call, wrp_e
     wrp_control_op op;
     WRP_TRY(wrp_recorder_follow(recorder, call->stream, err));
     WRP_TRY(refer_condition(&recorder->plan, call->condition, &op.condition, err));
-    if (recorder->nesting >= program->limits.nesting)
-        return WRP_FAIL(err, WRP_OVER_LIMIT, "bodies nest too deep; the limit nesting is %" PRIu64,
-                        program->limits.nesting);
+    WRP_TRY(wrp_recorder_check_nesting(recorder, 1, err));
     if (call->kind == DO_WHILE) return record_do_while(recorder, call, &op, err);
     size_t index = program->ops.count;
     WRP_TRY(wrp_plan_add(&recorder->plan, call->kind == IF ? WRP_OP_IF : WRP_OP_WHILE, &op, err));

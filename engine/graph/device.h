@@ -19,7 +19,7 @@ struct wrp_stream {
 typedef struct wrp_handle_run {
     const wrp_buffer *buffer; /* not retained */
     uint64_t address, step, count;
-    bool holds_pointers;
+    wrp_stored_kind kind; /* of an array, these are its data, and its gradient has a run of pointers */
 } wrp_handle_run;
 
 struct wrp_device {
@@ -45,6 +45,7 @@ struct wrp_device {
     pthread_mutex_t lock;
     WRP_LIST(wrp_object *) objects; /* every live one, by handle */
     WRP_LIST(wrp_handle_run) declarations;
+    uint64_t last_scope_serial;
     wrp_buffer *newest_buffer; /* every live one follows it, for stored pointers to be traced to */
 };
 

@@ -1,5 +1,6 @@
 #include "engine/graph/graph.h"
 
+#include "engine/graph/child.h"
 #include "engine/graph/issue.h"
 
 wrp_status wrp_graph_create(wrp_plan *plan, wrp_live *live, wrp_graph **out, wrp_error *err) {
@@ -53,10 +54,12 @@ static wrp_status check_same_device(const wrp_graph *graph, const wrp_stream *st
 }
 
 wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err) {
+    if (!stream && graph) stream = &graph->plan.device->stream;
+    if (stream && wrp_recorder_records(wrp_recorder_of(stream)))
+        return wrp_issue(stream, "child graph", wrp_plan_add_child, graph, err);
     /* First, so that no launch inside a capture fails without failing the capture. */
     if (stream) WRP_TRY(wrp_capture_forbid(stream, "launching a graph", err));
     WRP_REQUIRE(graph, err);
-    if (!stream) return wrp_graph_launch(graph, &graph->plan.device->stream, err);
     WRP_TRY(check_same_device(graph, stream, err));
     if (!graph->exec) return WRP_OK;
     wrp_eager_work_count++;
@@ -64,6 +67,13 @@ wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err
     wrp_status status = stream->device->backend->launch(graph->exec, stream, err);
     pthread_mutex_unlock(&graph->lock);
     return status;
+}
+
+void wrp_graph_set_order(wrp_graph *graph, uint64_t seed) {
+    if (!graph || !graph->exec || !graph->plan.device->backend->set_order) return;
+    pthread_mutex_lock(&graph->lock);
+    graph->plan.device->backend->set_order(graph->exec, seed);
+    pthread_mutex_unlock(&graph->lock);
 }
 
 wrp_status wrp_graph_settle(wrp_graph *graph, wrp_error *err) {

@@ -122,9 +122,22 @@ static wrp_status transfer_elements(wrp_graph *graph, const wrp_binding *binding
     return status;
 }
 
+/* One of `out` and `in` is given. */
+static wrp_status transfer_value(wrp_graph *graph, const wrp_binding *binding, void *out, const void *in,
+                                 wrp_error *err) {
+    if (!out && !in) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the data is NULL");
+    uint8_t *bytes = graph->plan.program.values.items[binding->value].bytes;
+    pthread_mutex_lock(&graph->lock);
+    memcpy(in ? bytes : out, in ? in : bytes, binding->size);
+    if (in && graph->exec) graph->plan.device->backend->follow_value(graph->exec, binding->value);
+    pthread_mutex_unlock(&graph->lock);
+    return WRP_OK;
+}
+
 wrp_status wrp_graph_set(wrp_graph *graph, const char *name, const void *data, size_t size, wrp_error *err) {
     const wrp_binding *binding;
     WRP_TRY(wrp_graph_find_sized_binding(graph, name, size, &binding, err));
+    if (binding->kind == WRP_BINDS_VALUE) return transfer_value(graph, binding, NULL, data, err);
     if (is_strided(binding)) return transfer_elements(graph, binding, NULL, data, err);
     return write_span(graph, binding->start, data, size, err);
 }
@@ -132,6 +145,7 @@ wrp_status wrp_graph_set(wrp_graph *graph, const char *name, const void *data, s
 wrp_status wrp_graph_get(wrp_graph *graph, const char *name, void *data, size_t size, wrp_error *err) {
     const wrp_binding *binding;
     WRP_TRY(wrp_graph_find_sized_binding(graph, name, size, &binding, err));
+    if (binding->kind == WRP_BINDS_VALUE) return transfer_value(graph, binding, data, NULL, err);
     if (is_strided(binding)) return transfer_elements(graph, binding, data, NULL, err);
     return read_span(graph, binding->start, data, size, err);
 }

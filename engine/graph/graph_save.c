@@ -1,5 +1,6 @@
 #include "engine/base/options.h"
 #include "engine/format/save.h"
+#include "engine/graph/extents.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
 
@@ -9,16 +10,6 @@ static const char *name_of_region(const wrp_program *program, size_t region) {
     WRP_EACH (binding, program->bindings)
         if (binding->start.region == (int32_t)region) return binding->name;
     return "";
-}
-
-typedef struct extent {
-    uintptr_t begin, end;
-    size_t region;
-} extent;
-
-static int by_begin(const void *left, const void *right) {
-    const extent *a = left, *b = right;
-    return a->begin != b->begin ? WRP_COMPARE(a->begin, b->begin) : WRP_COMPARE(a->region, b->region);
 }
 
 /* Regions start out apart, so at least one of the two was rebound. */
@@ -40,23 +31,14 @@ static bool was_rebound(const wrp_plan *plan) {
  * neighbours by address do. */
 static wrp_status check_no_alias(const wrp_plan *plan, wrp_error *err) {
     if (!was_rebound(plan)) return WRP_OK;
-    WRP_LIST(extent) extents = {0};
-    if (!WRP_LIST_RESERVE(wrp_plan_allocator(plan), extents, plan->placements.count))
-        return WRP_FAIL_NO_MEMORY(err, "comparing regions");
-    for (size_t region = 0; region < plan->placements.count; region++) {
-        const wrp_placement *placement = &plan->placements.items[region];
-        uintptr_t base = (uintptr_t)placement->address;
-        extent used = {base + (placement->rebound ? 0 : placement->lead),
-                       base + plan->program.regions.items[region].size, region};
-        if (used.begin < used.end) extents.items[extents.count++] = used;
-    }
-    WRP_LIST_SORT(extents, by_begin);
-    wrp_status status = WRP_OK;
+    wrp_arena scratch = {.allocator = *wrp_plan_allocator(plan)};
+    wrp_extents extents;
+    wrp_status status = wrp_extents_find(plan, &scratch, &extents, err);
     for (size_t i = 1; status == WRP_OK && i < extents.count; i++) {
-        const extent *lower = &extents.items[i - 1], *upper = &extents.items[i];
+        const wrp_extent *lower = &extents.items[i - 1], *upper = &extents.items[i];
         if (upper->begin < lower->end) status = refuse_alias(plan, lower->region, upper->region, err);
     }
-    WRP_LIST_DESTROY(wrp_plan_allocator(plan), extents);
+    wrp_arena_deinit(&scratch);
     return status;
 }
 

@@ -82,6 +82,8 @@ static wrp_status take_step(tracer *t, const wrp_op *op, uint64_t depth, bool *h
 static wrp_status walk(tracer *t, const wrp_op *first, size_t count, uint64_t depth) {
     for (const wrp_op *op = first; op < first + count; op = wrp_op_next(op)) {
         bool holds;
+        if (op->opcode == WRP_OP_GRAPH) WRP_TRY(walk(t, op + 1, op->body_ops[0], depth + 1));
+        if (op->opcode == WRP_OP_GRAPH || wrp_is_marker(op->opcode)) continue;
         WRP_TRY(take_step(t, op, depth, &holds));
         if (op->opcode == WRP_OP_IF)
             WRP_TRY(walk(t, op + 1 + (holds ? 0 : op->body_ops[0]), op->body_ops[!holds], depth + 1));

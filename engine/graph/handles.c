@@ -18,8 +18,7 @@ wrp_status wrp_plan_hold_object(wrp_plan *plan, wrp_object *object, wrp_error *e
 }
 
 wrp_status wrp_plan_use_object(wrp_plan *plan, wrp_object *object, uint32_t *index, wrp_error *err) {
-    if (object->device != plan->device)
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its object belongs to another device");
+    if (object->device != plan->device) return wrp_refuse_other_device("its object", WRP_INVALID_ARGUMENT, err);
     *index = wrp_plan_find_object(plan, wrp_object_handle(object));
     if (*index != WRP_MAP_ABSENT) return WRP_OK;
     *index = (uint32_t)plan->objects.count;
@@ -37,7 +36,7 @@ wrp_status wrp_declare_handles(wrp_view slots, wrp_error *err) {
     wrp_device *device = slots.buffer->device;
     WRP_TRY_AT(wrp_view_check(&slots, device, err), err, "the view of handles");
     wrp_handle_run run = {slots.buffer, (uintptr_t)slots.buffer->memory + slots.offset, wrp_element_stride(&slots),
-                          wrp_element_count(&slots), false};
+                          wrp_element_count(&slots), WRP_STORED_HANDLE};
     if (slots.rank != 1 || slots.type != WRP_U64 || slots.lanes != 1 || (int64_t)run.step < (int64_t)sizeof(uint64_t))
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "handles must be u64, at rank 1, with a stride of 8 or more");
     bool known = !run.count;
@@ -58,8 +57,7 @@ static wrp_handle_run part_inside(const wrp_plan *plan, size_t region, wrp_handl
     if (skipped >= run.count || run.address + skipped * run.step + WRP_HANDLE_SIZE > end) return (wrp_handle_run){0};
     uint64_t first = run.address + skipped * run.step;
     return (wrp_handle_run){run.buffer, first - base, run.step,
-                            WRP_MIN(run.count - skipped, (end - WRP_HANDLE_SIZE - first) / run.step + 1),
-                            run.holds_pointers};
+                            WRP_MIN(run.count - skipped, (end - WRP_HANDLE_SIZE - first) / run.step + 1), run.kind};
 }
 
 /* A slot with a step runs to the end of its region, and merging may yet lengthen that of wrapped memory. Wherever that

@@ -10,19 +10,10 @@ enum {
     MOST_PARAMETERS = UINT16_MAX / 2
 };
 
-static wrp_status use_module(wrp_plan *plan, wrp_module *module, uint32_t *index, wrp_error *err) {
-    *index = wrp_program_find_module(&plan->program, wrp_text_bytes(module->id.digits));
-    if (*index != WRP_MAP_ABSENT) return WRP_OK;
-    *index = (uint32_t)plan->modules.count;
-    if (!WRP_LIST_PUSH(wrp_plan_allocator(plan), plan->modules, module)) return WRP_FAIL_NO_MEMORY(err, "a module");
-    wrp_module_retain(module);
-    return wrp_program_add_module(&plan->program, wrp_module_entry_of(module), err);
-}
-
 static wrp_status use_kernel(wrp_plan *plan, wrp_module *module, const char *name, uint32_t *index, wrp_error *err) {
     wrp_program *program = &plan->program;
     wrp_kernel_entry kernel = {.block_size = 1};
-    WRP_TRY(use_module(plan, module, &kernel.module, err));
+    WRP_TRY(wrp_plan_use_module(plan, module, &kernel.module, err));
     *index = wrp_program_find_kernel(program, kernel.module, wrp_text_bytes(name));
     if (*index != WRP_MAP_ABSENT) return WRP_OK;
 
@@ -102,8 +93,7 @@ static wrp_status pack_arguments(wrp_plan *plan, wrp_launch_op *op, const wrp_la
 
 static wrp_status add_launch(wrp_plan *plan, const wrp_launch_desc *desc, wrp_error *err) {
     wrp_launch_op op = {.forward = !(desc->flags & WRP_LAUNCH_BACKWARD), .cluster_size = 1};
-    if (desc->module->device != plan->device)
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its module belongs to another device");
+    if (desc->module->device != plan->device) return wrp_refuse_other_device("its module", WRP_INVALID_ARGUMENT, err);
     if (strlen(desc->kernel) > WRP_LONGEST_KERNEL_NAME)
         return WRP_FAIL(err, WRP_OVER_LIMIT, "its name has over %d bytes", WRP_LONGEST_KERNEL_NAME);
     WRP_TRY(use_kernel(plan, desc->module, desc->kernel, &op.kernel, err));

@@ -1,5 +1,6 @@
 #include "engine/graph/plan.h"
 
+#include "engine/graph/module.h"
 #include "engine/graph/view.h"
 
 void wrp_plan_init(wrp_plan *plan, wrp_stream *stream) {
@@ -19,6 +20,7 @@ void wrp_plan_deinit(wrp_plan *plan) {
     WRP_EACH (object, plan->objects) wrp_object_release(*object);
     WRP_LIST_DESTROY(allocator, plan->objects);
     wrp_map_deinit(&plan->object_by_handle, allocator);
+    wrp_map_deinit(&plan->value_by_name, allocator);
     WRP_LIST_DESTROY(allocator, plan->placements);
     WRP_LIST_DESTROY(allocator, plan->buffers);
     WRP_LIST_DESTROY(allocator, plan->modules);
@@ -66,6 +68,15 @@ wrp_status wrp_plan_refer_span(wrp_plan *plan, const wrp_view *view, const char 
     if (typed) WRP_TRY_AT(wrp_view_check_aligned(view, err), err, "%s", name);
     return wrp_plan_refer(plan, *size ? view->buffer : NULL, view->offset, typed ? wrp_type_size(view->type) : 1, ref,
                           err);
+}
+
+wrp_status wrp_plan_use_module(wrp_plan *plan, wrp_module *module, uint32_t *index, wrp_error *err) {
+    *index = wrp_program_find_module(&plan->program, wrp_text_bytes(module->id.digits));
+    if (*index != WRP_MAP_ABSENT) return WRP_OK;
+    *index = (uint32_t)plan->modules.count;
+    if (!WRP_LIST_PUSH(wrp_plan_allocator(plan), plan->modules, module)) return WRP_FAIL_NO_MEMORY(err, "a module");
+    wrp_module_retain(module);
+    return wrp_program_add_module(&plan->program, wrp_module_entry_of(module), err);
 }
 
 wrp_status wrp_plan_add(wrp_plan *plan, wrp_opcode opcode, const void *fields, wrp_error *err) {

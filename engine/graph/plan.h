@@ -27,7 +27,7 @@ struct wrp_plan {
     WRP_LIST(wrp_buffer *) buffers;
     WRP_LIST(wrp_module *) modules; /* one for each of the program's */
     WRP_LIST(wrp_object *) objects; /* likewise */
-    wrp_map object_by_handle;
+    wrp_map object_by_handle, value_by_name;
     bool loaded;              /* so nobody else can reach its modules */
     wrp_map region_of_buffer; /* until regions are merged, each buffer is one */
 };
@@ -50,6 +50,10 @@ static inline int64_t wrp_plan_room(const wrp_plan *plan, wrp_ref ref) {
                : 0;
 }
 
+static inline wrp_status wrp_refuse_other_device(const char *what, wrp_status status, wrp_error *err) {
+    return WRP_FAIL(err, status, "%s belongs to another device, and graphs that span devices are not supported", what);
+}
+
 /* Retains the buffer and gives it the next placement. */
 WRP_MUST_USE wrp_status wrp_plan_place(wrp_plan *plan, wrp_buffer *buffer, wrp_error *err);
 /* A reference to a byte of the buffer, which becomes a region if it is new. Absent for a NULL or empty buffer. */
@@ -58,6 +62,9 @@ WRP_MUST_USE wrp_status wrp_plan_refer(wrp_plan *plan, wrp_buffer *buffer, uint6
 /* Checks a contiguous view and refers to its first byte. `typed` is for users of its scalars, not just its bytes. */
 WRP_MUST_USE wrp_status wrp_plan_refer_span(wrp_plan *plan, const wrp_view *view, const char *name, bool typed,
                                             wrp_ref *ref, uint64_t *size, wrp_error *err);
+
+/* The module's index in the plan, which retains it if it is new there. */
+WRP_MUST_USE wrp_status wrp_plan_use_module(wrp_plan *plan, wrp_module *module, uint32_t *index, wrp_error *err);
 
 /* Copies the decoded fields, and any tail, checks them, and appends the operation. */
 WRP_MUST_USE wrp_status wrp_plan_add(wrp_plan *plan, wrp_opcode opcode, const void *fields, wrp_error *err);

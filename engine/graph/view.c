@@ -2,7 +2,7 @@
 
 #include "engine/base/checked.h"
 #include "engine/base/options.h"
-#include "engine/graph/buffer.h"
+#include "engine/graph/plan.h"
 
 /* A view that could not be made carries the reason as its rank, negated, until a call reports it. */
 enum flaw {
@@ -157,7 +157,7 @@ wrp_view wrp_view_with_grad(wrp_view view, wrp_view grad) {
 
 static wrp_status check_inside(const wrp_view *view, const wrp_buffer *buffer, uint64_t offset,
                                const wrp_device *device, wrp_error *err) {
-    if (buffer->device != device) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "its buffer belongs to another device");
+    if (buffer->device != device) return wrp_refuse_other_device("its buffer", WRP_INVALID_ARGUMENT, err);
     int64_t below = 0, above = wrp_view_is_empty(view) ? 0 : (int64_t)wrp_element_size(view);
     for (int axis = 0; above && axis < view->rank; axis++) {
         int64_t reach;

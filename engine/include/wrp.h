@@ -704,7 +704,8 @@ WRP_API void wrp_graph_set_order(wrp_graph *graph, uint64_t seed);
  * may write all that it is given, but for wrp_arg_read_only. WRP_OVER_LIMIT if there are too many pairs to compare. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_check_races(wrp_graph *graph, wrp_error *err);
 
-/* One operation of a trace. An if or a loop is a step each time that its condition is read. */
+/* One operation of a trace. An if or a loop is a step each time that its condition is read. Streams run in the order of
+ * the calls, and neither their events nor a child graph as a whole are steps. */
 typedef struct wrp_step {
     size_t struct_size;
     uint64_t index;     /* as wrp_file_describe and error messages count */

@@ -24,17 +24,28 @@ static bool is_empty(const int32_t *shape, uint16_t rank) {
     return false;
 }
 
+/* From the first element to the start of the lowest, and of the highest. */
+typedef struct reach {
+    uint64_t below, above;
+} reach;
+
 /* Kernels go by the rank that they were compiled for, so the axes past the array's own count too, and one that makes it
  * empty may not. */
+static reach reach_of(const wrp_array *array) {
+    reach total = {0};
+    for (int axis = 0; axis < WRP_MAX_RANK; axis++) {
+        int64_t along = (int64_t)WRP_MAX(array->shape[axis] - 1, 0) * array->strides[axis];
+        *(along < 0 ? &total.below : &total.above) += (uint64_t)imaxabs(along);
+    }
+    return total;
+}
+
 static wrp_status check_reach(const wrp_array *array, const char *what, wrp_ref origin, wrp_footprint *footprint,
                               wrp_error *err) {
-    uint64_t above = 0, below = 0;
-    for (int axis = 0; axis < WRP_MAX_RANK; axis++) {
+    for (int axis = 0; axis < WRP_MAX_RANK; axis++)
         if (array->shape[axis] < 0)
             return WRP_FAIL(err, WRP_MALFORMED, "extent %d is %" PRId32, axis, array->shape[axis]);
-        int64_t reach = (int64_t)WRP_MAX(array->shape[axis] - 1, 0) * array->strides[axis];
-        *(reach < 0 ? &below : &above) += (uint64_t)imaxabs(reach);
-    }
+    uint64_t above = reach_of(array).above, below = reach_of(array).below;
     const wrp_region *region = &footprint->program->regions.items[origin.region];
     bool starts_inside = below <= origin.offset;
     if (is_empty(array->shape, array->rank)) {
@@ -120,24 +131,82 @@ static bool may_be_two_arrays(const wrp_argument *argument, uint32_t first) {
                       sizeof(wrp_array));
 }
 
-/* `used` is how many relocations belong to what starts at the `first`. */
-static wrp_status check_at(const wrp_argument *argument, uint32_t first, uint32_t *used, wrp_footprint *footprint,
-                           wrp_error *err) {
+/* How many relocations belong to what starts at the `first`. */
+static uint32_t pointers_of_struct(const wrp_argument *argument, uint32_t first) {
+    uint64_t at = argument->patches[first].at;
+    if (!has_struct(argument, first, at, ARRAY_POINTERS, sizeof(wrp_array))) return 1;
+    return has_struct(argument, first + ARRAY_POINTERS, at + sizeof(wrp_array), WRP_MAX_RANK,
+                      sizeof(wrp_indexed_array) - sizeof(wrp_array))
+               ? INDEXED_POINTERS
+               : ARRAY_POINTERS;
+}
+
+static bool is_indexed(const wrp_argument *argument, uint32_t first, uint32_t count) {
+    return count == INDEXED_POINTERS && !may_be_two_arrays(argument, first);
+}
+
+/* Setting a named value must not undo the check of an array. `use` comes back at the first that is not before it. */
+static bool has_named_part(const wrp_argument *argument, const wrp_patch *pointers, uint32_t count, uint32_t *use) {
+    bool has_memory = false, has_lists = false;
+    for (uint32_t i = 0; i < count; i++)
+        *(i < ARRAY_POINTERS ? &has_memory : &has_lists) |= pointers[i].kind == WRP_PATCH_ADDRESS;
+    while (*use < argument->value_count && argument->values[*use].at < pointers->at) ++*use;
+    uint64_t size = has_lists ? sizeof(wrp_indexed_array) : has_memory ? sizeof(wrp_array) : 0;
+    return *use < argument->value_count && argument->values[*use].at - pointers->at < size;
+}
+
+static wrp_status check_at(const wrp_argument *argument, uint32_t first, uint32_t count, uint32_t *use,
+                           wrp_footprint *footprint, wrp_error *err) {
     const wrp_patch *pointers = &argument->patches[first];
-    *used = 1;
-    if (!has_struct(argument, first, pointers->at, ARRAY_POINTERS, sizeof(wrp_array))) return WRP_OK;
-    *used = ARRAY_POINTERS;
+    if (count == 1) return WRP_OK;
+    if (has_named_part(argument, pointers, count, use)) return WRP_FAIL(err, WRP_MALFORMED, "a named value lies in it");
     WRP_TRY(check_array(argument, pointers, footprint, err));
-    if (!has_struct(argument, first + ARRAY_POINTERS, pointers->at + sizeof(wrp_array), WRP_MAX_RANK,
-                    sizeof(wrp_indexed_array) - sizeof(wrp_array)))
-        return WRP_OK;
-    *used = INDEXED_POINTERS;
-    return may_be_two_arrays(argument, first) ? WRP_OK : check_indexed(footprint->program, argument, pointers, err);
+    return is_indexed(argument, first, count) ? check_indexed(footprint->program, argument, pointers, err) : WRP_OK;
 }
 
 wrp_status wrp_argument_check_arrays(const wrp_argument *argument, wrp_footprint *footprint, wrp_error *err) {
-    for (uint32_t first = 0, used; first < argument->patch_count; first += used)
-        WRP_TRY_AT(check_at(argument, first, &used, footprint, err), err, "the array at its offset %" PRIu32,
+    for (uint32_t first = 0, count, use = 0; first < argument->patch_count; first += count) {
+        count = pointers_of_struct(argument, first);
+        WRP_TRY_AT(check_at(argument, first, count, &use, footprint, err), err, "the array at its offset %" PRIu32,
                    argument->patches[first].at);
+    }
+    return WRP_OK;
+}
+
+static void narrow_to_array(wrp_span *span, const uint8_t *bytes, const wrp_patch *pointer) {
+    wrp_array array;
+    memcpy(&array, bytes, sizeof array);
+    if (is_empty(array.shape, array.rank)) return;
+    reach around = reach_of(&array);
+    span->start.offset = pointer->target.offset - around.below;
+    span->size -= span->start.offset;
+    if (pointer->element_size) span->size = WRP_MIN(span->size, around.below + around.above + pointer->element_size);
+}
+
+static void narrow_to_list(wrp_span *span, const uint8_t *bytes, const wrp_patch *pointer, uint32_t axis) {
+    wrp_indexed_array indexed;
+    memcpy(&indexed, bytes, sizeof indexed);
+    *span = (wrp_span){span->name, pointer->target, (uint32_t)indexed.shape[axis] * sizeof(int32_t), WRP_READS};
+}
+
+wrp_status wrp_argument_each_span(const wrp_program *program, const wrp_argument *argument,
+                                  wrp_status (*visit)(void *user, const wrp_span *span), void *user) {
+    for (uint32_t first = 0, count; first < argument->patch_count; first += count) {
+        const uint8_t *bytes = argument->value + argument->patches[first].at;
+        count = pointers_of_struct(argument, first);
+        for (uint32_t i = 0; i < count; i++) {
+            const wrp_patch *pointer = &argument->patches[first + i];
+            if (pointer->kind != WRP_PATCH_ADDRESS) continue;
+            wrp_span span = {"an argument",
+                             {pointer->target.region, 0},
+                             program->regions.items[pointer->target.region].size,
+                             pointer->read_only ? WRP_READS : WRP_UPDATES};
+            if (count > 1 && i < ARRAY_POINTERS)
+                narrow_to_array(&span, bytes, pointer);
+            else if (is_indexed(argument, first, count))
+                narrow_to_list(&span, bytes, pointer, i - ARRAY_POINTERS);
+            WRP_TRY(visit(user, &span));
+        }
+    }
     return WRP_OK;
 }

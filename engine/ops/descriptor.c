@@ -68,7 +68,7 @@ wrp_status wrp_op_check(const wrp_program *program, const wrp_op *op, wrp_footpr
             return WRP_FAIL(err, WRP_MALFORMED, "%s is 0x%" PRIx64 ", outside 0 to %" PRIu64, field->name, value,
                             largest);
     }
-    return desc->check(op->fields, footprint, err);
+    return desc->check ? desc->check(op->fields, footprint, err) : WRP_OK;
 }
 
 void wrp_op_each_ref(const wrp_op *op, void (*visit)(void *user, wrp_ref *ref), void *user) {
@@ -83,13 +83,19 @@ void wrp_op_each_ref(const wrp_op *op, void (*visit)(void *user, wrp_ref *ref), 
                 visit(user, &launch->arguments[i].patches[k].target);
 }
 
-void wrp_op_locate_error(const wrp_program *program, const wrp_op *op, wrp_error *err) {
+wrp_op_label wrp_op_label_of(const wrp_program *program, const wrp_op *op) {
+    wrp_op_label label;
     char place[40] = "";
     if (op->position) snprintf(place, sizeof place, " at byte %" PRIu64, op->position);
     ptrdiff_t index = op - program->ops.items;
     if (op->opcode == WRP_OP_LAUNCH)
-        wrp_error_prefix(err, "op %td (launch of '%.100s')%s", index,
-                         program->kernels.items[((const wrp_launch_op *)op->fields)->kernel].key, place);
+        snprintf(label.text, sizeof label.text, "op %td (launch of '%.100s')%s", index,
+                 program->kernels.items[((const wrp_launch_op *)op->fields)->kernel].key, place);
     else
-        wrp_error_prefix(err, "op %td (%s)%s", index, wrp_op_desc_of(op->opcode)->name, place);
+        snprintf(label.text, sizeof label.text, "op %td (%.100s)%s", index, wrp_op_desc_of(op->opcode)->name, place);
+    return label;
+}
+
+void wrp_op_locate_error(const wrp_program *program, const wrp_op *op, wrp_error *err) {
+    wrp_error_prefix(err, "%s", wrp_op_label_of(program, op).text);
 }

@@ -92,7 +92,8 @@ typedef struct wrp_op_desc {
     const wrp_field *fields;
     /* For a WRP_TAIL: its size, given the other fields and the bytes that the record has left. */
     uint64_t (*tail_size)(const void *fields, uint64_t available);
-    /* The rules beyond each field's range, failing as WRP_MALFORMED. It adds each span to the footprint. */
+    /* The rules beyond each field's range, failing as WRP_MALFORMED. It adds each span to the footprint.
+     * NULL if there are neither. */
     wrp_status (*check)(const void *fields, wrp_footprint *footprint, wrp_error *err);
     /* For WRP_DESCRIBED_OPS. Operands have been checked and filled in; this sets the other fields from the public
      * description. Afterwards, each span is checked against the view that it came from. */
@@ -131,9 +132,18 @@ WRP_MUST_USE wrp_status wrp_op_check(const wrp_program *program, const wrp_op *o
 /* Visits each reference that is present, those in arguments included. */
 void wrp_op_each_ref(const wrp_op *op, void (*visit)(void *user, wrp_ref *ref), void *user);
 
+/* Writes the present bytes of its named values into a copy of its own. */
+void wrp_argument_put_values(const wrp_program *program, const wrp_argument *argument, uint8_t *copy);
+
 wrp_status wrp_fail_runaway_loop(uint64_t turns, wrp_error *err);
 
-/* Puts "op 7 (launch of 'blend') at byte 448: " in front of the message. */
+typedef struct wrp_op_label {
+    char text[200];
+} wrp_op_label;
+
+/* Such as "op 7 (launch of 'blend') at byte 448". */
+wrp_op_label wrp_op_label_of(const wrp_program *program, const wrp_op *op);
+/* Puts that in front of the message. */
 void wrp_op_locate_error(const wrp_program *program, const wrp_op *op, wrp_error *err);
 
 /* Whether a span that is written overlaps another, among those from `first` on. */

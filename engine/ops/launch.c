@@ -40,6 +40,13 @@ void wrp_bounds_pack(const wrp_launch_op *launch, uint8_t *bounds) {
     memcpy(bounds + wrp_bounds_size(launch) - sizeof back, back, sizeof back);
 }
 
+void wrp_argument_put_values(const wrp_program *program, const wrp_argument *argument, uint8_t *copy) {
+    for (uint32_t i = 0; i < argument->value_count; i++) {
+        const wrp_named_value *value = &program->values.items[argument->values[i].value];
+        memcpy(copy + argument->values[i].at, value->bytes, value->size);
+    }
+}
+
 static wrp_status check_bounds(const op_fields *op, wrp_footprint *footprint, wrp_error *err) {
     if (op->rank < 1 || op->rank > WRP_MAX_RANK)
         return WRP_FAIL(err, WRP_MALFORMED, "the rank is %" PRIu64 ", outside 1 to %d", op->rank, WRP_MAX_RANK);
@@ -61,6 +68,22 @@ static wrp_status check_bounds(const op_fields *op, wrp_footprint *footprint, wr
     return WRP_OK;
 }
 
+static wrp_status check_named_values(const wrp_program *program, const wrp_argument *argument, wrp_error *err) {
+    const wrp_patch *patch = argument->patches, *end = patch + argument->patch_count;
+    uint64_t free_from = 0;
+    for (uint32_t i = 0; i < argument->value_count; i++) {
+        uint64_t at = argument->values[i].at;
+        const wrp_named_value *value = &program->values.items[argument->values[i].value];
+        while (patch < end && patch->at + sizeof(uint64_t) <= at) patch++;
+        if (at < free_from || at + value->size > (patch < end ? patch->at : argument->size))
+            return WRP_FAIL(err, WRP_MALFORMED,
+                            "the value '%.200s' at %" PRIu64 " overlaps another relocation, or runs past the end",
+                            value->name, at);
+        free_from = at + value->size;
+    }
+    return WRP_OK;
+}
+
 static wrp_status check_argument(const wrp_argument *argument, wrp_footprint *footprint, wrp_error *err) {
     if (!wrp_is_power_of_two(argument->alignment) || argument->alignment > LARGEST_ALIGNMENT)
         return WRP_FAIL(err, WRP_MALFORMED, "the alignment is %" PRIu32 ", not a power of two up to %d",
@@ -76,6 +99,7 @@ static wrp_status check_argument(const wrp_argument *argument, wrp_footprint *fo
         if (patch->kind == WRP_PATCH_ADDRESS)
             WRP_TRY(wrp_span_check(footprint->program, "a pointer", patch->target, 0, err));
     }
+    WRP_TRY(check_named_values(footprint->program, argument, err));
     return wrp_argument_check_arrays(argument, footprint, err);
 }
 

@@ -40,15 +40,30 @@
 #define WRP_NESTED_OPS(X) \
     X(1, LAUNCH, launch)  \
     X(7, IF, if)          \
-    X(8, WHILE, while)
+    X(8, WHILE, while)    \
+    X(133, GRAPH, graph)
 
-#define WRP_ALL_OPS(X) WRP_NESTED_OPS(X) WRP_PLAIN_OPS(X)
+/* These do nothing but order the others; see ordering.h. */
+#define WRP_MARKER_OPS(X)              \
+    X(130, STREAM, stream)             \
+    X(131, EVENT_RECORD, event_record) \
+    X(132, EVENT_WAIT, event_wait)
+
+#define WRP_ALL_OPS(X) WRP_NESTED_OPS(X) WRP_MARKER_OPS(X) WRP_PLAIN_OPS(X)
 
 #define WRP_OPCODE(code, NAME, name) WRP_OP_##NAME = (code),
 typedef enum wrp_opcode {
     WRP_ALL_OPS(WRP_OPCODE)
 } wrp_opcode;
 #undef WRP_OPCODE
+
+static inline bool wrp_has_bodies(uint32_t opcode) {
+    return opcode == WRP_OP_IF || opcode == WRP_OP_WHILE || opcode == WRP_OP_GRAPH;
+}
+
+static inline bool wrp_is_marker(uint32_t opcode) {
+    return opcode == WRP_OP_STREAM || opcode == WRP_OP_EVENT_RECORD || opcode == WRP_OP_EVENT_WAIT;
+}
 
 #define WRP_NO_REGION (-1)
 
@@ -76,13 +91,22 @@ typedef struct wrp_patch {
     wrp_patch_kind kind;
     wrp_ref target;  /* address */
     uint32_t object; /* handle: an index into the program's objects */
+    /* For the search for races. Only WRPX holds these, from version 2 on. */
+    bool read_only;
+    uint32_t element_size; /* of an array that it is the data or gradient of; 0 if that is not known */
 } wrp_patch;
+
+/* Bytes of an argument that one of the program's named values supplies. */
+typedef struct wrp_value_use {
+    uint32_t at, value;
+} wrp_value_use;
 
 typedef struct wrp_argument {
     uint8_t *value;
     uint32_t size, alignment;
     wrp_patch *patches; /* in the order of their places */
-    uint32_t patch_count;
+    uint32_t patch_count, value_count;
+    wrp_value_use *values; /* likewise */
 } wrp_argument;
 
 enum {
@@ -113,6 +137,15 @@ void wrp_bounds_pack(const wrp_launch_op *launch, uint8_t *bounds);
 typedef struct wrp_control_op {
     wrp_ref condition;
 } wrp_control_op;
+
+typedef struct wrp_stream_op {
+    uint64_t stream;
+} wrp_stream_op;
+
+/* Record and wait. */
+typedef struct wrp_event_op {
+    uint64_t event;
+} wrp_event_op;
 
 typedef struct wrp_write_op {
     wrp_ref dst;

@@ -94,6 +94,18 @@ wrp_status wrp_program_add_binding(wrp_program *program, wrp_binding binding, wr
     return WRP_OK;
 }
 
+wrp_status wrp_program_add_value(wrp_program *program, wrp_named_value value, wrp_error *err) {
+    wrp_binding binding = {.name = value.name,
+                           .start = WRP_NO_REF,
+                           .size = value.size,
+                           .array = {value.type, 1, 1, {value.size / wrp_type_size(value.type)}},
+                           .kind = WRP_BINDS_VALUE,
+                           .value = (uint32_t)program->values.count};
+    if (!WRP_LIST_PUSH(&program->arena.allocator, program->values, value))
+        return WRP_FAIL_NO_MEMORY(err, "a named value");
+    return wrp_program_add_binding(program, binding, err);
+}
+
 wrp_status wrp_program_check_room(const wrp_program *program, uint64_t op_count, wrp_error *err) {
     if (wrp_fits(program->ops.count, op_count, program->limits.operations)) return WRP_OK;
     return WRP_FAIL(err, WRP_OVER_LIMIT, "too many operations; the limit operations is %" PRIu64,

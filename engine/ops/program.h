@@ -126,7 +126,7 @@ typedef struct wrp_handle_slot {
     uint64_t position; /* in the file that it was read from, or 0 */
 } wrp_handle_slot;
 
-/* The stream is flat: the operations of an if's or while's bodies follow it, nested ones included. */
+/* The stream is flat: the operations of an operation's bodies follow it, nested ones included. */
 typedef struct wrp_op {
     wrp_opcode opcode;
     uint32_t body_ops[2];
@@ -189,6 +189,8 @@ WRP_MUST_USE wrp_status wrp_program_add_region(wrp_program *program, wrp_region 
 WRP_MUST_USE wrp_status wrp_program_add_module(wrp_program *program, wrp_module_entry module, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_program_add_kernel(wrp_program *program, wrp_kernel_entry kernel, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_program_add_binding(wrp_program *program, wrp_binding binding, wrp_error *err);
+/* With its binding. */
+WRP_MUST_USE wrp_status wrp_program_add_value(wrp_program *program, wrp_named_value value, wrp_error *err);
 WRP_MUST_USE wrp_status wrp_program_add_op(wrp_program *program, wrp_op op, wrp_error *err);
 
 /* Fails if that many more operations would pass the limit. */

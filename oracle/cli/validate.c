@@ -6,6 +6,7 @@ static int validate_file(pool *memory, const char *path, const wrp_limits *limit
     wrp_file *file;
     wrp_error err = {0};
     wrp_status status = wrp_file_open(&WRP_SIZED(wrp_file_desc, .path = path, .limits = limits), &file, &err);
+    if (status == WRP_OK) status = wrp_file_check_races(file, &err);
     size_t warning_count = file ? wrp_file_warning_count(file) : 0;
     int exit_status = strict && warning_count ? EXIT_CHECK_FAILED : exit_status_of(status);
     const char *detail = status != WRP_OK ? with_limit_advice(&err)
@@ -59,9 +60,10 @@ static int validate(pool *memory, int argc, char **argv) {
     return worst;
 }
 
-const verb validate_verb = {"validate", "check captures without running any of their code",
-                            "Usage: wrp validate FILE... [--json] [--strict] [LIMIT...]\n\n"
-                            "Checks each capture and its modules, as data. It exits 1 if any is refused.\n\n"
-                            "  --json    print the results as JSON\n"
-                            "  --strict  make warnings fail\n",
-                            validate};
+const verb validate_verb = {
+    "validate", "check captures without running any of their code",
+    "Usage: wrp validate FILE... [--json] [--strict] [LIMIT...]\n\n"
+    "Checks each capture and its modules, as data. It exits 1 if any is refused, or has a race.\n\n"
+    "  --json    print the results as JSON\n"
+    "  --strict  make warnings fail\n",
+    validate};
