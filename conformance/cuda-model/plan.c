@@ -87,6 +87,7 @@ static void merge_use(work *whole, use part, uint64_t stamp) {
     if (part.start < merged->start) merged->start = part.start;
     if (part.end > merged->end) merged->end = part.end;
     merged->writes |= part.writes;
+    merged->is_guess |= part.is_guess;
 }
 
 /* Works out what follows from the steps. False if they have a cycle. */

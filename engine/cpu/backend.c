@@ -28,13 +28,15 @@ static wrp_status synchronize(wrp_stream *stream, wrp_error *err) {
     return WRP_OK;
 }
 
-static wrp_status build_object(wrp_object *object, wrp_stream *stream, wrp_error *err) {
+static wrp_status build_object(wrp_object *object, wrp_bytes state, wrp_stream *stream, wrp_error *err) {
     (void)stream;
-    static wrp_status (*const builders[WRP_OBJECT_TYPES])(wrp_object *, wrp_error *) = {
+    static wrp_status (*const builders[WRP_OBJECT_TYPES])(wrp_object *, const wrp_object_state *, wrp_error *) = {
         [WRP_OBJECT_MESH] = wrp_cpu_build_mesh,
         [WRP_OBJECT_BVH] = wrp_cpu_build_bvh,
         [WRP_OBJECT_HASH_GRID] = wrp_cpu_build_hash_grid};
-    return builders[object->shape.type](object, err);
+    wrp_object_state parts;
+    if (state.size) parts = wrp_object_state_parts(&object->shape, state.data);
+    return builders[object->shape.type](object, state.size ? &parts : NULL, err);
 }
 
 static wrp_status run(const wrp_plan *plan, wrp_error *err) {

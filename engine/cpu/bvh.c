@@ -11,11 +11,14 @@ static wrp_tree *with_present_boxes(const wrp_object *object) {
     return tree;
 }
 
-wrp_status wrp_cpu_build_bvh(wrp_object *object, wrp_error *err) {
+wrp_status wrp_cpu_build_bvh(wrp_object *object, const wrp_object_state *state, wrp_error *err) {
     object->built = wrp_arena_take(&object->arena, 1, sizeof(wrp_tree));
     if (!object->built || !wrp_tree_init(object->built, &object->shape, &object->arena))
         return WRP_FAIL_NO_MEMORY(err, "a BVH");
-    wrp_tree_build(with_present_boxes(object));
+    if (state)
+        wrp_tree_restore(object->built, state);
+    else
+        wrp_tree_build(with_present_boxes(object));
     return WRP_OK;
 }
 

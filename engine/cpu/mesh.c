@@ -1,32 +1,56 @@
+#include "engine/cpu/exec.h"
 #include "engine/cpu/spatial.h"
 #include "engine/graph/mesh_layout.h"
+#include "engine/graph/winding_steps.h"
 
 _Static_assert(sizeof(wrp_mesh) == 328 && offsetof(wrp_mesh, tree) == 200 &&
                    offsetof(wrp_mesh, mean_edge_length) == 320,
                "Warp's mesh");
 _Static_assert(sizeof(wrp_mesh_of_any_age) == 408 && offsetof(wrp_mesh_of_any_age, old_mean_edge_length) == 400,
                "the mesh of Warp 1.13 and 1.14");
+_Static_assert(sizeof(wrp_winding_record) == 144 && offsetof(wrp_winding_record, box) == 100, "Warp's winding record");
 
 static wrp_array array_of(void *data, uint32_t count, int32_t stride) {
     return (wrp_array){.data = data, .shape = {(int32_t)count}, .strides = {stride}, .rank = 1};
 }
 
 /* The mean edge scales a tolerance in Warp's queries, so it is added up in Warp's order. */
-static void measure_triangles(wrp_mesh *mesh) {
+static void measure_triangles(wrp_mesh_of_any_age *whole) {
+    wrp_mesh *mesh = &whole->mesh;
     float edges = 0;
-    for (int32_t face = 0; face < mesh->triangle_count; face++) {
-        wrp_triangle t = wrp_mesh_triangle((uintptr_t)mesh, face);
-        wrp_box box = wrp_triangle_box(t);
-        mesh->triangle_lowers[face] = box.lower;
-        mesh->triangle_uppers[face] = box.upper;
-        edges += wrp_vec3_length(wrp_vec3_sub(t.corners[0], t.corners[1])) +
-                 wrp_vec3_length(wrp_vec3_sub(t.corners[0], t.corners[2])) +
-                 wrp_vec3_length(wrp_vec3_sub(t.corners[2], t.corners[1]));
-    }
+    for (int32_t face = 0; face < mesh->triangle_count; face++) edges += wrp_triangle_measure(mesh, face);
     mesh->mean_edge_length = mesh->triangle_count ? edges / (float)(3 * mesh->triangle_count) : 0;
+    whole->old_mean_edge_length = mesh->mean_edge_length;
 }
 
-wrp_status wrp_cpu_build_mesh(wrp_object *object, wrp_error *err) {
+static wrp_moments record_winding(const wrp_mesh *mesh, int32_t node) {
+    wrp_item_range links = wrp_node_links(&mesh->tree, node);
+    wrp_moments whole;
+    if (wrp_node_is_leaf(&mesh->tree, node)) {
+        whole = wrp_leaf_moments(mesh, links);
+    } else {
+        wrp_moments left = record_winding(mesh, links.first), right = record_winding(mesh, links.end);
+        whole = wrp_moments_combine(&left, &right);
+    }
+    mesh->winding[node] = wrp_moments_record(&whole);
+    return whole;
+}
+
+static void fit(wrp_mesh_of_any_age *whole, void (*fit_tree)(wrp_tree *)) {
+    measure_triangles(whole);
+    fit_tree(&whole->mesh.tree);
+    if (whole->mesh.winding && whole->mesh.triangle_count) record_winding(&whole->mesh, 0);
+}
+
+static void restore(wrp_mesh_of_any_age *whole, const wrp_object_state *state) {
+    wrp_mesh *mesh = &whole->mesh;
+    wrp_tree_restore(&mesh->tree, state);
+    memcpy(&mesh->mean_edge_length, state->mean_edge, sizeof mesh->mean_edge_length);
+    whole->old_mean_edge_length = mesh->mean_edge_length;
+    if (mesh->winding) memcpy(mesh->winding, state->winding, state->count * sizeof *mesh->winding);
+}
+
+wrp_status wrp_cpu_build_mesh(wrp_object *object, const wrp_object_state *state, wrp_error *err) {
     const wrp_object_shape *shape = &object->shape;
     void *indices = wrp_object_array_at(object, WRP_INDICES), *velocities = wrp_object_array_at(object, WRP_VELOCITIES);
     WRP_TRY(wrp_mesh_check_indices(shape, indices, 0, 3 * (uint64_t)shape->item_count, WRP_INVALID_ARGUMENT, err));
@@ -44,9 +68,18 @@ wrp_status wrp_cpu_build_mesh(wrp_object *object, wrp_error *err) {
     mesh->triangle_uppers = mesh->tree.item_uppers;
     mesh->vertex_count = (int32_t)shape->vertex_count;
     mesh->triangle_count = (int32_t)shape->item_count;
-    measure_triangles(mesh);
-    whole->old_mean_edge_length = mesh->mean_edge_length;
-    wrp_tree_build(&mesh->tree);
-    if (mesh->winding) wrp_winding_build(mesh);
+    if (state)
+        restore(whole, state);
+    else
+        fit(whole, wrp_tree_build);
+    return WRP_OK;
+}
+
+wrp_status wrp_cpu_run_mesh_refit(const wrp_exec *exec, const wrp_mesh_refit_op *op, wrp_error *err) {
+    wrp_object *object = exec->plan->objects.items[op->mesh];
+    WRP_TRY(wrp_mesh_check_indices(&object->shape, wrp_object_array_at(object, WRP_INDICES), 0,
+                                   3 * (uint64_t)object->shape.item_count, WRP_RUN_FAILED, err));
+    object->has_own_tree = true;
+    fit(object->built, wrp_tree_refit);
     return WRP_OK;
 }

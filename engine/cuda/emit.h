@@ -114,6 +114,8 @@ WRP_SERVICE_KERNELS(WRP_EMIT_FUNCTION)
 #undef WRP_EMIT_FUNCTION
 
 void wrp_emit_pattern(wrp_emitter *e, wrp_place dst, uint64_t size, wrp_bytes pattern);
+/* Of its indices. A checkpoint must follow. */
+void wrp_emit_mesh_check(wrp_emitter *e, size_t object);
 void wrp_emit_launch(wrp_emitter *e, const wrp_launch_op *launch);
 
 /* The one function of each plain operation. Its spans have been checked. */

@@ -3,14 +3,18 @@
 #include "engine/cuda/kernel_call.h"
 #include "engine/graph/object.h"
 
+void wrp_emit_mesh_check(wrp_emitter *e, size_t object) {
+    const wrp_object_entry *mesh = &e->plan->program.objects.items[object];
+    wrp_mesh_job job = {wrp_emit_site(e), wrp_emit_place(e, mesh->arrays[WRP_INDICES], sizeof(int32_t)),
+                        3 * (uint64_t)mesh->shape.item_count, mesh->shape.vertex_count};
+    wrp_emit_check_mesh(e, job.index_count, &job);
+}
+
 static void check_meshes(wrp_emitter *e, const wrp_mesh_list *meshes) {
     bool checked_any = false;
     WRP_EACH (index, *meshes) {
         if (e->mesh_is_checked[*index] && !e->reach.graph_may_write[*index]) continue;
-        const wrp_object_entry *mesh = &e->plan->program.objects.items[*index];
-        wrp_mesh_job job = {wrp_emit_site(e), wrp_emit_place(e, mesh->arrays[WRP_INDICES], sizeof(int32_t)),
-                            3 * (uint64_t)mesh->shape.item_count, mesh->shape.vertex_count};
-        wrp_emit_check_mesh(e, job.index_count, &job);
+        wrp_emit_mesh_check(e, *index);
         /* A body may be skipped, and another stream may come first. */
         if (!e->level->depth && !e->links) e->mesh_is_checked[*index] = true;
         checked_any = true;

@@ -1,7 +1,6 @@
 /* The CPU builds an object from a copy of its arrays, so both devices have the same tree. It then moves to the GPU. */
 #include "engine/cuda/objects.h"
 
-#include "engine/cuda/emit.h"
 #include "engine/cuda/memory.h"
 #include "engine/graph/mesh_layout.h"
 
@@ -41,9 +40,8 @@ static parts list_parts(const wrp_object *host) {
         list_tree(&list, host->built);
     } else {
         wrp_hash_grid *grid = host->built;
-        const uint32_t *cells = host->shape.cells;
         list.root_size = sizeof *grid;
-        ADD_PART(&list, grid->cell_starts, (size_t)cells[0] * cells[1] * cells[2] + 1);
+        ADD_PART(&list, grid->cell_starts, wrp_cell_count(&host->shape) + 1);
         ADD_PART(&list, grid->items, (size_t)host->shape.item_count);
         ADD_PART(&list, grid->points, (size_t)host->shape.item_count);
     }
@@ -77,7 +75,8 @@ static wrp_status move_to_gpu(wrp_gpu *gpu, wrp_object *object, const wrp_object
     return wrp_gpu_put(gpu, base, host->built, list.root_size, err);
 }
 
-static wrp_status build(wrp_object *object, wrp_object *host, wrp_buffer *copies, wrp_stream *stream, wrp_error *err) {
+static wrp_status build(wrp_object *object, wrp_object *host, wrp_buffer *copies, wrp_bytes state, wrp_stream *stream,
+                        wrp_error *err) {
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) {
         if (!object->arrays[which].buffer) continue;
         uint64_t size = wrp_object_array_size(&object->shape, which);
@@ -87,24 +86,15 @@ static wrp_status build(wrp_object *object, wrp_object *host, wrp_buffer *copies
         WRP_TRY(object->device->backend->download(stream, copies[which].memory, wrp_object_array_at(object, which),
                                                   size, err));
     }
-    WRP_TRY(wrp_cpu_backend.build_object(host, stream, err));
+    WRP_TRY(wrp_cpu_backend.build_object(host, state, stream, err));
     wrp_gpu *gpu = wrp_gpu_of(object->device);
     return WRP_ON_GPU(gpu, err, move_to_gpu(gpu, object, host, err));
 }
 
-wrp_status wrp_cuda_build_object(wrp_object *object, wrp_stream *stream, wrp_error *err) {
+wrp_status wrp_cuda_build_object(wrp_object *object, wrp_bytes state, wrp_stream *stream, wrp_error *err) {
     wrp_object host = {.arena.allocator = object->arena.allocator, .shape = object->shape};
     wrp_buffer copies[WRP_OBJECT_ARRAYS] = {0};
-    wrp_status status = build(object, &host, copies, stream, err);
+    wrp_status status = build(object, &host, copies, state, stream, err);
     wrp_arena_deinit(&host.arena);
     return status;
 }
-
-#define REFUSE(name)                                                                                     \
-    void wrp_cuda_lower_##name(wrp_emitter *e, const wrp_##name##_op *op) {                              \
-        (void)op;                                                                                        \
-        wrp_emit_try(e, WRP_FAIL(e->err, WRP_UNSUPPORTED, "the CUDA backend cannot run " #name " yet")); \
-    }
-REFUSE(bvh_refit)
-REFUSE(bvh_rebuild)
-REFUSE(hash_grid_update)

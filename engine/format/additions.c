@@ -28,6 +28,6 @@ void wrp_additions_write(wrp_writer *out, const wrp_program *program) {
 
 const char *wrp_first_addition(const wrp_program *program) {
     for (size_t i = 0; i < WRP_COUNT_OF(lists); i++)
-        if (lists[i]->write_entries(NULL, program)) return lists[i]->why_beyond_warp;
+        if (lists[i]->why_beyond_warp && lists[i]->write_entries(NULL, program)) return lists[i]->why_beyond_warp;
     return NULL;
 }

@@ -8,7 +8,7 @@
 
 typedef struct wrp_addition {
     const char *name, *plural;
-    const char *why_beyond_warp; /* a clause, for a program that has any */
+    const char *why_beyond_warp; /* a clause, for a program that has any; NULL if Warp has some of them too */
     uint64_t least_size;         /* of an entry */
     wrp_status (*read_entry)(wrp_file *file, wrp_reader *in, wrp_error *err);
     /* Returns how many entries the program has, and writes them unless `out` is NULL. */
@@ -16,7 +16,7 @@ typedef struct wrp_addition {
 } wrp_addition;
 
 /* X(name), in the file's order. Each is a wrp_addition_NAME. */
-#define WRP_ADDITIONS(X) X(host_regions) X(source_modules) X(view_bindings) X(named_values)
+#define WRP_ADDITIONS(X) X(host_regions) X(source_modules) X(view_bindings) X(named_values) X(objects) X(pointer_slots)
 
 #define WRP_DECLARE_ADDITION(name) extern const wrp_addition wrp_addition_##name;
 WRP_ADDITIONS(WRP_DECLARE_ADDITION)

@@ -28,7 +28,8 @@ wrp_status wrp_file_read(const wrp_file *file, uint64_t region_id, uint64_t offs
     wrp_ref start = {(int32_t)index, offset};
     WRP_TRY(wrp_file_contents((void *)file, start, data, size, err));
     wrp_handle_places places = wrp_handles_within(&file->program, start, size);
-    WRP_EACH (place, places) WRP_TRY(renumber_handle(file, *place, offset, data, size, err));
+    WRP_EACH (place, places)
+        if (!wrp_holds_pointer(&file->program, *place)) WRP_TRY(renumber_handle(file, *place, offset, data, size, err));
     return WRP_OK;
 }
 

@@ -101,13 +101,13 @@ static void describe_field(const outline *out, const wrp_field *field, const voi
     /* A launch shows these as one list. */
     if (strstr(field->name, "extents[")) return;
     switch (field->wire) {
-    case WRP_WIRE_END:
-    case WRP_WIRE_OBJECT: break;
+    case WRP_WIRE_END: break;
     case WRP_WIRE_TYPE:
         text(out, field->name, wrp_type_name((wrp_type)*WRP_MEMBER(const uint64_t, fields, field)));
         break;
     case WRP_WIRE_BITS: bytes(out, field->name, (wrp_bytes){WRP_MEMBER(const uint64_t, fields, field), 8}); break;
     case WRP_WIRE_FLAG: flag(out, field->name, *WRP_MEMBER(const uint64_t, fields, field)); break;
+    case WRP_WIRE_OBJECT:
     case WRP_WIRE_U8:
     case WRP_WIRE_I32:
     case WRP_WIRE_U32:
@@ -198,17 +198,37 @@ static void describe_memory(const outline *out) {
     end(out);
 }
 
+static void describe_shape(const outline *out, const wrp_object_entry *object) {
+    const wrp_object_shape *shape = &object->shape;
+    if (shape->type == WRP_OBJECT_HASH_GRID) {
+        number(out, "capacity", shape->item_count);
+        open_list(out, "cells");
+        for (size_t axis = 0; axis < 3; axis++) number(out, NULL, shape->cells[axis]);
+        end(out);
+        return;
+    }
+    if (shape->type == WRP_OBJECT_MESH) {
+        number(out, "vertex_count", shape->vertex_count);
+        number(out, "triangle_count", shape->item_count);
+        flag(out, "winding", shape->winding);
+    } else {
+        number(out, "box_count", shape->item_count);
+    }
+    number(out, "leaf_size", shape->leaf_size);
+    number(out, "builder", object->builder);
+}
+
 static void describe_objects(const outline *out) {
     open_list(out, "objects");
     WRP_EACH (object, out->program->objects) {
         const wrp_object_kind *kind = &wrp_object_kinds[object->shape.type];
         open_record(out, NULL);
         text(out, "type", kind->name);
-        number(out, "vertex_count", object->shape.vertex_count);
-        number(out, "triangle_count", object->shape.item_count);
-        flag(out, "winding", object->shape.winding);
-        number(out, "leaf_size", object->shape.leaf_size);
-        number(out, "builder", object->builder);
+        describe_shape(out, object);
+        if (object->state.size) {
+            number(out, "state_size", object->state.size);
+            text(out, "state_digest", wrp_digest_hex(wrp_digest_of(object->state, 0)).digits);
+        }
         for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
             optional_place(out, kind->array_names[which], object->arrays[which]);
         end(out);
@@ -220,6 +240,7 @@ static void describe_objects(const outline *out) {
         optional_place(out, "first", slot->first);
         number(out, "step", slot->step);
         number(out, "count", wrp_slot_count(out->program, slot));
+        if (slot->holds_pointers) text(out, "holds", slot->starts_arrays ? "arrays" : "pointers");
         end(out);
     }
     end(out);

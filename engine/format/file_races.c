@@ -4,12 +4,8 @@
 static wrp_status find_stored(void *user, wrp_race_setting setting, wrp_error *err) {
     const wrp_file *file = user;
     const wrp_program *program = &file->program;
-    for (size_t i = 0; i < program->handles.count; i++) {
-        uint64_t number;
-        WRP_TRY(wrp_file_contents(user, program->handles.items[i], &number, sizeof number, err));
-        uint32_t object = wrp_file_find_object(file, number);
-        setting.stored[i] = object == WRP_MAP_ABSENT ? WRP_NO_RESOURCE : (uint32_t)program->regions.count + object;
-    }
+    for (size_t i = 0; i < program->handles.count; i++)
+        WRP_TRY(wrp_file_stored_target(file, program->handles.items[i], &setting.stored[i], err));
     return WRP_OK;
 }
 

@@ -129,9 +129,12 @@ void wrp_text_write(wrp_writer *out, const char *text) {
 void wrp_metadata_write(wrp_writer *out, const wrp_program *program, const wrp_format *format) {
     wrp_put_integer(out, format->version, 4);
     if (format->names_producer) wrp_text_write(out, program->producer);
-    uint64_t front[] = {program->arch,          program->modules.count,
-                        program->kernels.count, wrp_region_binding_count(program),
-                        program->objects.count, wrp_slot_entry_count(program, format)};
+    uint64_t front[] = {program->arch,
+                        program->modules.count,
+                        program->kernels.count,
+                        wrp_region_binding_count(program),
+                        wrp_mesh_entry_count(program, format),
+                        wrp_slot_entry_count(program, format)};
     for (size_t i = 0; i < WRP_COUNT_OF(front); i++) wrp_put_integer(out, front[i], 4);
     WRP_EACH (module, program->modules) {
         wrp_text_write(out, module->id);

@@ -1,51 +1,76 @@
 #include "engine/format/objects.h"
 
-#include "engine/ops/handle_traffic.h"
-
 enum {
     SURFACE_AREA_BUILDER = 0
 };
 
-/* What a triangle takes once loaded: two nodes and its box, and two winding records. */
+/* What an item takes once loaded: two nodes and its box, two winding records, or a point and its number. */
 enum {
+    GRID_BYTES = 16,
     TREE_BYTES = 100,
     WINDING_BYTES = 288
 };
 
-static wrp_status read_mesh_array(const wrp_file *file, wrp_reader *in, wrp_object_entry *mesh, size_t which,
-                                  wrp_error *err) {
-    const char *name = wrp_object_kinds[WRP_OBJECT_MESH].array_names[which];
-    uint64_t size = wrp_object_array_size(&mesh->shape, which);
-    /* Here it is 0 that means absent. */
-    uint32_t id = wrp_read_u32(in);
-    WRP_TRY(wrp_file_region(file, id ? id : UINT32_MAX, name, &mesh->arrays[which].region, err));
-    if (!wrp_ref_present(mesh->arrays[which]) && (!size || which == WRP_VELOCITIES)) return WRP_OK;
-    return wrp_span_check(&file->program, name, mesh->arrays[which], size, err);
+static wrp_status check_arrays(const wrp_program *program, const wrp_object_entry *object, wrp_error *err) {
+    for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) {
+        const char *name = wrp_object_kinds[object->shape.type].array_names[which];
+        wrp_ref array = object->arrays[which];
+        uint64_t size = wrp_object_array_size(&object->shape, which);
+        if (!wrp_ref_present(array) && (!name || !size || which == WRP_VELOCITIES)) continue;
+        if (!name)
+            return WRP_FAIL(err, WRP_MALFORMED, "it has an array that a %s lacks",
+                            wrp_object_kinds[object->shape.type].name);
+        if (array.offset % sizeof(float))
+            return WRP_FAIL(err, WRP_MALFORMED, "its %s are not aligned to 4 bytes", name);
+        WRP_TRY(wrp_span_check(program, name, array, size, err));
+    }
+    return WRP_OK;
+}
+
+static uint64_t loaded_size(const wrp_object_shape *shape) {
+    if (shape->type == WRP_OBJECT_HASH_GRID)
+        return wrp_cell_count(shape) * sizeof(int32_t) + (uint64_t)shape->item_count * GRID_BYTES;
+    return (uint64_t)shape->item_count * (uint64_t)(TREE_BYTES + (shape->winding ? WINDING_BYTES : 0));
+}
+
+wrp_status wrp_file_add_object(wrp_file *file, wrp_object_entry object, wrp_error *err) {
+    wrp_program *program = &file->program;
+    const wrp_object_shape *shape = &object.shape;
+    if (shape->vertex_count > INT32_MAX || shape->item_count > WRP_MOST_ITEMS || !shape->leaf_size ||
+        shape->leaf_size > UINT16_MAX)
+        return WRP_FAIL(err, WRP_MALFORMED, "%" PRId32 " vertices, %" PRId32 " %s and leaves of %" PRIu32 " are no %s",
+                        (int32_t)shape->vertex_count, (int32_t)shape->item_count,
+                        shape->type == WRP_OBJECT_MESH ? "triangles" : "items", shape->leaf_size,
+                        wrp_object_kinds[shape->type].name);
+    WRP_TRY(check_arrays(program, &object, err));
+    WRP_TRY(wrp_file_charge(file, loaded_size(shape), err));
+    if (!object.old_handle || wrp_file_find_object(file, object.old_handle) != WRP_MAP_ABSENT)
+        return WRP_FAIL(err, WRP_MALFORMED, "its handle 0x%" PRIx64 " is 0 or another mesh's", object.old_handle);
+    if (!wrp_map_add(&file->object_by_handle, &file->arena.allocator, object.old_handle, (wrp_bytes){0},
+                     (uint32_t)program->objects.count) ||
+        !WRP_LIST_PUSH(&program->arena.allocator, program->objects, object))
+        return WRP_FAIL_NO_MEMORY(err, "an object");
+    return WRP_OK;
 }
 
 wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
     wrp_program *program = &file->program;
+    if (file->format->has_additions)
+        return WRP_FAIL(err, WRP_MALFORMED, "this format has its meshes in its list of objects");
     wrp_object_entry mesh = {.shape = {.type = WRP_OBJECT_MESH}, .position = wrp_reader_position(in)};
     mesh.shape.vertex_count = wrp_read_u32(in);
     mesh.shape.item_count = wrp_read_u32(in);
     mesh.shape.winding = wrp_read_u8(in);
     mesh.builder = wrp_read_u8(in);
     mesh.shape.leaf_size = wrp_read_u16(in);
-    if (mesh.shape.vertex_count > INT32_MAX || mesh.shape.item_count > WRP_MOST_ITEMS || !mesh.shape.leaf_size)
-        return WRP_FAIL(err, WRP_MALFORMED,
-                        "%" PRId32 " vertices, %" PRId32 " triangles and leaves of %" PRIu32 " are no mesh",
-                        (int32_t)mesh.shape.vertex_count, (int32_t)mesh.shape.item_count, mesh.shape.leaf_size);
-    for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) WRP_TRY(read_mesh_array(file, in, &mesh, which, err));
-    WRP_TRY(wrp_file_charge(
-        file, (uint64_t)mesh.shape.item_count * (uint64_t)(TREE_BYTES + (mesh.shape.winding ? WINDING_BYTES : 0)),
-        err));
-    uint64_t handle = mesh.old_handle = wrp_read_u64(in);
-    if (!handle || wrp_map_find(&file->object_by_handle, handle, (wrp_bytes){0}) != WRP_MAP_ABSENT)
-        return WRP_FAIL(err, WRP_MALFORMED, "its handle 0x%" PRIx64 " is 0 or another mesh's", handle);
-    if (!wrp_map_add(&file->object_by_handle, &file->arena.allocator, handle, (wrp_bytes){0},
-                     (uint32_t)program->objects.count) ||
-        !WRP_LIST_PUSH(&program->arena.allocator, program->objects, mesh))
-        return WRP_FAIL_NO_MEMORY(err, "a mesh");
+    for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++) {
+        /* Here it is 0 that means absent. */
+        uint32_t id = wrp_read_u32(in);
+        WRP_TRY(wrp_file_region(file, id ? id : UINT32_MAX, wrp_object_kinds[WRP_OBJECT_MESH].array_names[which],
+                                &mesh.arrays[which].region, err));
+    }
+    mesh.old_handle = wrp_read_u64(in);
+    WRP_TRY(wrp_file_add_object(file, mesh, err));
     if (mesh.shape.winding && file->format == wrp_format_find(false, 3)) {
         program->doubts |= WRP_DOUBT_WINDING;
         WRP_TRY(
@@ -60,7 +85,7 @@ wrp_status wrp_mesh_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
                          program->objects.count - 1, mesh.builder);
 }
 
-static wrp_status add_slot(wrp_program *program, wrp_handle_slot slot, wrp_error *err) {
+wrp_status wrp_slot_add(wrp_program *program, wrp_handle_slot slot, wrp_error *err) {
     if (slot.step >= program->regions.items[slot.first.region].size) slot.step = 0;
     uint64_t fitting = wrp_slot_count(program, &(wrp_handle_slot){.first = slot.first, .step = slot.step});
     if (slot.most > fitting)
@@ -85,11 +110,12 @@ wrp_status wrp_slot_entry_read(wrp_file *file, wrp_reader *in, wrp_error *err) {
     if (region == WRP_MAP_ABSENT || !wrp_fits(slot.first.offset, sizeof(uint64_t), program->regions.items[region].size))
         return counted ? WRP_FAIL(err, WRP_MALFORMED, "it lies outside region %" PRIu32, id)
                        : wrp_file_warn(file, err, "a handle slot lies outside region %" PRIu32 ", and is ignored", id);
-    return add_slot(program, slot, err);
+    return wrp_slot_add(program, slot, err);
 }
 
 /* With no count, a slot that stops short of its region's end takes an entry for each handle. */
 static uint64_t entries_for(const wrp_handle_slot *slot, const wrp_format *format) {
+    if (slot->holds_pointers) return 0;
     return slot->most && !format->names_producer ? slot->most : 1;
 }
 
@@ -110,7 +136,8 @@ static void write_slot(wrp_writer *out, const wrp_program *program, const wrp_fo
 }
 
 void wrp_object_entries_write(wrp_writer *out, const wrp_program *program, const wrp_format *format) {
-    WRP_EACH (mesh, program->objects) {
+    for (size_t i = 0; i < wrp_mesh_entry_count(program, format); i++) {
+        const wrp_object_entry *mesh = &program->objects.items[i];
         wrp_put_integer(out, mesh->shape.vertex_count, 4);
         wrp_put_integer(out, mesh->shape.item_count, 4);
         wrp_put_integer(out, mesh->shape.winding, 1);
@@ -118,7 +145,7 @@ void wrp_object_entries_write(wrp_writer *out, const wrp_program *program, const
         wrp_put_integer(out, mesh->shape.leaf_size, 2);
         for (const wrp_ref *array = mesh->arrays; array < mesh->arrays + WRP_OBJECT_ARRAYS; array++)
             wrp_put_integer(out, wrp_ref_present(*array) ? wrp_program_region_id(program, *array) : 0, 4);
-        wrp_put_integer(out, wrp_saved_handle((uint32_t)(mesh - program->objects.items)), 8);
+        wrp_put_integer(out, wrp_saved_handle((uint32_t)i), 8);
     }
     WRP_EACH (slot, program->slots) write_slot(out, program, format, slot);
 }
@@ -134,25 +161,4 @@ wrp_status wrp_file_object(const wrp_file *file, uint64_t handle, uint32_t *obje
                     "handle 0x%" PRIx64 " belongs to no object in the file; recapture with each mesh also passed to a "
                     "launch as a handle, and arrays of handles made by wp.zeros, not wp.empty",
                     handle);
-}
-
-wrp_status wrp_objects_check_saveable(const wrp_program *program, wrp_contents contents, wrp_error *err) {
-    WRP_EACH (op, program->ops) {
-        if (wrp_op_desc_of(op->opcode)->since_wrpx < 3) continue;
-        wrp_error_set(err, WRP_UNSUPPORTED, "it replays in a live graph, but cannot be saved");
-        wrp_op_locate_error(program, op, err);
-        return WRP_UNSUPPORTED;
-    }
-    WRP_EACH (object, program->objects) {
-        const wrp_object_kind *kind = &wrp_object_kinds[object->shape.type];
-        if (!kind->saveable)
-            return WRP_FAIL(err, WRP_UNSUPPORTED, "the graph uses a %s, which cannot be saved", kind->name);
-        for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
-            if (object->arrays[which].offset)
-                return WRP_FAIL(err, WRP_UNSUPPORTED,
-                                "a %s's %s start at offset %" PRIu64 " of their region, and a file needs them at 0",
-                                kind->name, kind->array_names[which], object->arrays[which].offset);
-    }
-    WRP_TRY(wrp_handles_check_traffic(program, err));
-    return wrp_handles_check_writes(program, contents, WRP_UNSUPPORTED, err);
 }

@@ -107,8 +107,18 @@ static wrp_status read_bodies(wrp_file *file, wrp_reader fixed, wrp_reader *rest
     return WRP_OK;
 }
 
+/* What Warp records under the opcodes that we do not run. */
+static const char *unsupported_work(uint32_t opcode) {
+    if (opcode == 21) return "a texture copy";
+    if (opcode >= 23 && opcode <= 25) return "Warp's own update of a mesh";
+    return opcode >= 26 && opcode <= 28 ? "work on a volume" : NULL;
+}
+
 static wrp_status check_opcode(const wrp_format *format, uint32_t opcode, wrp_error *err) {
     const wrp_op_desc *desc = wrp_op_desc_of(opcode);
+    if (unsupported_work(opcode))
+        return WRP_FAIL(err, WRP_UNSUPPORTED, "opcode %" PRIu32 " is %s, which is not supported; recapture without it",
+                        opcode, unsupported_work(opcode));
     if (!desc)
         return WRP_FAIL(err, WRP_UNSUPPORTED,
                         "unknown opcode %" PRIu32 "; use a newer wrp, or if the file is damaged, recapture", opcode);

@@ -1,5 +1,5 @@
+#include "engine/format/objects.h"
 #include "engine/format/suspicions.h"
-#include "engine/ops/handles.h"
 
 static void note_written(wrp_region_use *use, uint64_t from, uint64_t to) {
     use->written_from = use->written_to ? WRP_MIN(use->written_from, from) : from;
@@ -64,6 +64,13 @@ wrp_status wrp_suspect_uses(wrp_file *file, wrp_region_use *uses, wrp_error *err
     WRP_EACH (object, program->objects)
         for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
             if (wrp_ref_present(object->arrays[which])) uses[object->arrays[which].region].is_used = true;
+    WRP_EACH (place, program->pointers) {
+        uint32_t region;
+        WRP_TRY(wrp_file_stored_target(file, *place, &region, err));
+        if (region >= program->regions.count) continue;
+        uses[region].is_used = true;
+        note_written(&uses[region], 0, UINT64_MAX);
+    }
     const wrp_op *next_at_top = program->ops.items;
     WRP_EACH (op, program->ops) {
         WRP_TRY(follow(file, op, op == next_at_top, uses, err));
@@ -75,7 +82,7 @@ wrp_status wrp_suspect_uses(wrp_file *file, wrp_region_use *uses, wrp_error *err
                                   "binding '%.200s' is unused: no operation is given its region %" PRIu32
                                   ", so its work was not recorded, or goes through an address that was not saved",
                                   binding->name, wrp_program_region_id(program, binding->start)));
-    if (!program->handles.count || program->objects.count) return WRP_OK;
+    if (!program->handles.count || program->objects.count || program->pointers.count) return WRP_OK;
     return wrp_file_warn(file, err,
                          "region %" PRIu32 " has a handle slot, and the file has no object, so a kernel that queries "
                          "that handle crashes; store each mesh's id there before saving",

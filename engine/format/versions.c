@@ -103,6 +103,10 @@ const char *wrp_why_beyond_warp(const wrp_program *program) {
         if (module->beyond_warp || (module->uses_cpu_blocks && format->version == USUAL_VERSION))
             return "Warp cannot load one of its modules";
     WRP_EACH (object, program->objects) {
+        if (object->shape.type != WRP_OBJECT_MESH) return "it has a BVH or a hash grid";
+        if (object->state.size) return "a mesh has been refitted, or its arrays have changed since it was built";
+        for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
+            if (object->arrays[which].offset) return "an array of a mesh does not start its region";
         if (!object->shape.item_count) return "Warp cannot query a mesh with no triangles";
         if (origin && origin->old_meshes) return "its kernels were compiled for the mesh of Warp 1.13 and 1.14";
     }

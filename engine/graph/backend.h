@@ -72,8 +72,9 @@ typedef struct wrp_backend {
     /* NULL where there is no such step. It loads nothing, and the library is in the module's arena. */
     wrp_status (*link_module)(wrp_module *module, wrp_bytes *library, wrp_error *err);
 
-    /* Sets object->built, from arrays that it reads through the stream. */
-    wrp_status (*build_object)(wrp_object *object, wrp_stream *stream, wrp_error *err);
+    /* Sets object->built, from arrays that it reads through the stream, and from a checked state unless that is empty.
+     */
+    wrp_status (*build_object)(wrp_object *object, wrp_bytes state, wrp_stream *stream, wrp_error *err);
 
     /* Runs a plan of plain operations and launches once, on its stream, with no graph. */
     wrp_status (*run)(const wrp_plan *plan, wrp_error *err);

@@ -1,6 +1,6 @@
 #include "engine/graph/borrow.h"
 
-#include "engine/graph/object.h"
+#include "engine/graph/declarations.h"
 
 /* The buffers that overlap to make up a region. */
 typedef struct parts {
@@ -46,6 +46,7 @@ static wrp_status find_buffer(const wrp_plan *plan, size_t region, wrp_buffer **
 wrp_status wrp_plan_lend(wrp_plan *plan, size_t region, wrp_loan *loan, wrp_error *err) {
     wrp_placement *placement = &plan->placements.items[region];
     *loan = (wrp_loan){0};
+    WRP_TRY(wrp_plan_declare_slots(plan, region, err));
     WRP_TRY(find_buffer(plan, region, &loan->buffer, err));
     loan->start = (uintptr_t)placement->address - (uintptr_t)loan->buffer->memory;
     placement->sealed = false;

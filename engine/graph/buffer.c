@@ -10,6 +10,16 @@ static wrp_status create_empty(wrp_device *device, wrp_buffer **out, wrp_error *
     return WRP_OK;
 }
 
+static void enlist(wrp_buffer *buffer) {
+    wrp_device *device = buffer->device;
+    if (!buffer->size) return;
+    pthread_mutex_lock(&device->lock);
+    buffer->older = device->newest_buffer;
+    if (buffer->older) buffer->older->newer = buffer;
+    device->newest_buffer = buffer;
+    pthread_mutex_unlock(&device->lock);
+}
+
 static wrp_status allocate(wrp_device *device, uint64_t size, uint64_t flags, void **out, wrp_error *err) {
     const wrp_backend *backend = device->backend;
     if (flags & WRP_ALLOC_HOST && backend->driver) return backend->driver->allocate_host(device, size, out, err);
@@ -36,6 +46,7 @@ wrp_status wrp_buffer_create(wrp_device *device, uint64_t size, uint64_t flags, 
     (*out)->memory = memory;
     (*out)->size = size;
     (*out)->on_host = flags & WRP_ALLOC_HOST;
+    enlist(*out);
     return WRP_OK;
 }
 
@@ -53,6 +64,7 @@ wrp_status wrp_buffer_wrap(wrp_device *device, void *memory, uint64_t size, void
     (*out)->wrapped = true;
     (*out)->on_release = on_release;
     (*out)->user = user;
+    enlist(*out);
     return WRP_OK;
 }
 
@@ -61,20 +73,43 @@ wrp_buffer *wrp_buffer_retain(wrp_buffer *buffer) {
     return buffer;
 }
 
+wrp_status wrp_buffer_declare(wrp_buffer *buffer, wrp_handle_run run, bool may_be_known, wrp_error *err) {
+    wrp_device *device = buffer->device;
+    bool known = false;
+    pthread_mutex_lock(&device->lock);
+    buffer->holds_handles = true;
+    for (size_t i = 0; may_be_known && !known && i < device->declarations.count; i++) {
+        const wrp_handle_run *other = &device->declarations.items[i];
+        known = other->buffer == buffer && other->address == run.address && other->step == run.step &&
+                other->count == run.count && other->kind == run.kind;
+    }
+    if (!known) known = WRP_LIST_PUSH(wrp_device_allocator(device), device->declarations, run);
+    pthread_mutex_unlock(&device->lock);
+    return known ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "a declaration of handles");
+}
+
 static void forget_declarations(const wrp_buffer *buffer) {
     wrp_device *device = buffer->device;
     size_t kept = 0;
-    pthread_mutex_lock(&device->lock);
     WRP_EACH (run, device->declarations)
         if (run->buffer != buffer) device->declarations.items[kept++] = *run;
     device->declarations.count = kept;
+}
+
+static void strike_off(const wrp_buffer *buffer) {
+    wrp_device *device = buffer->device;
+    if (!buffer->size) return;
+    pthread_mutex_lock(&device->lock);
+    if (buffer->older) buffer->older->newer = buffer->newer;
+    *(buffer->newer ? &buffer->newer->older : &device->newest_buffer) = buffer->older;
+    if (buffer->holds_handles) forget_declarations(buffer);
     pthread_mutex_unlock(&device->lock);
 }
 
 void wrp_buffer_release(wrp_buffer *buffer) {
     if (!buffer || !wrp_refcount_drop(&buffer->references)) return;
     wrp_device *device = buffer->device;
-    if (buffer->holds_handles) forget_declarations(buffer);
+    strike_off(buffer);
     wrp_device_quiesce(device);
     if (buffer->on_release) buffer->on_release(buffer->user);
     if (buffer->memory && !buffer->wrapped) free_memory(buffer);

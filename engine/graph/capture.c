@@ -2,6 +2,7 @@
 
 #include "engine/base/options.h"
 #include "engine/graph/binding.h"
+#include "engine/graph/declarations.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
 #include "engine/ops/ordering.h"

@@ -4,6 +4,7 @@
 #include "engine/graph/borrow.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
+#include "engine/graph/stored.h"
 #include "engine/graph/strided.h"
 #include "engine/graph/view.h"
 
@@ -66,11 +67,38 @@ static wrp_status read_span(wrp_graph *graph, wrp_ref start, void *data, size_t 
     return status;
 }
 
+static wrp_status vet_elements(const wrp_resolver *resolver, wrp_ref first, const wrp_view *view, const uint8_t *data,
+                               wrp_error *err) {
+    uint64_t size = wrp_element_size(view);
+    for (uint64_t i = 0; i < wrp_element_count(view); i++) {
+        wrp_ref place = first;
+        for (uint64_t axis = (uint64_t)view->rank, left = i; axis--; left /= (uint64_t)view->shape[axis])
+            place.offset += left % (uint64_t)view->shape[axis] * (uint64_t)view->strides[axis];
+        WRP_TRY(wrp_resolver_vet(resolver, place, (void *)(data + i * size), size, false, err));
+    }
+    return WRP_OK;
+}
+
+/* What is about to be written to the elements of `view`, or if that is NULL to a span. */
+static wrp_status vet(const wrp_plan *plan, wrp_ref first, const wrp_view *view, wrp_bytes data, wrp_error *err) {
+    wrp_view_bounds span = view ? wrp_view_span(view) : (wrp_view_bounds){data.size, 0};
+    if (!wrp_handles_within(&plan->program, (wrp_ref){first.region, first.offset - span.below}, span.size).count)
+        return WRP_OK;
+    wrp_arena scratch = {.allocator = *wrp_plan_allocator(plan)};
+    wrp_resolver resolver;
+    wrp_status status = wrp_resolver_init(&resolver, plan, &scratch, err);
+    if (status == WRP_OK)
+        status = view ? vet_elements(&resolver, first, view, data.data, err)
+                      : wrp_resolver_vet(&resolver, first, (void *)data.data, data.size, false, err);
+    wrp_arena_deinit(&scratch);
+    return status;
+}
+
 static wrp_status write_span(wrp_graph *graph, wrp_ref start, const void *data, size_t size, wrp_error *err) {
     if (size && !data) return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the data is NULL");
     pthread_mutex_lock(&graph->lock);
     wrp_status status = wrp_graph_settle(graph, err);
-    if (status == WRP_OK) status = wrp_plan_vet_handles(&graph->plan, start, (void *)data, size, false, err);
+    if (status == WRP_OK) status = vet(&graph->plan, start, NULL, (wrp_bytes){data, size}, err);
     if (status == WRP_OK) status = wrp_plan_write(&graph->plan, start, data, size, err);
     if (size) graph->plan.placements.items[start.region].sealed = false;
     pthread_mutex_unlock(&graph->lock);
@@ -90,21 +118,6 @@ static wrp_status borrow_view(wrp_graph *graph, const wrp_binding *binding, wrp_
     return WRP_OK;
 }
 
-static wrp_status vet_elements(const wrp_plan *plan, wrp_ref first, const wrp_view *view, const uint8_t *data,
-                               wrp_error *err) {
-    wrp_view_bounds span = wrp_view_span(view);
-    uint64_t size = wrp_element_size(view);
-    if (!wrp_handles_within(&plan->program, (wrp_ref){first.region, first.offset - span.below}, span.size).count)
-        return WRP_OK;
-    for (uint64_t i = 0; i < wrp_element_count(view); i++) {
-        wrp_ref place = first;
-        for (uint64_t axis = (uint64_t)view->rank, left = i; axis--; left /= (uint64_t)view->shape[axis])
-            place.offset += left % (uint64_t)view->shape[axis] * (uint64_t)view->strides[axis];
-        WRP_TRY(wrp_plan_vet_handles(plan, place, (void *)(data + i * size), size, false, err));
-    }
-    return WRP_OK;
-}
-
 /* One of `out` and `in` is given. */
 static wrp_status transfer_elements(wrp_graph *graph, const wrp_binding *binding, void *out, const void *in,
                                     wrp_error *err) {
@@ -113,7 +126,7 @@ static wrp_status transfer_elements(wrp_graph *graph, const wrp_binding *binding
     pthread_mutex_lock(&graph->lock);
     wrp_status status = wrp_graph_settle(graph, err);
     if (status == WRP_OK) status = borrow_view(graph, binding, &view, err);
-    if (status == WRP_OK && in) status = vet_elements(&graph->plan, binding->start, &view, in, err);
+    if (status == WRP_OK && in) status = vet(&graph->plan, binding->start, &view, (wrp_bytes){in, binding->size}, err);
     if (status == WRP_OK)
         status = in ? wrp_view_scatter(graph->plan.stream, view, in, binding->size, err)
                     : wrp_view_gather(graph->plan.stream, view, out, binding->size, err);

@@ -1,6 +1,6 @@
-#include "engine/graph/extents.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
+#include "engine/graph/stored.h"
 #include "engine/ops/races.h"
 
 /* Regions that rebinding has made overlap count as parts of the lowest of them. */
@@ -15,13 +15,19 @@ static void find_homes(const wrp_plan *plan, wrp_extents extents, wrp_ref *homes
     }
 }
 
-static wrp_status find_stored(const wrp_plan *plan, uint32_t *stored, wrp_error *err) {
+static wrp_status find_stored(const wrp_plan *plan, uint32_t *stored, wrp_arena *scratch, wrp_error *err) {
     const wrp_program *program = &plan->program;
+    wrp_resolver resolver;
+    wrp_word_window window;
+    wrp_word_window_init(&window, plan);
+    WRP_TRY(wrp_resolver_init(&resolver, plan, scratch, err));
     for (size_t i = 0; i < program->handles.count; i++) {
-        uint64_t number;
-        WRP_TRY(wrp_plan_read(plan, program->handles.items[i], &number, sizeof number, err));
-        uint32_t object = wrp_plan_find_object(plan, number);
+        uint64_t word;
+        WRP_TRY(wrp_word_get(&window, program->handles.items[i], &word, err));
+        uint32_t object = wrp_plan_find_object(plan, word);
         stored[i] = object == WRP_MAP_ABSENT ? WRP_NO_RESOURCE : (uint32_t)program->regions.count + object;
+        if (wrp_holds_pointer(program, program->handles.items[i]))
+            stored[i] = (uint32_t)wrp_resolver_find(&resolver, word).region;
     }
     return WRP_OK;
 }
@@ -33,7 +39,7 @@ static wrp_status describe(void *user, wrp_race_setting setting, wrp_error *err)
     wrp_status status = wrp_extents_find(&graph->plan, &scratch, &extents, err);
     if (status == WRP_OK) find_homes(&graph->plan, extents, setting.homes);
     if (status == WRP_OK && graph->plan.program.handles.count) status = wrp_graph_settle(graph, err);
-    if (status == WRP_OK) status = find_stored(&graph->plan, setting.stored, err);
+    if (status == WRP_OK) status = find_stored(&graph->plan, setting.stored, &scratch, err);
     wrp_arena_deinit(&scratch);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Pointing a binding at other memory. */
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
+#include "engine/graph/stored.h"
 #include "engine/graph/view.h"
 
 /* An object points into its arrays, and what may write to them was worked out when the graph was prepared. */
@@ -22,6 +23,24 @@ static wrp_status check_clear_of_objects(const wrp_plan *plan, size_t region, co
     return WRP_OK;
 }
 
+static wrp_status check_not_pointed_into(wrp_graph *graph, size_t region, wrp_error *err) {
+    const wrp_plan *plan = &graph->plan;
+    if (!plan->program.pointers.count) return WRP_OK;
+    WRP_TRY(wrp_graph_settle(graph, err));
+    wrp_word_window window;
+    wrp_word_window_init(&window, plan);
+    WRP_EACH (place, plan->program.pointers) {
+        uint64_t address;
+        WRP_TRY(wrp_word_get(&window, *place, &address, err));
+        if (address - (uintptr_t)plan->placements.items[region].address < plan->program.regions.items[region].size)
+            return WRP_FAIL(err, WRP_UNSUPPORTED,
+                            "it cannot move while the pointer at offset %" PRIu64 " of region %" PRIu32
+                            " leads into it",
+                            place->offset, wrp_program_region_id(&plan->program, *place));
+    }
+    return WRP_OK;
+}
+
 /* The lock is held. Whichever buffer is no longer needed comes back in `buffer`. */
 static wrp_status move_region(wrp_graph *graph, size_t region, uint8_t *address, wrp_buffer **buffer, wrp_error *err) {
     wrp_placement *placement = &graph->plan.placements.items[region], before = *placement;
@@ -29,6 +48,7 @@ static wrp_status move_region(wrp_graph *graph, size_t region, uint8_t *address,
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "the new memory is not aligned to %" PRIu64 " bytes",
                         placement->alignment);
     WRP_TRY(check_clear_of_objects(&graph->plan, region, address, err));
+    WRP_TRY(check_not_pointed_into(graph, region, err));
     placement->address = address;
     placement->rebound = *buffer;
     wrp_status status = graph->exec ? graph->plan.device->backend->rebind(graph->exec, region, err) : WRP_OK;

@@ -1,10 +1,9 @@
 #include "engine/base/options.h"
 #include "engine/format/save.h"
-#include "engine/graph/extents.h"
+#include "engine/graph/declarations.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
-
-#include <stdlib.h>
+#include "engine/graph/stored.h"
 
 static const char *name_of_region(const wrp_program *program, size_t region) {
     WRP_EACH (binding, program->bindings)
@@ -29,35 +28,44 @@ static bool was_rebound(const wrp_plan *plan) {
 
 /* A file keeps regions apart, so it cannot hold an alias that rebinding made. If any two regions overlap, two that are
  * neighbours by address do. */
-static wrp_status check_no_alias(const wrp_plan *plan, wrp_error *err) {
+static wrp_status check_no_alias(const wrp_plan *plan, wrp_arena *scratch, wrp_error *err) {
     if (!was_rebound(plan)) return WRP_OK;
-    wrp_arena scratch = {.allocator = *wrp_plan_allocator(plan)};
     wrp_extents extents;
-    wrp_status status = wrp_extents_find(plan, &scratch, &extents, err);
-    for (size_t i = 1; status == WRP_OK && i < extents.count; i++) {
+    WRP_TRY(wrp_extents_find(plan, scratch, &extents, err));
+    for (size_t i = 1; i < extents.count; i++) {
         const wrp_extent *lower = &extents.items[i - 1], *upper = &extents.items[i];
-        if (upper->begin < lower->end) status = refuse_alias(plan, lower->region, upper->region, err);
-    }
-    wrp_arena_deinit(&scratch);
-    return status;
-}
-
-static wrp_status read_contents(void *plan, wrp_ref start, void *data, size_t size, wrp_error *err) {
-    WRP_TRY(wrp_plan_read(plan, start, data, size, err));
-    return wrp_plan_vet_handles(plan, start, data, size, true, err);
-}
-
-static wrp_status check_meshes(const wrp_plan *plan, wrp_error *err) {
-    WRP_EACH (object, plan->objects) {
-        wrp_digest now;
-        WRP_TRY(wrp_object_digest(*object, plan->stream, &now, err));
-        if (memcmp(&now, &(*object)->built_from, sizeof now) != 0)
-            return WRP_FAIL(err, WRP_UNSUPPORTED,
-                            "the positions or indices of mesh %td have changed since its tree was built, so a load "
-                            "would build another tree; make the mesh again",
-                            object - plan->objects.items);
+        if (upper->begin < lower->end) return refuse_alias(plan, lower->region, upper->region, err);
     }
     return WRP_OK;
+}
+
+static wrp_status read_contents(void *resolver, wrp_ref start, void *data, size_t size, wrp_error *err) {
+    WRP_TRY(wrp_plan_read(((const wrp_resolver *)resolver)->plan, start, data, size, err));
+    return wrp_resolver_vet(resolver, start, data, size, true, err);
+}
+
+/* Gives a copy of the program objects of its own, with their present states. */
+static wrp_status read_states(const wrp_plan *plan, wrp_program *copy, wrp_arena *arena, wrp_error *err) {
+    copy->objects.items = wrp_arena_copy(arena, copy->objects.items, copy->objects.count * sizeof *copy->objects.items);
+    if (!copy->objects.items) return WRP_FAIL_NO_MEMORY(err, "the objects");
+    for (size_t i = 0; i < copy->objects.count; i++)
+        WRP_TRY_AT(
+            wrp_object_read_state(plan->objects.items[i], plan->stream, arena, &copy->objects.items[i].state, err), err,
+            "object %zu (a %s)", i, wrp_object_kinds[copy->objects.items[i].shape.type].name);
+    return WRP_OK;
+}
+
+/* The lock is held. */
+static wrp_status save(wrp_graph *graph, const char *path, uint64_t flags, wrp_arena *scratch, wrp_error *err) {
+    const wrp_plan *plan = &graph->plan;
+    wrp_program as_it_is = plan->program;
+    wrp_resolver resolver;
+    WRP_TRY(wrp_graph_settle(graph, err));
+    WRP_TRY(check_no_alias(plan, scratch, err));
+    WRP_TRY(wrp_plan_check_declarations(plan, err));
+    WRP_TRY(read_states(plan, &as_it_is, scratch, err));
+    WRP_TRY(wrp_resolver_init(&resolver, plan, scratch, err));
+    return wrp_program_save(&as_it_is, (wrp_contents){read_contents, &resolver}, path, flags, err);
 }
 
 wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_options *given, wrp_error *err) {
@@ -67,14 +75,10 @@ wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_opt
     WRP_TRY(WRP_SIZED_READ(wrp_save_options, &options, given, err));
     WRP_TRY(wrp_flags_check(options.flags, WRP_SAVE_NO_SYNC, "save", err));
     WRP_TRY(wrp_graph_check_recorded(graph, "saved", err));
+    wrp_arena scratch = {.allocator = *wrp_plan_allocator(&graph->plan)};
     pthread_mutex_lock(&graph->lock);
-    wrp_status status = wrp_graph_settle(graph, err);
-    if (status == WRP_OK) status = check_no_alias(&graph->plan, err);
-    if (status == WRP_OK) status = wrp_plan_check_declarations(&graph->plan, err);
-    if (status == WRP_OK) status = check_meshes(&graph->plan, err);
-    if (status == WRP_OK)
-        status = wrp_program_save(&graph->plan.program, (wrp_contents){read_contents, &graph->plan}, path,
-                                  options.flags, err);
+    wrp_status status = save(graph, path, options.flags, &scratch, err);
     pthread_mutex_unlock(&graph->lock);
+    wrp_arena_deinit(&scratch);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "engine/graph/issue.h"
 
-#include "engine/graph/object.h"
+#include "engine/graph/declarations.h"
 
 _Thread_local uint64_t wrp_eager_work_count;
 
@@ -24,7 +24,9 @@ static wrp_status run_now(wrp_stream *stream, wrp_plan *plan, wrp_builder build,
     WRP_TRY(build(plan, call, err));
     if (!plan->program.ops.count) return WRP_OK;
     WRP_TRY(wrp_issue_check_allocated(wrp_recorder_of(stream), plan, err));
+    size_t given_count = plan->buffers.count;
     if (plan->modules.count) WRP_TRY(wrp_plan_adopt_handles(plan, err));
+    if (plan->buffers.count != given_count) WRP_TRY(wrp_issue_check_allocated(wrp_recorder_of(stream), plan, err));
     wrp_eager_work_count++;
     return stream->device->backend->run(plan, err);
 }

@@ -71,10 +71,13 @@ wrp_status wrp_mesh_reach_find(const wrp_program *program, wrp_arena *arena, wrp
 
     for (uint32_t i = 0; i < program->objects.count; i++)
         if (has_indices(program, i)) all->items[all->count++] = i;
-    WRP_EACH (slot, program->slots) found.holds_handles[slot->first.region] = true;
+    bool has_pointers = false; /* through which a kernel may write anywhere */
+    WRP_EACH (slot, program->slots)
+        found.holds_handles[slot->first.region] = true, has_pointers |= slot->holds_pointers;
     for (size_t i = 0; i < program->ops.count; i++)
         WRP_TRY(survey_op(&found, &program->ops.items[i], &reach->of_op[i], err));
     WRP_EACH (mesh, *all)
-        reach->graph_may_write[*mesh] = found.written[program->objects.items[*mesh].arrays[WRP_INDICES].region];
+        reach->graph_may_write[*mesh] =
+            has_pointers || found.written[program->objects.items[*mesh].arrays[WRP_INDICES].region];
     return WRP_OK;
 }

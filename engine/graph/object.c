@@ -62,17 +62,19 @@ wrp_status wrp_object_digest(const wrp_object *object, wrp_stream *stream, wrp_d
 }
 
 wrp_status wrp_object_create(wrp_stream *stream, const wrp_object_shape *shape,
-                             const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_object **out, wrp_error *err) {
+                             const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_bytes state, wrp_object **out,
+                             wrp_error *err) {
     wrp_device *device = stream->device;
     wrp_object *object = wrp_block_create(wrp_device_allocator(device), sizeof *object, 1);
     if (!object) return WRP_FAIL_NO_MEMORY(err, "an object");
     *object = (wrp_object){.references = 1,
                            .device = wrp_device_retain(device),
                            .arena.allocator = *wrp_device_allocator(device),
-                           .shape = *shape};
+                           .shape = *shape,
+                           .has_own_tree = state.size != 0};
     for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
         object->arrays[which] = (wrp_object_array){wrp_buffer_retain(arrays[which].buffer), arrays[which].offset};
-    wrp_status status = device->backend->build_object(object, stream, err);
+    wrp_status status = device->backend->build_object(object, state, stream, err);
     if (status == WRP_OK) status = wrp_object_digest(object, stream, &object->built_from, err);
     if (status == WRP_OK && !enter_registry(object)) status = WRP_FAIL_NO_MEMORY(err, "an object");
     if (status == WRP_OK)

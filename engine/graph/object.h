@@ -20,6 +20,7 @@ struct wrp_object {
     wrp_object_array arrays[WRP_OBJECT_ARRAYS]; /* retained */
     void *built;                                /* what kernels read; its address is the handle */
     wrp_digest built_from;
+    atomic_bool has_own_tree; /* a mesh that was refitted, or loaded with a state: its arrays do not give its tree */
 };
 
 static inline void *wrp_object_array_at(const wrp_object *object, size_t which) {
@@ -27,13 +28,16 @@ static inline void *wrp_object_array_at(const wrp_object *object, size_t which) 
     return array->buffer ? array->buffer->memory + array->offset : NULL;
 }
 
-/* The arrays are large enough for the shape. */
+/* The arrays are large enough for the shape. The state is empty, or has been checked. */
 WRP_MUST_USE wrp_status wrp_object_create(wrp_stream *stream, const wrp_object_shape *shape,
-                                          const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_object **out,
-                                          wrp_error *err);
+                                          const wrp_object_array arrays[WRP_OBJECT_ARRAYS], wrp_bytes state,
+                                          wrp_object **out, wrp_error *err);
 /* Of what a mesh's tree depends on, as that is now. It is 0 for other objects. */
 WRP_MUST_USE wrp_status wrp_object_digest(const wrp_object *object, wrp_stream *stream, wrp_digest *digest,
                                           wrp_error *err);
+/* What a file must hold, beyond the arrays, for a load to answer as the object does now. It may be empty. */
+WRP_MUST_USE wrp_status wrp_object_read_state(const wrp_object *object, wrp_stream *stream, wrp_arena *arena,
+                                              wrp_bytes *state, wrp_error *err);
 /* A new reference to the live object that has this handle, or NULL. */
 wrp_object *wrp_object_find(wrp_device *device, uint64_t handle);
 
@@ -43,17 +47,5 @@ WRP_MUST_USE wrp_status wrp_plan_hold_object(wrp_plan *plan, wrp_object *object,
 WRP_MUST_USE wrp_status wrp_plan_use_object(wrp_plan *plan, wrp_object *object, uint32_t *index, wrp_error *err);
 /* An index, or WRP_MAP_ABSENT. */
 uint32_t wrp_plan_find_object(const wrp_plan *plan, uint64_t handle);
-
-/* Before regions are merged: gives the program slots for the declarations on its memory, and the objects whose handles
- * are there now. */
-WRP_MUST_USE wrp_status wrp_plan_adopt_handles(wrp_plan *plan, wrp_error *err);
-
-/* Fails if its memory has been declared to hold other handles since. */
-WRP_MUST_USE wrp_status wrp_plan_check_declarations(const wrp_plan *plan, wrp_error *err);
-
-/* `bytes` stand for a span of a region, which may cover part of a handle. Each handle there must be 0, or that of one
- * of the plan's objects. If `for_file`, it is then replaced in `bytes` by the number that a file gives that object. */
-WRP_MUST_USE wrp_status wrp_plan_vet_handles(const wrp_plan *plan, wrp_ref start, void *bytes, size_t size,
-                                             bool for_file, wrp_error *err);
 
 #endif

@@ -4,10 +4,6 @@
 #include "engine/graph/object.h"
 #include "engine/ops/operands.h"
 
-enum {
-    MOST_CELLS = 1 << 30
-};
-
 /* An object on its way: the plan serves to check its views. */
 typedef struct blueprint {
     wrp_plan plan;
@@ -60,14 +56,9 @@ static wrp_status describe_bvh(blueprint *wanted, const void *given, wrp_error *
 
 static wrp_status describe_hash_grid(blueprint *wanted, const void *given, wrp_error *err) {
     wrp_hash_grid_desc desc;
-    uint64_t cells = 1;
     WRP_TRY(WRP_SIZED_READ(wrp_hash_grid_desc, &desc, given, err));
-    for (size_t axis = 0; axis < 3; axis++) {
-        if (!wrp_mul(cells, desc.cells[axis], &cells) || !cells || cells > MOST_CELLS)
-            return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "it needs a cell on each axis, and at most %d in all",
-                            MOST_CELLS);
-        wanted->shape.cells[axis] = (uint32_t)desc.cells[axis];
-    }
+    WRP_TRY(wrp_cells_check(desc.cells, WRP_INVALID_ARGUMENT, err));
+    for (size_t axis = 0; axis < 3; axis++) wanted->shape.cells[axis] = (uint32_t)desc.cells[axis];
     if (desc.capacity > WRP_MOST_ITEMS) return WRP_FAIL(err, WRP_OVER_LIMIT, "the capacity is over %d", WRP_MOST_ITEMS);
     wanted->shape.item_count = (uint32_t)desc.capacity;
     return WRP_OK;
@@ -85,7 +76,7 @@ static wrp_status create(wrp_stream *stream, wrp_object_type type,
     wrp_plan_init(&wanted.plan, stream);
     wrp_status status = describe(&wanted, desc, err);
     if (status == WRP_OK) status = wrp_issue_check_allocated(wrp_recorder_of(stream), &wanted.plan, err);
-    if (status == WRP_OK) status = wrp_object_create(stream, &wanted.shape, wanted.arrays, out, err);
+    if (status == WRP_OK) status = wrp_object_create(stream, &wanted.shape, wanted.arrays, (wrp_bytes){0}, out, err);
     wrp_plan_deinit(&wanted.plan);
     if (status != WRP_OK) wrp_error_prefix(err, "%s", wrp_object_kinds[type].name);
     return status;

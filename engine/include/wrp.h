@@ -326,7 +326,8 @@ WRP_API wrp_arg wrp_arg_struct(const wrp_arg *members, size_t member_count);
  * pointers stored in those lead to. Only the search for races uses it. */
 WRP_API wrp_arg wrp_arg_read_only(wrp_arg arg);
 /* Makes a binding of an argument or member that holds no array or handle, so that wrp_graph_set changes it between
- * launches. Each use of one name in a capture has the same type and value. Outside a capture it has no effect. */
+ * launches. Each use of one name in a capture has the same type and value. A launch with no threads still
+ * makes it, and outside a capture it has no effect. */
 WRP_API wrp_arg wrp_arg_named(const char *name, wrp_arg arg);
 
 /* ---- Operations -------------------------------------------------------------------------------------------------

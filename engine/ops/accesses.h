@@ -5,7 +5,7 @@
 #include "engine/ops/descriptor.h"
 
 /* A resource is a region, by its index, or an object, whose indices follow those. */
-#define WRP_NO_RESOURCE UINT32_MAX
+#define WRP_NO_RESOURCE ((uint32_t)WRP_NO_REGION)
 
 typedef struct wrp_resource_use {
     uint32_t resource;

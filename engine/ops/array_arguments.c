@@ -62,6 +62,11 @@ static wrp_status check_reach(const wrp_array *array, const char *what, wrp_ref 
                     starts_inside ? above : below);
 }
 
+bool wrp_array_is_inside(const wrp_program *program, const wrp_array *array, wrp_ref origin) {
+    return array->rank <= WRP_MAX_RANK &&
+           check_reach(array, "", origin, &(wrp_footprint){.program = program}, NULL) == WRP_OK;
+}
+
 /* Two null handles and some numbers have the same relocations, but hardly these bytes. */
 static bool is_surely_filled(const wrp_array *array) {
     for (int axis = 0; axis < WRP_MAX_RANK; axis++)

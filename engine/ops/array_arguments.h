@@ -15,6 +15,10 @@ WRP_MUST_USE wrp_status wrp_argument_check_arrays(const wrp_argument *argument, 
 WRP_MUST_USE wrp_status wrp_argument_each_span(const wrp_program *program, const wrp_argument *argument,
                                                wrp_status (*visit)(void *user, const wrp_span *span), void *user);
 
+/* Whether an array whose data is at `origin` has a possible shape, and each of its elements starts inside that region.
+ */
+bool wrp_array_is_inside(const wrp_program *program, const wrp_array *array, wrp_ref origin);
+
 /* Whether plain bytes are an array with elements and an address, down to the zeros of its other axes. */
 bool wrp_starts_with_array(wrp_bytes bytes);
 

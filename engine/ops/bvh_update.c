@@ -6,7 +6,7 @@ typedef wrp_bvh_refit_desc op_call;
 
 _Static_assert(offsetof(wrp_bvh_rebuild_desc, bvh) == offsetof(op_call, bvh), "the two share a field table");
 
-static const wrp_field fields[] = {WRP_OBJECT_OPERAND(bvh), WRP_END};
+static const wrp_field fields[] = {WRP_OBJECT_OPERAND(8, bvh), WRP_END};
 
 static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error *err) {
     const wrp_object_entry *bvh = &footprint->program->objects.items[((const op_fields *)decoded)->bvh];
@@ -18,14 +18,16 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
 }
 
 const wrp_op_desc wrp_op_bvh_refit = {.name = "bvh_refit",
+                                      .fixed_size = 16,
                                       .struct_size = sizeof(op_fields),
                                       .fields = fields,
                                       .check = check,
                                       .call_size = sizeof(wrp_bvh_refit_desc),
-                                      .since_wrpx = 3};
+                                      .since_wrpx = 2};
 const wrp_op_desc wrp_op_bvh_rebuild = {.name = "bvh_rebuild",
+                                        .fixed_size = 16,
                                         .struct_size = sizeof(op_fields),
                                         .fields = fields,
                                         .check = check,
                                         .call_size = sizeof(wrp_bvh_rebuild_desc),
-                                        .since_wrpx = 3};
+                                        .since_wrpx = 2};

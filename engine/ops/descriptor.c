@@ -14,9 +14,9 @@ static const struct {
     size_t size;
     uint64_t largest;
 } numbers[] = {
-    [WRP_WIRE_FLAG] = {1, 1},        [WRP_WIRE_TYPE] = {1, WRP_F64},  [WRP_WIRE_BITS] = {8, UINT64_MAX},
-    [WRP_WIRE_U8] = {1, UINT8_MAX},  [WRP_WIRE_I32] = {4, INT32_MAX}, [WRP_WIRE_U32] = {4, UINT32_MAX},
-    [WRP_WIRE_U64] = {8, INT64_MAX},
+    [WRP_WIRE_FLAG] = {1, 1},        [WRP_WIRE_TYPE] = {1, WRP_F64},      [WRP_WIRE_BITS] = {8, UINT64_MAX},
+    [WRP_WIRE_U8] = {1, UINT8_MAX},  [WRP_WIRE_I32] = {4, INT32_MAX},     [WRP_WIRE_U32] = {4, UINT32_MAX},
+    [WRP_WIRE_U64] = {8, INT64_MAX}, [WRP_WIRE_OBJECT] = {4, UINT32_MAX},
 };
 
 size_t wrp_wire_size(wrp_wire wire) {
@@ -67,6 +67,9 @@ wrp_status wrp_op_check(const wrp_program *program, const wrp_op *op, wrp_footpr
         if (value > largest)
             return WRP_FAIL(err, WRP_MALFORMED, "%s is 0x%" PRIx64 ", outside 0 to %" PRIu64, field->name, value,
                             largest);
+        if (field->wire == WRP_WIRE_OBJECT && value >= program->objects.count)
+            return WRP_FAIL(err, WRP_MALFORMED, "%s is object %" PRIu64 ", and there are %zu", field->name, value,
+                            program->objects.count);
     }
     return desc->check ? desc->check(op->fields, footprint, err) : WRP_OK;
 }

@@ -16,7 +16,7 @@ typedef enum wrp_wire {
     WRP_WIRE_BITS,  /* any 8 bytes */
     WRP_WIRE_REF,   /* a region id at `at`, and an offset at `offset_at` unless that is 0 */
     WRP_WIRE_TAIL,  /* the bytes after the fixed part */
-    WRP_WIRE_OBJECT /* an index into the program's objects; in no file yet */
+    WRP_WIRE_OBJECT /* four bytes, an index into the program's objects */
 } wrp_wire;
 
 typedef struct wrp_field {
@@ -44,7 +44,7 @@ typedef struct wrp_field {
     {WRP_FIELD_(field, REF, region), .offset_at = (offset), WRP_CALL_(field), .strided_rank = 1}
 #define WRP_ANY_VIEW_OPERAND(region, offset, field) \
     {WRP_FIELD_(field, REF, region), .offset_at = (offset), WRP_CALL_(field), .strided_rank = WRP_MAX_RANK}
-#define WRP_OBJECT_OPERAND(field) {WRP_FIELD_(field, OBJECT, 0), WRP_CALL_(field)}
+#define WRP_OBJECT_OPERAND(place, field) {WRP_FIELD_(field, OBJECT, place), WRP_CALL_(field)}
 #define WRP_TAIL(field) WRP_FIELD(0, TAIL, field)
 #define WRP_END {.wire = WRP_WIRE_END}
 // clang-format on

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static int by_place(const void *left, const void *right) {
+int wrp_refs_compare(const void *left, const void *right) {
     const wrp_ref *a = left, *b = right;
     return a->region != b->region ? WRP_COMPARE(a->region, b->region) : WRP_COMPARE(a->offset, b->offset);
 }
@@ -14,7 +14,7 @@ static size_t count_before(const wrp_program *program, wrp_ref place) {
     size_t low = 0, high = program->handles.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (by_place(&program->handles.items[middle], &place) < 0)
+        if (wrp_refs_compare(&program->handles.items[middle], &place) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -32,12 +32,12 @@ wrp_handle_places wrp_handles_within(const wrp_program *program, wrp_ref start, 
 
 bool wrp_holds_handle(const wrp_program *program, wrp_ref place) {
     size_t at = count_before(program, place);
-    return at < program->handles.count && by_place(&program->handles.items[at], &place) == 0;
+    return at < program->handles.count && wrp_refs_compare(&program->handles.items[at], &place) == 0;
 }
 
 bool wrp_holds_pointer(const wrp_program *program, wrp_ref place) {
     return program->pointers.count &&
-           bsearch(&place, program->pointers.items, program->pointers.count, sizeof place, by_place);
+           bsearch(&place, program->pointers.items, program->pointers.count, sizeof place, wrp_refs_compare);
 }
 
 uint64_t wrp_slot_count(const wrp_program *program, const wrp_handle_slot *slot) {
@@ -95,13 +95,37 @@ static wrp_status check_objects(const wrp_program *program, wrp_status status, w
     return WRP_OK;
 }
 
+/* The list of handles is still in the order of the slots. */
+static wrp_status index_pointers(wrp_program *program, wrp_status status, wrp_error *err) {
+    const wrp_ref *place = program->handles.items;
+    WRP_EACH (slot, program->slots)
+        for (uint64_t left = wrp_slot_count(program, slot); left--; place++)
+            if (slot->holds_pointers && !WRP_LIST_PUSH(&program->arena.allocator, program->pointers, *place))
+                return WRP_FAIL_NO_MEMORY(err, "the stored pointers");
+    WRP_LIST_SORT(program->pointers, wrp_refs_compare);
+    place = program->handles.items;
+    WRP_EACH (slot, program->slots)
+        for (uint64_t left = wrp_slot_count(program, slot); left--; place++)
+            if (!slot->holds_pointers && wrp_holds_pointer(program, *place))
+                return fail_at_slot(slot,
+                                    WRP_FAIL(err, status,
+                                             "offset %" PRIu64 " of region %" PRIu32
+                                             " is to hold both a handle and a pointer",
+                                             place->offset, wrp_program_region_id(program, *place)),
+                                    err);
+    uint64_t flat_start = 0;
+    WRP_EACH (region, program->regions) region->flat_start = flat_start, flat_start += region->size;
+    return WRP_OK;
+}
+
 wrp_status wrp_handles_index(wrp_program *program, wrp_status status, wrp_error *err) {
     WRP_TRY(list_slots(program, err));
-    WRP_LIST_SORT(program->handles, by_place);
+    WRP_TRY(index_pointers(program, status, err));
+    WRP_LIST_SORT(program->handles, wrp_refs_compare);
     size_t kept = 0;
     WRP_EACH (place, program->handles) {
         const wrp_ref *previous = kept ? &program->handles.items[kept - 1] : NULL;
-        if (previous && by_place(previous, place) == 0) continue;
+        if (previous && wrp_refs_compare(previous, place) == 0) continue;
         if (previous && previous->region == place->region && place->offset - previous->offset < WRP_HANDLE_SIZE)
             return fail_at_place(program, *place,
                                  WRP_FAIL(err, status, "two handles overlap at offset %" PRIu64 " of region %" PRIu32,

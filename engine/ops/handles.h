@@ -1,4 +1,4 @@
-/* Where in a program's memory handles are stored. */
+/* Where in a program's memory handles are stored. Pointers count as handles, unless they are named apart. */
 #ifndef WRP_OPS_HANDLES_H
 #define WRP_OPS_HANDLES_H
 
@@ -7,6 +7,9 @@
 enum {
     WRP_HANDLE_SIZE = 8
 };
+
+/* For sorting wrp_refs. */
+int wrp_refs_compare(const void *left, const void *right);
 
 /* How many handles it marks. */
 uint64_t wrp_slot_count(const wrp_program *program, const wrp_handle_slot *slot);

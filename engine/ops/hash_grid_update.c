@@ -2,12 +2,11 @@
 #include "engine/ops/objects.h"
 #include "engine/ops/operands.h"
 
-#include <float.h>
-
 typedef wrp_hash_grid_update_op op_fields;
 typedef wrp_hash_grid_update_desc op_call;
 
-static const wrp_field fields[] = {WRP_OBJECT_OPERAND(grid), WRP_OPERAND(0, 0, points, F32), WRP_END};
+static const wrp_field fields[] = {WRP_OBJECT_OPERAND(8, grid), WRP_OPERAND(12, 16, points, F32),
+                                   WRP_FIELD(24, I32, count), WRP_FIELD(28, U32, cell_width), WRP_END};
 
 static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error *err) {
     const op_fields *op = decoded;
@@ -16,6 +15,7 @@ static wrp_status check(const void *decoded, wrp_footprint *footprint, wrp_error
     if (op->count > grid->shape.item_count)
         return WRP_FAIL(err, WRP_MALFORMED, "%" PRIu64 " points are more than the grid's capacity of %" PRIu32,
                         op->count, grid->shape.item_count);
+    WRP_TRY(wrp_cell_width_check(wrp_f32_of_bits(op->cell_width), WRP_MALFORMED, err));
     WRP_ADD_ARRAY(points, op->count, WRP_POINT_SIZE, WRP_READS);
     return WRP_OK;
 }
@@ -26,17 +26,17 @@ static wrp_status from_call(const void *given, void *decoded, wrp_trivial_call *
     op_fields *op = decoded;
     if (wrp_scalar_count(&call->points) % 3)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "points is no multiple of 3 f32");
-    if (!(call->cell_width >= FLT_MIN && call->cell_width <= FLT_MAX))
-        return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "cell_width is %g, not a positive f32", call->cell_width);
+    WRP_TRY(wrp_cell_width_check(call->cell_width, WRP_INVALID_ARGUMENT, err));
     op->count = wrp_scalar_count(&call->points) / 3;
-    op->cell_width = (float)call->cell_width;
+    memcpy(&op->cell_width, &(float){(float)call->cell_width}, sizeof(float));
     return WRP_OK;
 }
 
 const wrp_op_desc wrp_op_hash_grid_update = {.name = "hash_grid_update",
+                                             .fixed_size = 32,
                                              .struct_size = sizeof(op_fields),
                                              .fields = fields,
                                              .check = check,
                                              .call_size = sizeof(op_call),
                                              .from_call = from_call,
-                                             .since_wrpx = 3};
+                                             .since_wrpx = 2};

@@ -33,7 +33,8 @@
     X(19, HASH_GRID_UPDATE, hash_grid_update) \
     X(20, BSR_COMPRESS, bsr_compress) \
     X(22, ARRAY_FILL, array_fill) \
-    X(128, ARRAY_COPY, array_copy)
+    X(128, ARRAY_COPY, array_copy) \
+    X(129, MESH_REFIT, mesh_refit)
 // clang-format on
 
 /* These hold arguments or bodies, which the codec and the backends know by name. */
@@ -265,10 +266,22 @@ typedef struct wrp_bvh_refit_op {
     uint64_t bvh; /* an index into the program's objects */
 } wrp_bvh_refit_op, wrp_bvh_rebuild_op;
 
+typedef struct wrp_mesh_refit_op {
+    uint64_t mesh;
+} wrp_mesh_refit_op;
+
 typedef struct wrp_hash_grid_update_op {
     uint64_t grid, count;
     wrp_ref points;
-    float cell_width;
+    uint64_t cell_width; /* the bits of an f32 */
 } wrp_hash_grid_update_op;
+
+static inline float wrp_f32_of_bits(uint64_t bits) {
+    return (union {
+               uint32_t bits;
+               float value;
+           }){(uint32_t)bits}
+        .value;
+}
 
 #endif

@@ -16,6 +16,7 @@ typedef struct wrp_region {
     uint32_t id, element_size;
     uint64_t size;
     bool size_only, on_host;
+    uint64_t flat_start;  /* with all regions laid end to end, once the stored handles are indexed */
     uint64_t contents_at; /* in the file that it was read from */
 } wrp_region;
 
@@ -113,17 +114,20 @@ typedef struct wrp_object_shape {
 typedef struct wrp_object_entry {
     wrp_object_shape shape;
     wrp_ref arrays[WRP_OBJECT_ARRAYS];
+    wrp_bytes state;     /* see object_state.h; empty if a load builds it from its arrays alone */
     uint8_t builder;     /* that a file asks for; only Warp heeds it */
     uint64_t position;   /* in the file that it was read from */
     uint64_t old_handle; /* likewise */
 } wrp_object_entry;
 
-/* The 8 bytes at `first`, and at every `step` after it that fits in the region, hold a handle or 0. */
+/* The 8 bytes at `first`, and at every `step` after it that fits in the region, hold a handle, a pointer or 0. */
 typedef struct wrp_handle_slot {
     wrp_ref first;
     uint64_t step;     /* 0 for the first alone */
     uint64_t most;     /* if not 0, it ends after so many */
     uint64_t position; /* in the file that it was read from, or 0 */
+    bool holds_pointers;
+    bool starts_arrays; /* each of the pointers is the data of a wrp_array */
 } wrp_handle_slot;
 
 /* The stream is flat: the operations of an operation's bodies follow it, nested ones included. */

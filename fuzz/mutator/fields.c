@@ -49,7 +49,7 @@ static void add(fields *list, size_t at, size_t size, role part_role) {
 
 static const wrp_op_desc *desc_of(const part *item) {
     const wrp_op_desc *desc = wrp_op_desc_of(opcode_of(item));
-    return desc && desc->since_wrpx < 3 ? desc : NULL;
+    return desc;
 }
 
 static void add_record_fields(fields *list, const wrp_op_desc *desc) {

@@ -58,7 +58,7 @@ static const struct {
 
 size_t fixed_size_of(part_kind kind, uint32_t opcode) {
     const wrp_op_desc *desc = kind == RECORD ? wrp_op_desc_of(opcode) : NULL;
-    return desc && desc->since_wrpx < 3 ? desc->fixed_size : shapes[kind].fixed_size;
+    return desc ? desc->fixed_size : shapes[kind].fixed_size;
 }
 
 size_t size_in_metadata(const part *entry, uint64_t layout) {

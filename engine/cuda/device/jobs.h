@@ -23,7 +23,9 @@
     X(transpose_check, transpose) X(transpose_gather, transpose) X(transpose_origin, transpose) \
     X(transpose_compact, transpose) X(transpose_padded, transpose) \
     X(compress_check, compress) X(compress_gather, compress) X(compress_mark, compress) \
-    X(compress_structure, compress) X(compress_blocks, compress)
+    X(compress_structure, compress) X(compress_blocks, compress) \
+    X(take_boxes, tree) X(measure_faces, tree) X(average_edges, tree) X(find_depths, tree) X(fit_level, tree) \
+    X(clear_tree, tree) X(split_level, tree) X(grid_gather, grid) X(grid_finish, grid)
 // clang-format on
 
 /* Memory of a region. One that can be rebound is reached through a slot: a word on the device that holds its address.
@@ -243,5 +245,20 @@ typedef struct wrp_compress_job {
     uint64_t block_scalars, scalar_size, drops_zeros, nonzero_bits;
     uint64_t rows, old_blocks;
 } wrp_compress_job;
+
+/* Without barriers, a tree is built or fitted one level at a time. */
+typedef struct wrp_tree_job {
+    uint64_t tree, mesh;     /* the second is 0 for a BVH */
+    uint64_t lowers, uppers; /* of a BVH */
+    uint64_t level;
+    uint64_t depths, moments; /* for each node; the second only with winding */
+    uint64_t edges;           /* for each triangle */
+} wrp_tree_job;
+
+typedef struct wrp_grid_job {
+    wrp_place points;
+    uint64_t grid, count, cell_count, cell_width; /* the last is the bits of an f32 */
+    uint64_t slots, items, sorted_slots, sorted_items;
+} wrp_grid_job;
 
 #endif

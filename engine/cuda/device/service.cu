@@ -6,6 +6,7 @@
 #include "engine/cuda/device/control.cu"
 #include "engine/cuda/device/elements.cu"
 #include "engine/cuda/device/memory.cu"
+#include "engine/cuda/device/objects.cu"
 #include "engine/cuda/device/sorts.cu"
 #include "engine/cuda/device/totals.cu"
 

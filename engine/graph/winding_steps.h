@@ -1,30 +1,30 @@
-/* The moments of the triangles under each node, up to the second, for the far field of the winding number. */
-#include "engine/cpu/spatial.h"
+/* The moments of the triangles under a node, up to the second, for the far field of the winding number. The CPU and the
+ * GPU both compile this. */
+#ifndef WRP_GRAPH_WINDING_STEPS_H
+#define WRP_GRAPH_WINDING_STEPS_H
 
-_Static_assert(sizeof(wrp_winding_record) == 144 && offsetof(wrp_winding_record, box) == 100, "Warp's winding record");
+#include "engine/graph/tree_steps.h"
 
-enum {
-    X,
-    Y,
-    Z
-};
+#include <string.h>
 
 /* With n a triangle's area normal and d a place on it less the centre: the sums of n, n d and n d d. */
-typedef struct moments {
+typedef struct wrp_moments {
     wrp_box box;
     wrp_vec3 centre, weighted_centre, normal;
     float area, d[3][3], q[3][3][3], q_mixed;
-} moments;
+} wrp_moments;
 
-static void find_centre(moments *m) {
+WRP_FUNCTION void wrp_moments_find_centre(wrp_moments *m) {
     for (int i = 0; i < 3; i++)
         m->centre.v[i] =
             m->area > 0 ? m->weighted_centre.v[i] / m->area : 0.5F * (m->box.lower.v[i] + m->box.upper.v[i]);
 }
 
-static moments moments_of_triangle(wrp_triangle t) {
+WRP_FUNCTION wrp_moments wrp_triangle_moments(wrp_triangle t) {
     const wrp_vec3 *corners = t.corners, zero = {{0, 0, 0}};
-    moments m = {.box = wrp_triangle_box(t)};
+    wrp_moments m;
+    memset(&m, 0, sizeof m);
+    m.box = wrp_triangle_box(t);
     m.normal = wrp_vec3_step(
         zero, 0.5F, wrp_vec3_cross(wrp_vec3_sub(corners[1], corners[0]), wrp_vec3_sub(corners[2], corners[0])));
     m.area = wrp_vec3_length(m.normal);
@@ -37,12 +37,12 @@ static moments moments_of_triangle(wrp_triangle t) {
             for (int i = 0; i < 3; i++) m.q[i][j][k] = m.normal.v[i] * spread / 12;
         }
     }
-    m.q_mixed = 2 * (m.q[X][Y][Z] + m.q[Y][Z][X] + m.q[Z][X][Y]);
+    m.q_mixed = 2 * (m.q[0][1][2] + m.q[1][2][0] + m.q[2][0][1]);
     return m;
 }
 
 /* Adds a part's moments, moved from its own centre to that of the whole. */
-static void add_moved(moments *whole, const moments *part) {
+WRP_FUNCTION void wrp_moments_add_moved(wrp_moments *whole, const wrp_moments *part) {
     wrp_vec3 shift = wrp_vec3_sub(part->centre, whole->centre);
     const float *s = shift.v, *n = part->normal.v;
     whole->q_mixed += part->q_mixed;
@@ -60,27 +60,33 @@ static void add_moved(moments *whole, const moments *part) {
     }
 }
 
-static moments combine(const moments *a, const moments *b) {
-    moments whole = {.box = wrp_box_union(a->box, b->box), .area = a->area + b->area};
+WRP_FUNCTION wrp_moments wrp_moments_combine(const wrp_moments *a, const wrp_moments *b) {
+    wrp_moments whole;
+    memset(&whole, 0, sizeof whole);
+    whole.box = wrp_box_union(a->box, b->box);
+    whole.area = a->area + b->area;
     whole.weighted_centre = wrp_vec3_step(a->weighted_centre, 1, b->weighted_centre);
     whole.normal = wrp_vec3_step(a->normal, 1, b->normal);
-    find_centre(&whole);
-    add_moved(&whole, a);
-    add_moved(&whole, b);
+    wrp_moments_find_centre(&whole);
+    wrp_moments_add_moved(&whole, a);
+    wrp_moments_add_moved(&whole, b);
     return whole;
 }
 
-static wrp_winding_record record_of(const moments *m) {
-    static const int w_axes[6][2] = {{X, Y}, {X, Z}, {Y, Z}, {Y, X}, {Z, X}, {Z, Y}};
-    static const int d_axes[6][2] = {{X, Y}, {Y, X}, {Y, Z}, {Z, Y}, {Z, X}, {X, Z}};
-    wrp_winding_record record = {.centre = m->centre,
-                                 .normal = m->normal,
-                                 .q_mixed = m->q_mixed,
-                                 .box = m->box,
-                                 .weighted_centre = m->weighted_centre,
-                                 .area = m->area};
+WRP_FUNCTION wrp_winding_record wrp_moments_record(const wrp_moments *m) {
+    enum {
+        X,
+        Y,
+        Z
+    };
+    const int w_axes[6][2] = {{X, Y}, {X, Z}, {Y, Z}, {Y, X}, {Z, X}, {Z, Y}};
+    const int d_axes[6][2] = {{X, Y}, {Y, X}, {Y, Z}, {Z, Y}, {Z, X}, {X, Z}};
+    wrp_winding_record record;
+    record.centre = m->centre, record.weighted_centre = m->weighted_centre, record.normal = m->normal;
+    record.box = m->box, record.area = m->area, record.q_mixed = m->q_mixed, record.reach = 0;
     for (int i = 0; i < 3; i++) {
-        float farthest = WRP_MAX(m->centre.v[i] - m->box.lower.v[i], m->box.upper.v[i] - m->centre.v[i]);
+        float below = m->centre.v[i] - m->box.lower.v[i], above = m->box.upper.v[i] - m->centre.v[i];
+        float farthest = below > above ? below : above;
         record.d_diagonal.v[i] = m->d[i][i];
         record.q_diagonal.v[i] = m->q[i][i][i];
         record.reach += farthest * farthest;
@@ -93,24 +99,13 @@ static wrp_winding_record record_of(const moments *m) {
     return record;
 }
 
-static moments build_node(const wrp_mesh *mesh, uint32_t node) {
-    const wrp_tree *tree = &mesh->tree;
-    uint32_t first = tree->lowers[node].link & ~WRP_TREE_LEAF, second = tree->uppers[node].link;
-    moments whole;
-    if (tree->lowers[node].link & WRP_TREE_LEAF) {
-        whole = moments_of_triangle(wrp_mesh_triangle((uintptr_t)mesh, tree->items[first]));
-        for (uint32_t at = first + 1; at < second; at++) {
-            moments next = moments_of_triangle(wrp_mesh_triangle((uintptr_t)mesh, tree->items[at]));
-            whole = combine(&whole, &next);
-        }
-    } else {
-        moments left = build_node(mesh, first), right = build_node(mesh, second);
-        whole = combine(&left, &right);
+WRP_FUNCTION wrp_moments wrp_leaf_moments(const wrp_mesh *mesh, wrp_item_range items) {
+    wrp_moments whole = wrp_triangle_moments(wrp_mesh_triangle((uintptr_t)mesh, mesh->tree.items[items.first]));
+    for (int32_t at = items.first + 1; at < items.end; at++) {
+        wrp_moments next = wrp_triangle_moments(wrp_mesh_triangle((uintptr_t)mesh, mesh->tree.items[at]));
+        whole = wrp_moments_combine(&whole, &next);
     }
-    mesh->winding[node] = record_of(&whole);
     return whole;
 }
 
-void wrp_winding_build(const wrp_mesh *mesh) {
-    if (mesh->triangle_count) build_node(mesh, 0);
-}
+#endif
