@@ -27,7 +27,7 @@ TEST(options, mistakes_are_named) {
     wrp_device *opened;
     REFUSED(wrp_device_open(&(wrp_device_options){0}, &opened, &err), WRP_INVALID_ARGUMENT,
             "sizeof(wrp_device_options)");
-    REFUSED(wrp_device_open(&WRP_SIZED(wrp_device_options, .flags = 6), &opened, &err), WRP_UNSUPPORTED, "flags 0x6");
+    REFUSED(wrp_device_open(&WRP_SIZED(wrp_device_options, .flags = 12), &opened, &err), WRP_UNSUPPORTED, "flags 0xc");
     REFUSED(wrp_device_open(&WRP_SIZED(wrp_device_options, .name = "tpu"), &opened, &err), WRP_UNAVAILABLE, "'tpu'");
     REFUSED(wrp_device_open(&WRP_SIZED(wrp_device_options, .limits = &WRP_SIZED(wrp_limits, .nesting = 1025)), &opened,
                             &err),

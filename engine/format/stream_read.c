@@ -109,7 +109,7 @@ static wrp_status read_bodies(wrp_file *file, wrp_reader fixed, wrp_reader *rest
 
 /* What Warp records under the opcodes that we do not run. */
 static const char *unsupported_work(uint32_t opcode) {
-    if (opcode == 21) return "a texture copy";
+    if (opcode == 21) return "a child graph that only Warp's recording process had";
     if (opcode >= 23 && opcode <= 25) return "Warp's own update of a mesh";
     return opcode >= 26 && opcode <= 28 ? "work on a volume" : NULL;
 }

@@ -92,7 +92,8 @@ wrp_status wrp_graph_check_recorded(const wrp_graph *graph, const char *action, 
         return WRP_FAIL(err, WRP_UNSUPPORTED, "a graph captured with WRP_CAPTURE_NATIVE_ONLY cannot be %s", action);
     if (!graph->foreign_nodes) return WRP_OK;
     return WRP_FAIL(err, WRP_UNSUPPORTED,
-                    "the graph cannot be %s: CUDA calls made outside wrp added %zu of its nodes, which would be lost",
+                    "the graph cannot be %s: CUDA calls made outside wrp added %zu of its nodes, which would be lost; "
+                    "wrp records no texture copy, and no work on a volume or on another GPU",
                     action, graph->foreign_nodes);
 }
 

@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 
 Fields: TypeAlias = dict[str, Any]
 
-ROW = re.compile(r"^\|(?: (\d+) \|)? ([\w ]+) \| (all|\d[\d ,a-zA-Z]*|WRPX) \| `([^`]+)`", re.MULTILINE)
-NUMBERS = {"flag": "B", "type": "B", "u8": "B", "u16": "H", "i32": "i", "u32": "I", "u64": "Q"}
+ROW = re.compile(r"^\|(?: (\d+) \|)? ([\w ]+) \| (all|\d[\d ,a-zA-Z]*|WRPX(?: \d+)?) \| `([^`]+)`", re.MULTILINE)
+NUMBERS = {"flag": "B", "type": "B", "u8": "B", "u16": "H", "i32": "i", "u32": "I", "i64": "q", "u64": "Q"}
 TYPES = ["none", "i32", "u32", "i64", "u64", "f32", "f64"]
 METADATA, MEMORY, OPERATIONS = 1, 2, 3
 DIGEST_SIZE = 16
+ADDITIONS = ("host region", "source module", "view binding", "named value", "object", "pointer slot")
 # What a description adds to a record's own fields, or what follows from the version.
 DERIVED = {
     "index",
@@ -28,7 +29,7 @@ DERIVED = {
     "body",
     "then",
 }
-DERIVED |= {"else", "looping", "cluster_size", "fixed_bounds", "strict"}
+DERIVED |= {"else", "looping", "cluster_size", "fixed_bounds", "strict", "reversed"}
 
 
 class MisreadError(Exception):
@@ -36,11 +37,12 @@ class MisreadError(Exception):
 
 
 def applies(formats: str, name: str) -> bool:
-    """Return whether a cell such as "3 to 16, WRPX" takes in a version such as WRP1-15."""
+    """Return whether a cell such as "3 to 16, WRPX" or "WRPX 2" takes in a version such as WRP1-15."""
     magic, version = name.split("-")
+    warps, named, ours = formats.partition("WRPX")
     if formats == "all" or magic == "WRPX":
-        return formats == "all" or magic in formats
-    ranges = re.findall(r"(\d+)(?: to (\d+))?", formats)
+        return formats == "all" or (bool(named) and ours.strip() in {"", version})
+    ranges = re.findall(r"(\d+)(?: to (\d+))?", warps)
     return any(int(first) <= int(version) <= int(last or first) for first, last in ranges)
 
 
@@ -112,6 +114,8 @@ class Reader:
             front = self.part("metadata")
             for name in ("modules", "kernels", "bindings", "meshes", "slots"):
                 self.parts(name, front[name])
+            for name in ADDITIONS:
+                self.parts(name, self.value("u32", {}) if name in self.layouts else 0)
         elif kind == MEMORY:
             for _ in range(int(self.value("u32", {}))):
                 region = self.part("region")
