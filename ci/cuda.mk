@@ -5,10 +5,10 @@ MODEL := $(OUT)/cuda-model
 CUDA_WORKLOADS := build/cuda/workloads
 BUNDLE := build/gpu-bundle
 
-.PHONY: cuda-workloads pack-bundle rehearse-bundle tidy-device-code
+.PHONY: cuda-workloads device-code pack-bundle rehearse-bundle tidy-device-code
 
 ifeq ($(CUDA_ROOT),)
-cuda-workloads rehearse-bundle:
+cuda-workloads device-code rehearse-bundle:
 pack-bundle:
 	@echo "the GPU bundle needs a CUDA toolkit, and NVCC=none rules it out" >&2; exit 2
 else
@@ -22,6 +22,7 @@ all: $(OUT)/lib/libwrp-cub.so $(MODEL)/libcuda-model.so
 run-conformance: $(MODEL)/libcuda-model.so
 everything: $(MODEL)/libcuda-model.so $(MODEL)/probe
 tidy: tidy-device-code
+device-code: $(SERVICE).fatbin $(SERVICE).twin.so build/cuda/probe/kernels.twin.so
 
 # ---- The engine's kernels, and CUB ----
 
@@ -116,7 +117,7 @@ AS_CPP := -std=c++17 -I. -Iengine/include -fno-caret-diagnostics
 BUNDLED := $(addprefix build/bundle/bin/,wrp gpu-tests gpu-timing probe)
 # The tests that hold on any driver.
 BUNDLED_TESTS := $(patsubst %.c,build/bundle/obj/%.o,$(addprefix conformance/unit/,harness.c cuda_harness.c plain/runner.c) \
-    $(wildcard conformance/unit/test_cuda_backend*.c))
+    $(wildcard conformance/unit/test_cuda_*backend*.c))
 
 $(BUNDLED_TESTS): build/bundle/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -138,15 +139,15 @@ pack-bundle: all cuda-workloads $(BUNDLED) build/cuda/probe/kernels.twin.so
 	@echo "pack $(BUNDLE)"
 	@rm -rf $(BUNDLE) && mkdir -p $(addprefix $(BUNDLE)/,bin lib modules probe cuda-model)
 	@cp $(BUNDLED) $(BUNDLE)/bin && cp $(OUT)/lib/libwrp-cub.so $(BUNDLE)/lib
-	@cp $(MODEL)/libcuda-model.so $(MODEL)/service.* $(BUNDLE)/cuda-model
+	@cp $(MODEL)/libcuda-model.so $(MODEL)/service.* $(TWIN_TOOLS) $(BUNDLE)/cuda-model
 	@cp build/cuda/probe/kernels.* conformance/cuda-model/probe/answers.json $(BUNDLE)/probe
 	@cp $(addprefix $(CUDA_WORKLOADS)/*.,ptx cubin twin.so) $(BUNDLE)/modules
-	@cp -r conformance/workloads $(BUNDLE)/workloads && cp ci/gpu-run $(BUNDLE)/run
+	@cp -r --parents conformance/workloads conformance/unit/kernels/portable.c $(BUNDLE) && cp ci/gpu-run $(BUNDLE)/run
 	@cp conformance/unit/kernels/out_of_bounds.c $(BUNDLE)
 	@strip $(BUNDLE)/bin/* $(BUNDLE)/cuda-model/libcuda-model.so
 	@size=$$(du -sm --apparent-size $(BUNDLE) | cut -f1); echo "$(BUNDLE): $$size MiB"; [ $$size -lt 48 ]
 
 rehearse-bundle: pack-bundle
 	@rm -rf build/bundle/rehearsal
-	WRP_CACHE_DIR=$(abspath $(CACHE)) $(BUNDLE)/run --model build/bundle/rehearsal
+	CUDA_HOME='$(CUDA_ROOT)' WRP_CACHE_DIR=$(abspath $(CACHE)) $(BUNDLE)/run --model build/bundle/rehearsal
 endif

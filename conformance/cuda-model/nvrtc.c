@@ -29,18 +29,26 @@ static const char twin_mark[] = "\n// wrp driver model twin: ";
 static char model_folder[PATH_MAX];
 static void *real_library;
 
+static void *open_in_toolkit(const char *name) {
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/toolkit/lib64/%s", model_folder, name);
+    if (access(path, F_OK) != 0) snprintf(path, sizeof path, "%s/toolkit/lib/%s", model_folder, name);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
 static void open_real_library(void) {
     Dl_info self;
-    if (!dladdr(&real_library, &self)) violate("the model cannot find its own folder");
-    snprintf(model_folder, sizeof model_folder, "%s", self.dli_fname);
+    if (!dladdr(&real_library, &self) || !realpath(self.dli_fname, model_folder))
+        violate("the model cannot find its own folder");
     *strrchr(model_folder, '/') = '\0';
-    static const char *const places[] = {"toolkit/lib64", "toolkit/lib"};
-    for (size_t i = 0; !real_library && i < sizeof places / sizeof *places; i++) {
-        char path[2 * PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s/libnvrtc.so.13", model_folder, places[i]);
-        real_library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    }
+    real_library = open_in_toolkit("libnvrtc.so.13");
     if (!real_library) real_library = dlopen("libnvrtc.so.13", RTLD_NOW | RTLD_LOCAL);
+    /* NVRTC would look for this on the library path only. */
+    char builtins[64];
+    int major = 0, minor = 0;
+    if (real_library) REAL(nvrtcVersion)(&major, &minor);
+    snprintf(builtins, sizeof builtins, "libnvrtc-builtins.so.%d.%d", major, minor);
+    open_in_toolkit(builtins);
 }
 
 static bool has_real_library(void) {
@@ -99,6 +107,10 @@ char *appended_twin(const char *text, size_t *size) {
 EXPORTED const char *nvrtcGetErrorString(nvrtcResult result) {
     return has_real_library() ? REAL(nvrtcGetErrorString)(result)
                               : "a failure: the driver model finds no libnvrtc.so.13 to compile with";
+}
+
+EXPORTED nvrtcResult nvrtcVersion(int *major, int *minor) {
+    return PASS_ON(nvrtcVersion, major, minor);
 }
 
 EXPORTED nvrtcResult nvrtcGetNumSupportedArchs(int *numArchs) {
@@ -164,6 +176,14 @@ EXPORTED nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram prog, size_t *logSizeRe
 
 EXPORTED nvrtcResult nvrtcGetProgramLog(nvrtcProgram prog, char *log) {
     return PASS_ON(nvrtcGetProgramLog, prog->real, log);
+}
+
+EXPORTED nvrtcResult nvrtcGetCUBINSize(nvrtcProgram prog, size_t *cubinSizeRet) {
+    return PASS_ON(nvrtcGetCUBINSize, prog->real, cubinSizeRet);
+}
+
+EXPORTED nvrtcResult nvrtcGetCUBIN(nvrtcProgram prog, char *cubin) {
+    return PASS_ON(nvrtcGetCUBIN, prog->real, cubin);
 }
 
 EXPORTED nvrtcResult nvrtcGetPTXSize(nvrtcProgram prog, size_t *ptxSizeRet) {

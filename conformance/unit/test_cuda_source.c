@@ -1,20 +1,10 @@
 /* Source modules between the CPU and the driver model, and through NVRTC itself. */
-#include "conformance/unit/cuda_harness.h"
-#include "conformance/unit/source_graph.h"
+#include "conformance/unit/source_devices.h"
+#include "engine/format/cuda_module.h"
+#include "engine/graph/compile.h"
 
 #include <stdlib.h>
-
-#define PORTABLE "conformance/unit/kernels/portable.c"
-
-static void use_cpu(void) {
-    reopen_device((wrp_device_options){.flags = WRP_DEVICE_COMPILES});
-}
-
-static void use_cuda(void) {
-    wrp_device_options options = cuda_options();
-    options.flags = WRP_DEVICE_COMPILES;
-    reopen_device(options);
-}
+#include <unistd.h>
 
 /* The model then has no twin, so it checks launches and runs none. */
 static void use_nvrtc_itself(void) {
@@ -63,31 +53,6 @@ TEST(cuda_source, a_native_module_keeps_its_capture_on_its_device) {
     }
 }
 
-static void expect_what_c_gives(void) {
-    static const float corners[] = {0, 0, 0, 4, 0, 0, 0, 4, 0};
-    wrp_module *module = load_source(contents(PORTABLE).data);
-    wrp_view out = INTS(0, 0, 0, 0);
-    wrp_object *mesh;
-    OK(wrp_mesh_create(stream,
-                       &WRP_SIZED(wrp_mesh_desc, .indices = INTS(0, 1, 2), .flags = WRP_MESH_WINDING,
-                                  .positions = wrp_view_retype(int_buffer((const void *)corners, 9), WRP_F32, 3)),
-                       &mesh, &err));
-    OK(LAUNCH(module, "ask_mesh", 1, wrp_arg_array(out), wrp_arg_handle(keep_object(mesh))));
-    EXPECT_INTS(out, 9, 3, 1, 1);
-    OK(LAUNCH(module, "as_in_c", 1, wrp_arg_array(out), wrp_arg_f32(2), wrp_arg_i32(3)));
-    EXPECT_INTS(out, 1414213562, 8, 0x7f7fffff, 316);
-    /* Fused, it would keep the product's last term, 2^-24. */
-    OK(LAUNCH(module, "multiply_add", 1, wrp_arg_array(out), wrp_arg_f32(1 + 0x1p-12F), wrp_arg_f32(1 + 0x1p-12F),
-              wrp_arg_f32(-1 - 0x1p-11F)));
-    cr_assert_eq(fetch(out, 0), 0);
-}
-
-TEST(cuda_source, c_means_the_same_on_both_devices) {
-    expect_what_c_gives();
-    use_cuda();
-    expect_what_c_gives();
-}
-
 /* The cache's one entry, without its seal. */
 static const char *cached_ptx(void) {
     EXITS(0, "", "head -c -16 $T/cache/*.ptx >$T/made.ptx && rm $T/cache/*.ptx");
@@ -115,6 +80,56 @@ TEST(cuda_source, each_architecture_gets_the_newest_ptx_that_it_runs) {
         EXITS(0, devices_and_targets[i][1], "grep -ah '^.target' $T/cache/*.ptx");
     }
     EXITS(0, "2\n", "ls $T/cache | wc -l");
+}
+
+TEST(cuda_source, a_driver_that_is_older_than_nvrtc_gets_a_cubin) {
+    use_nvrtc_itself();
+    device->driver_version = 12090; /* no such device opens, and the toolkit's NVRTC is not newer than the model */
+    wrp_arena arena = {.allocator = counting_allocator};
+    wrp_bytes made;
+    wrp_cuda_code code;
+    OK(wrp_compile(device, wrp_text_bytes(ADDING_SOURCE), &arena, &made, &err));
+    OK(wrp_cuda_code_read(&code, made, &counting_allocator, &err));
+    cr_assert(code.kind == WRP_CUDA_CUBIN && code.arch == 90);
+    cr_assert(wrp_cuda_code_has_kernel(&code, "add_cuda_kernel_backward"));
+    cr_assert_eq(wrp_cuda_code_variable_size(&code, "add_wrp_rank"), 1);
+    wrp_cuda_code_deinit(&code, &counting_allocator);
+    wrp_arena_deinit(&arena);
+}
+
+TEST(cuda_source, nvrtc_need_not_be_on_the_library_path) {
+    EXITS(0, "",
+          "folder=$(dirname $(realpath $(ls $WRP_MODEL/toolkit/lib*/libnvrtc.so.13 | head -n 1))) && "
+          "ln -s $folder/libnvrtc.so.13 $T && cp $folder/libnvrtc-builtins.so.13.? $T");
+    setenv("WRP_NVRTC", in_scratch("libnvrtc.so.13"), true);
+    wrp_device_options options = cuda_options();
+    options.nvrtc_library = NULL;
+    options.cache_dir = in_scratch("cache");
+    reopen_device(options);
+    load_source(ADDING_SOURCE);
+    EXITS(0, in_scratch("libnvrtc-builtins.so"), "cat /proc/%d/maps", getpid());
+}
+
+TEST(cuda_source, the_commands_take_a_capture_to_the_other_device) {
+    static const char case_json[] = "{\"rounds\": [{\"launches\": 1, \"expect\": {\"total\": \"total.bin\"}}]}";
+    save_adding(load_source(ADDING_SOURCE), "graph");
+    put_file(in_scratch("case.json"), wrp_text_bytes(case_json));
+    put_file(in_scratch("total.bin"), (wrp_bytes){&(int32_t){307}, sizeof(int32_t)});
+    EXITS(1, "--compile", "$WRP verify $T");
+    EXITS(0, "cpu-loaded", "$WRP verify $T --compile");
+    EXITS(0, "model-loaded", "$WRP verify $T --compile --device cuda --model");
+    EXITS(2, "cpu or cuda", "$WRP verify $T --device gpu");
+    EXITS(0, "",
+          "model=$(realpath $WRP_MODEL/libcuda-model.so) && ln -s $model $T/libcuda.so.1 && LD_LIBRARY_PATH=$T "
+          "WRP_NVRTC=$model $WRP run $T/graph --device cuda --compile --get total=$T/got && cmp $T/got $T/total.bin");
+    put_file(in_scratch("total.bin"), (wrp_bytes){&(int32_t){7}, sizeof(int32_t)});
+    EXITS(1, "repeat: wrp verify --compile --device cuda --model", "$WRP verify $T --compile --device cuda --model");
+
+    use_cuda();
+    save_adding(load_source(ADDING_SOURCE), "cuda");
+    EXITS(0, "cuda: linked kernels_", "$WRP link --compile $T/cuda");
+    EXITS(0, "", "WRP_CC=/nowhere $WRP run $T/cuda --compile --get total=$T/again && cmp $T/got $T/again");
+    cr_assert_eq(total_after_launch(load(in_scratch("cuda"))), 307);
 }
 
 TEST(cuda_source, what_cannot_be_compiled_is_named) {

@@ -1,5 +1,8 @@
 /* The cache of compiled source. The compiler is a script that counts its runs. */
+#include "conformance/unit/failing_io.h"
 #include "conformance/unit/source_graph.h"
+
+#include <errno.h>
 
 static void put_compiler(const char *flags) {
     EXITS(0, "",
@@ -79,4 +82,21 @@ TEST(source_cache, a_load_survives_each_allocation_failing) {
     }
     heap.fail_at = 0;
     cr_assert_gt(turn, 10);
+}
+
+TEST(source_cache, each_failed_call_on_a_file_is_reported_or_harmless) {
+    reopen_device((wrp_device_options){.cache_dir = in_scratch("cache")});
+    static const char source[] = "int variable;\n";
+    size_t reported = 0;
+    for (long at = 1; at == 1 || io.failed; at++) {
+        remove_folder(in_scratch("cache"));
+        io = (failing_io){.fail_at = at};
+        wrp_status status = try_text(source);
+        io.fail_at = 0;
+        if (status == WRP_OK) continue;
+        cr_assert(io.failed && (status == WRP_IO_FAILED || status == WRP_UNAVAILABLE), "call %ld: %s", at, err.message);
+        CONTAINS(err.message, strerror(EIO));
+        reported++;
+    }
+    cr_assert_gt(reported, 10);
 }

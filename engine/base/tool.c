@@ -69,7 +69,7 @@ static wrp_status spawn(const wrp_tool_job *job, const char *folder, int *exit_s
     if (!failure)
         failure = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_name, O_WRONLY | O_CREAT, 0600);
     if (!failure) failure = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    if (!failure) failure = posix_spawn(&child, program.text, &actions, NULL, argv, environ);
+    if (!failure) failure = posix_spawnp(&child, program.text, &actions, NULL, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     errno = failure;
     if (failure) return refuse_to_run(job, err);

@@ -1,4 +1,5 @@
-/* NVRTC makes PTX. It is opened at run time, and needs neither a driver nor, to build this file, a toolkit. */
+/* NVRTC makes PTX, or a cubin. It is opened at run time, and needs neither a driver nor, to build this file, a toolkit.
+ */
 #include "engine/base/embed.h"
 #include "engine/graph/compile.h"
 
@@ -9,11 +10,13 @@ WRP_EMBED(wrp_c_on_cuda, "engine/graph/embedded/c_on_cuda.cuh")
 enum {
     NVRTC_OUT_OF_MEMORY = 1,
     NVRTC_BAD_SOURCE = 6,
-    MOST_ARCHS = 256
+    MOST_ARCHS = 256,
+    OPEN_FLAGS = RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE /* it leaves exit handlers behind */
 };
 
 #define NVRTC_CALLS(X)                                                                          \
     X(const char *, GetErrorString, int result)                                                 \
+    X(int, Version, int *major, int *minor)                                                     \
     X(int, GetNumSupportedArchs, int *count)                                                    \
     X(int, GetSupportedArchs, int *archs)                                                       \
     X(int, CreateProgram, void **program, const char *text, const char *name, int header_count, \
@@ -22,6 +25,8 @@ enum {
     X(int, CompileProgram, void *program, int option_count, const char *const *options)         \
     X(int, GetProgramLogSize, void *program, size_t *size)                                      \
     X(int, GetProgramLog, void *program, char *log)                                             \
+    X(int, GetCUBINSize, void *program, size_t *size)                                           \
+    X(int, GetCUBIN, void *program, char *cubin)                                                \
     X(int, GetPTXSize, void *program, size_t *size)                                             \
     X(int, GetPTX, void *program, char *ptx)
 
@@ -29,6 +34,8 @@ typedef struct nvrtc {
 #define MEMBER(result, name, ...) result (*name)(__VA_ARGS__);
     NVRTC_CALLS(MEMBER)
 #undef MEMBER
+    int major, minor;
+    bool makes_cubin;
 } nvrtc;
 
 #define TRY_NVRTC(name, ...) WRP_TRY(check(calls, calls->name(__VA_ARGS__), #name, err))
@@ -70,6 +77,17 @@ static wrp_status choose_arch(const nvrtc *calls, uint32_t of_device, int *chose
     return WRP_FAIL(err, WRP_UNAVAILABLE, "this NVRTC does not compile for sm_%" PRIu32, of_device);
 }
 
+/* NVRTC looks for this on the library path only, and would miss it in its own folder. */
+static void open_builtins(const nvrtc *calls, const char *nvrtc_path) {
+    wrp_path path;
+    int folder_size = (int)(basename(nvrtc_path) - nvrtc_path);
+    if (wrp_path_format(&path, NULL, "%.*slibnvrtc-builtins.so.%d.%d", folder_size, nvrtc_path, calls->major,
+                        calls->minor) != WRP_OK)
+        return;
+    void *library = dlopen(path.text, OPEN_FLAGS);
+    if (library) dlclose(library);
+}
+
 static wrp_status explain(const nvrtc *calls, void *program, int result, wrp_arena *arena, wrp_error *err) {
     size_t size;
     TRY_NVRTC(GetProgramLogSize, program, &size);
@@ -90,11 +108,12 @@ static wrp_status compile(const wrp_compilation *job, void *program, wrp_arena *
     int result = calls->CompileProgram(program, option_count, job->options);
     if (result) return explain(calls, program, result, arena, err);
     size_t size;
-    TRY_NVRTC(GetPTXSize, program, &size);
-    char *ptx = wrp_arena_take(arena, size + 1, 1);
-    if (!ptx) return WRP_FAIL_NO_MEMORY(err, "a module's PTX");
-    TRY_NVRTC(GetPTX, program, ptx);
-    *code = wrp_text_bytes(ptx);
+    WRP_TRY(check(calls, (calls->makes_cubin ? calls->GetCUBINSize : calls->GetPTXSize)(program, &size), "GetPTXSize",
+                  err));
+    char *made = wrp_arena_take(arena, size + 1, 1);
+    if (!made) return WRP_FAIL_NO_MEMORY(err, "a module's code");
+    WRP_TRY(check(calls, (calls->makes_cubin ? calls->GetCUBIN : calls->GetPTX)(program, made), "GetPTX", err));
+    *code = (wrp_bytes){made, calls->makes_cubin ? size : strlen(made)};
     return WRP_OK;
 }
 
@@ -109,6 +128,7 @@ static wrp_status run(const wrp_compilation *job, wrp_arena *arena, wrp_bytes *c
     }
     size_t last = job->file_count - 1;
     void *program;
+    open_builtins(calls, job->compiler_path);
     TRY_NVRTC(CreateProgram, &program, texts[last], names[last], (int)last, texts, names);
     wrp_status status = compile(job, program, arena, code, err);
     calls->DestroyProgram(&program);
@@ -126,22 +146,26 @@ static wrp_status compile_with(void *library, const wrp_device *device, wrp_comp
     char for_arch[32];
     WRP_TRY(fill_table(&calls, library, device->nvrtc_library, &job->compiler_path, err));
     WRP_TRY(choose_arch(&calls, device->arch, &arch, err));
-    snprintf(for_arch, sizeof for_arch, "-arch=compute_%d", arch);
-    const char *options[] = {for_arch, "-fmad=false", "-std=c++20", "-default-device", "-no-source-include", NULL};
+    WRP_TRY(check(&calls, calls.Version(&calls.major, &calls.minor), "Version", err));
+    /* A driver refuses the PTX of a later release, and takes its cubins. */
+    calls.makes_cubin = calls.major * 1000 + calls.minor * 10 > device->driver_version;
+    snprintf(for_arch, sizeof for_arch, "-arch=%s_%d", calls.makes_cubin ? "sm" : "compute", arch);
+    /* For a cache of its own, it would open and start libcuda.so.1, whichever driver the device has. */
+    const char *options[] = {for_arch,    "-fmad=false", "-std=c++20", "-default-device", "-no-source-include",
+                             "-no-cache", NULL};
     for (size_t i = 0; i < WRP_COUNT_OF(standard_headers); i++)
         job->files[job->file_count++] = (wrp_named_bytes){standard_headers[i], {"", 0}};
     job->files[job->file_count++] = (wrp_named_bytes){"c_on_cuda.cuh", wrp_c_on_cuda()};
     job->options = options;
     job->compiler = &calls;
-    job->extension = ".ptx";
+    job->extension = calls.makes_cubin ? ".cubin" : ".ptx";
     job->run = run;
     return wrp_compilation_finish(device, job, arena, code, err);
 }
 
 wrp_status wrp_compile_with_nvrtc(const wrp_device *device, wrp_compilation *job, wrp_arena *arena, wrp_bytes *code,
                                   wrp_error *err) {
-    /* It leaves exit handlers behind. */
-    void *library = dlopen(device->nvrtc_library, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    void *library = dlopen(device->nvrtc_library, OPEN_FLAGS);
     if (!library)
         return WRP_FAIL(err, WRP_UNAVAILABLE, "there is no NVRTC to compile it (%s); install it, or set WRP_NVRTC",
                         dlerror());

@@ -18,20 +18,12 @@ static wrp_status rename_entry_points(wrp_program *program, const wrp_backend *b
     return WRP_OK;
 }
 
-/* One that has no shape would count as lean, and the kernels of wrp_kernel.h loop over the grid. */
-static void shape_for_cuda(wrp_program *program, wrp_launch_op *launch) {
-    if (launch->block_size) return;
-    launch->looping = true;
-    launch->block_size = program->kernels.items[launch->kernel].block_size = WRP_USUAL_BLOCK_SIZE;
-}
-
 wrp_status wrp_program_retarget(wrp_program *program, const wrp_device *device, wrp_error *err) {
     program->arch = device->arch;
     if (program->target == device->backend->target) return WRP_OK;
     program->target = device->backend->target;
     WRP_TRY(rename_entry_points(program, device->backend, err));
     WRP_EACH (op, program->ops) {
-        if (op->opcode == WRP_OP_LAUNCH && program->target == WRP_TARGET_CUDA) shape_for_cuda(program, op->fields);
         wrp_footprint footprint;
         wrp_status status = wrp_op_check(program, op, &footprint, err);
         if (status != WRP_OK) wrp_op_locate_error(program, op, err);
