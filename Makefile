@@ -8,16 +8,15 @@ GENERATED ?= 500
 # How far clang-tidy's analyser explores each function. Its own default is 225000, which takes three times as long.
 TIDY_NODES ?= 40000
 
-ifeq ($(CONFIG),release)
-OUT := build
-else
-OUT := build/$(CONFIG)
-endif
+out_of = build$(if $(filter release,$1),,/$1)
+OUT := $(call out_of,$(CONFIG))
 
 FLAGS_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_tsan := -fsanitize=thread -DUNIT_PLAIN
 FLAGS_gcc := -Werror
 FLAGS_clang := -Werror
+# Where the release build has made warnings errors, as .ci/run has it do, the lint need not repeat it.
+GCC_CONFIG := $(if $(filter -Werror,$(FLAGS_release)),release,gcc)
 JANSSON := -ljansson
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wswitch-enum -Wvla -Wmissing-prototypes -Wstrict-prototypes
@@ -62,7 +61,7 @@ SET_UP_CUDA := { ci/setup cuda || echo "make: going on with no CUDA toolkit, so 
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all conformance test gpu-bundle lint format help clean run-unit run-threads run-conformance everything tidy FORCE
-.PHONY: sanitized-programs threads-under-tsan lint-sources
+.PHONY: sanitized-programs threads-under-tsan lint-sources lint-with-clang
 .DELETE_ON_ERROR:
 
 all: $(OUT)/bin/wrp $(OUT)/bin/wrp-warp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/{wrp,wrp-warp} and build/lib/libwrp.{a,so}
@@ -84,11 +83,13 @@ test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
 	@ci/setup build test lint && $(SET_UP_CUDA)
-	@$(SUBMAKE) CONFIG=gcc CC=gcc CFLAGS=-O2 lint-sources everything
-	@$(SUBMAKE) CONFIG=clang CC=clang CFLAGS=-O0 everything tidy
+	@$(SUBMAKE) CONFIG=$(GCC_CONFIG) CC=gcc CFLAGS=-O2 lint-sources everything
+	@$(SUBMAKE) lint-with-clang
 	@echo "a seed means the same under both compilers"
-	@for cc in gcc clang; do rm -rf build/$$cc/seeds && build/$$cc/bin/wrp check --count 300 --write-c build/$$cc/seeds; done
-	@diff -rq build/gcc/seeds build/clang/seeds
+	@rm -rf build/seeds && mkdir build/seeds
+	@$(call out_of,$(GCC_CONFIG))/bin/wrp check --count 300 --write-c build/seeds/gcc
+	@build/clang/bin/wrp check --count 300 --write-c build/seeds/clang
+	@diff -rq build/seeds/gcc build/seeds/clang
 
 gpu-bundle: ## set up, and build build/gpu-bundle, which checks the CUDA backend on a machine with a GPU
 	@ci/setup build cuda
@@ -136,6 +137,10 @@ lint-sources:
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 
+# Once `device-code` is made, this writes only to build/clang, so it can run beside any other target.
+lint-with-clang:
+	+@$(SUBMAKE) CONFIG=clang CC=clang CFLAGS=-O0 everything tidy
+
 everything: $(OUT)/bin/wrp $(OUT)/lib/libwrp.so $(OUT)/bin/unit $(call objects,$(C_SOURCES))
 tidy: $(C_SOURCES:%.c=$(OUT)/obj/%.tidy)
 
@@ -158,6 +163,7 @@ $(IMPORTS): engine/cpu/runtime/imports.c Makefile
 
 # These embed files.
 $(call objects,engine/cpu/link.c): $(IMPORTS)
+$(call objects,$(wildcard engine/graph/compile*.c)): $(wildcard engine/include/wrp_kernel*.h engine/graph/embedded/*)
 $(call objects,oracle/case/toolchain.c): $(wildcard engine/include/*.h oracle/include/*.h)
 $(call objects,oracle/generate/kernels.c oracle/locate/probes.c): $(wildcard oracle/*/kernels/*)
 $(call objects,oracle/generate/cache.c): $(TOOLCHAIN)
