@@ -16,7 +16,8 @@ else
 CUDA_COMPILE = '$(CUDA_ROOT)/bin/nvcc' -I. -Iengine/include -fmad=false -DCCCL_DISABLE_NVTX -Werror all-warnings
 # Machine code for sm_90, and PTX for every other GPU.
 ARCHITECTURES := -gencode arch=compute_90,code=sm_90 -gencode arch=compute_75,code=compute_75
-DEVICE_SOURCES := $(wildcard engine/cuda/device/*) engine/include/wrp.h
+DEVICE_SOURCES := $(wildcard engine/cuda/device/* engine/include/*.h) \
+    $(addprefix engine/graph/,tree_steps.h winding_steps.h mesh_layout.h)
 
 all: $(OUT)/lib/libwrp-cub.so $(MODEL)/libcuda-model.so
 run-conformance: $(MODEL)/libcuda-model.so
