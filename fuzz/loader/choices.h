@@ -13,6 +13,9 @@ typedef enum step {
     STEP_SAVE,
     STEP_LINK,
     STEP_REOPEN,
+    STEP_RACES,
+    STEP_BINDINGS,
+    STEP_CHILD,
     STEPS
 } step;
 
@@ -27,6 +30,8 @@ typedef struct choices {
     /* Limits, if not 0. The last two count units of 16 bytes. */
     uint8_t loop_turns, nesting, operations, name_bytes, handles, region_units, module_units;
     uint8_t saves_unloaded; /* bit N: save number N is of the file, and not of a graph loaded from it */
+    uint8_t source_form;    /* of the modules that are source */
+    uint8_t order;          /* of the streams, in the launch that is compared with the first */
 } choices;
 
 _Static_assert(sizeof(choices) <= HEADER_SIZE - HEADER_RESERVED_AT, "the reserved bytes hold the choices");

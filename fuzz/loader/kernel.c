@@ -2,17 +2,21 @@
 
 #include "engine/cpu/exec.h"
 #include "engine/cpu/library.h"
+#include "engine/graph/compile.h"
 #include "engine/graph/graph.h"
+#include "engine/graph/object.h"
+#include "fuzz/loader/queries.h"
 #include "fuzz/support/target.h"
 #include "wrp_kernel.h"
 
 enum {
     ARRAY_POINTERS = 2,
-    FAR_FIELD_ACCURACY = 2
+    MOST_POINTERS_FOLLOWED = 3
 };
 
 static const wrp_exec *running;
-static volatile float keep;
+static bool is_writing; /* in the second of its two passes */
+static volatile uint64_t keep;
 
 /* One argument, as the file describes it and as the kernel was given it. */
 typedef struct given {
@@ -26,29 +30,61 @@ static uint8_t *pointer_at(given arg, uint32_t relocation) {
     return pointer;
 }
 
-/* ASan sees only what falls in a red zone, so the bounds are compared as well. */
-static void touch(given arg, uint32_t relocation, int64_t distance) {
-    wrp_ref target = arg.argument->patches[relocation].target;
-    uint64_t size = running->plan->program.regions.items[target.region].size;
-    FUZZ_REQUIRE(target.offset + (uint64_t)distance < size,
-                 "a kernel reaches %" PRId64 " bytes from offset %" PRIu64 " of a region of %" PRIu64, distance,
-                 target.offset, size);
-    /* Counting down ends loops, and spoils the indices that later operations read. */
-    pointer_at(arg, relocation)[distance]--;
+static void reach(wrp_ref place, bool writes, unsigned pointers_left);
+
+/* An operation may have overwritten it, and then it leads nowhere. */
+static void follow(wrp_ref stored, bool writes, unsigned pointers_left) {
+    const wrp_plan *plan = running->plan;
+    uint64_t word;
+    memcpy(&word, wrp_plan_address(plan, stored), sizeof word);
+    if (!wrp_holds_pointer(&plan->program, stored)) {
+        WRP_EACH (object, plan->objects)
+            if (!is_writing && word == wrp_object_handle(*object)) keep = query_object(*object);
+        return;
+    }
+    for (size_t i = 0; pointers_left && i < plan->placements.count; i++) {
+        uint64_t offset = word - (uintptr_t)plan->placements.items[i].address;
+        if (offset < plan->program.regions.items[i].size)
+            reach((wrp_ref){(int32_t)i, offset}, writes, pointers_left - 1);
+    }
 }
 
-static void use_mesh(wrp_handle handle) {
-    const wrp_mesh *mesh = WRP_OBJECT_AT(wrp_mesh, handle);
-    for (int32_t face = 0; face < mesh->triangle_count; face++) keep = wrp_mesh_triangle(handle, face).corners[2].v[2];
-    if (mesh->vertex_count) keep = wrp_mesh_velocity(handle, mesh->vertex_count - 1).v[2];
-    wrp_vec3 point = wrp_vec3_of(1, 2, 3);
-    keep = wrp_mesh_closest_point(handle, point, INFINITY).distance;
-    if (mesh->winding) keep = wrp_mesh_winding_number(handle, point, FAR_FIELD_ACCURACY);
+static void reach(wrp_ref place, bool writes, unsigned pointers_left) {
+    wrp_handle_places stored = wrp_handles_within(&running->plan->program, place, 1);
+    uint8_t *byte = wrp_plan_address(running->plan, place);
+    if (stored.count)
+        follow(*stored.items, writes, pointers_left);
+    else if (writes && is_writing)
+        --*byte; /* counting down ends loops, and spoils the indices that later operations read */
+    else
+        keep = *byte;
+}
+
+/* ASan sees only what falls in a red zone, so the bounds are compared as well. */
+static void touch(given arg, uint32_t relocation, int64_t distance, bool may_write) {
+    const wrp_patch *patch = &arg.argument->patches[relocation];
+    wrp_ref place = {patch->target.region, patch->target.offset + (uint64_t)distance};
+    uint64_t size = running->plan->program.regions.items[place.region].size;
+    FUZZ_REQUIRE(place.offset < size,
+                 "a kernel reaches %" PRId64 " bytes from offset %" PRIu64 " of a region of %" PRIu64, distance,
+                 patch->target.offset, size);
+    reach(place, may_write && !patch->read_only, MOST_POINTERS_FOLLOWED);
+}
+
+static void check_named_values(given arg) {
+    for (uint32_t i = 0; i < arg.argument->value_count; i++) {
+        wrp_value_use use = arg.argument->values[i];
+        const wrp_named_value *value = &running->plan->program.values.items[use.value];
+        FUZZ_REQUIRE((uint64_t)use.at + value->size <= arg.argument->size, "a named value runs into the next argument");
+        FUZZ_REQUIRE(memcmp(arg.value + use.at, value->bytes, value->size) == 0, "a kernel is not given the value '%s'",
+                     value->name);
+    }
 }
 
 static void read_argument(given arg) {
     const wrp_argument *argument = arg.argument;
-    if (argument->size) keep = (float)(arg.value[0] + arg.value[argument->size - 1]);
+    if (argument->size) keep = arg.value[0] ^ arg.value[argument->size - 1];
+    check_named_values(arg);
     for (uint32_t i = 0; i < argument->patch_count; i++) {
         const wrp_patch *patch = &argument->patches[i];
         FUZZ_REQUIRE(patch->at + UINT64_C(8) <= argument->size, "a relocation runs into the next argument");
@@ -60,7 +96,7 @@ static void read_argument(given arg) {
             wanted = (uintptr_t)wrp_plan_address(running->plan, patch->target);
         }
         FUZZ_REQUIRE(value == wanted, "relocation %" PRIu32 " holds another value than the file says", i);
-        if (patch->kind == WRP_PATCH_HANDLE) use_mesh(value);
+        if (patch->kind == WRP_PATCH_HANDLE) keep = query_object(running->plan->objects.items[patch->object]);
     }
 }
 
@@ -74,7 +110,7 @@ static bool is_struct(const wrp_argument *argument, uint32_t first, uint32_t cou
     return at + size <= (is_last ? argument->size : argument->patches[first + count].at);
 }
 
-/* The first bytes of its lowest and highest elements. A file does not say how long an element is. */
+/* The first bytes of its lowest and highest elements. A file need not say how long an element is. */
 static void touch_array(given arg, uint32_t relocation, const wrp_array *array) {
     if (arg.argument->patches[relocation].kind != WRP_PATCH_ADDRESS) return;
     int64_t ends[2] = {0, 0};
@@ -83,8 +119,8 @@ static void touch_array(given arg, uint32_t relocation, const wrp_array *array) 
         int64_t reach = (int64_t)WRP_MAX(array->shape[axis] - 1, 0) * array->strides[axis];
         ends[reach > 0] = (int64_t)((uint64_t)ends[reach > 0] + (uint64_t)reach);
     }
-    touch(arg, relocation, ends[0]);
-    if (ends[1] != ends[0]) touch(arg, relocation, ends[1]);
+    touch(arg, relocation, ends[0], true);
+    if (ends[1] != ends[0]) touch(arg, relocation, ends[1], true);
 }
 
 static void touch_index_lists(given arg, uint32_t first, uint64_t at) {
@@ -97,17 +133,17 @@ static void touch_index_lists(given arg, uint32_t first, uint64_t at) {
     memcpy(&indexed, arg.value + at, sizeof indexed);
     for (uint32_t axis = 0; axis < WRP_MAX_RANK; axis++)
         if (lists[axis].kind == WRP_PATCH_ADDRESS && indexed.shape[axis])
-            touch(arg, first + axis, (int64_t)sizeof(int32_t) * indexed.shape[axis] - 1);
+            touch(arg, first + axis, (int64_t)sizeof(int32_t) * indexed.shape[axis] - 1, false);
 }
 
-static void write_through_argument(given arg) {
+static void reach_through_argument(given arg) {
     const wrp_argument *argument = arg.argument;
     for (uint32_t i = 0; i < argument->patch_count;) {
         const wrp_patch *patch = &argument->patches[i];
         if (!is_struct(argument, i, ARRAY_POINTERS, patch->at, sizeof(wrp_array))) {
             if (patch->kind == WRP_PATCH_ADDRESS &&
                 patch->target.offset != running->plan->program.regions.items[patch->target.region].size)
-                touch(arg, i, 0);
+                touch(arg, i, 0, true);
             i++;
             continue;
         }
@@ -152,7 +188,10 @@ static void run_kernel(const void *bounds) {
     check_bounds(launch, bounds);
     /* All reads first: a kernel that spoils a mesh's indices and then follows them has only itself to blame. */
     each_argument(launch, read_argument);
-    each_argument(launch, write_through_argument);
+    is_writing = false;
+    each_argument(launch, reach_through_argument);
+    is_writing = true;
+    each_argument(launch, reach_through_argument);
 }
 
 wrp_status launch_with_stand_in_kernel(wrp_graph *graph, wrp_error *err) {
@@ -163,9 +202,18 @@ wrp_status launch_with_stand_in_kernel(wrp_graph *graph, wrp_error *err) {
 FUZZ_WRAP(wrp_cpu_load_module);
 wrp_status wrapped_wrp_cpu_load_module(wrp_module *module, wrp_error *err) {
     static wrp_cpu_module nothing_loaded;
-    (void)err;
     module->loaded = &nothing_loaded;
-    return WRP_OK;
+    /* A capture that takes the module in goes by what this finds. */
+    wrp_status status = wrp_elf_read(&module->elf, module->code, &module->arena.allocator, err);
+    module->elf.has_state = false; /* or it would open a copy */
+    return status;
+}
+
+FUZZ_WRAP(wrp_compile);
+wrp_status wrapped_wrp_compile(const wrp_device *device, wrp_bytes source, wrp_arena *arena, wrp_bytes *code,
+                               wrp_error *err) {
+    (void)device, (void)source, (void)arena, (void)code, (void)err;
+    FUZZ_FAIL("an input's source was to be compiled, which nobody asked for");
 }
 
 FUZZ_WRAP(wrp_cpu_unload_module);

@@ -4,7 +4,7 @@
 
 #include "wrp.h"
 
-/* Launches a loaded CPU graph. Each of its kernels reads and writes all that validation vouches for, and no more. */
+/* Launches a CPU graph. Its kernels reach all that validation vouches for, and write what the race search allows. */
 wrp_status launch_with_stand_in_kernel(wrp_graph *graph, wrp_error *err);
 
 #endif

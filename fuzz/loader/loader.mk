@@ -2,7 +2,7 @@
 
 LOADER_SOURCES := $(wildcard fuzz/loader/*.c)
 LOADER_LDFLAGS := $(call wrap,wrp_arena_take wrp_arena_copy wrp_source_read fopen fwrite mkdir rename fsync \
-    wrp_cpu_load_module wrp_cpu_unload_module wrp_cpu_find_entry)
+    wrp_cpu_load_module wrp_cpu_unload_module wrp_cpu_find_entry wrp_compile)
 MUTATOR_SOURCES := $(filter-out fuzz/mutator/for_%,$(wildcard fuzz/mutator/*.c)) oracle/support/pool.c
 # Format 15 comes first, since each operation's seeds come from the first format that has it.
 LOADER_CAPTURES := $(sort $(wildcard corpus/*/format-15/*/*.wrp))

@@ -1,5 +1,6 @@
 #include "fuzz/loader/modules.h"
 
+#include "engine/base/checked.h"
 #include "engine/format/linked.h"
 #include "fuzz/loader/choices.h"
 #include "fuzz/loader/images.h"
@@ -121,6 +122,45 @@ static wrp_named_bytes make_linked_copy(wrp_bytes code, linked_copy kind) {
     return (wrp_named_bytes){name.text, library};
 }
 
+static const char clean_source[] = "/* No kernel\n\n * is here. */\n";
+
+/* The first few are the clean text, once cleaned. */
+static wrp_bytes make_source(uint8_t form, wrp_bytes compiled) {
+#define FORM(text) \
+    { text, sizeof(text) - 1 }
+    const wrp_bytes forms[] = {FORM(clean_source),
+                               FORM("\xef\xbb\xbf\xef\xbb\xbf/* No kernel\r\n\r\n * is here. */\r\n"),
+                               FORM("/* No kernel\r\r * is here. */"),
+                               FORM("\xef\xbb\xbf"),
+                               FORM("/\0*\0"),
+                               FORM(".version 9.0 .target sm_90\n"),
+                               FORM(";"),
+                               compiled};
+#undef FORM
+    return forms[form % WRP_COUNT_OF(forms)];
+}
+
+/* From a WRPX file's metadata, just after its kernels. */
+static uint32_t take_source_modules(cursor *from, const metadata_front *front) {
+    uint32_t sources = 0;
+    for (uint64_t i = 0; i < front->counts[2] && !from->spent; i++) take_text(from), take(from, sizeof(uint32_t));
+    take(from, front->counts[3] * MESH_ENTRY_SIZE + front->counts[4] * UNCOUNTED_SLOT_SIZE);
+    take(from, take_number(from, 4) * sizeof(uint32_t));
+    for (uint64_t left = take_number(from, 4); left && from->size; left--) {
+        uint64_t module = take_number(from, 4);
+        if (module < MOST_MODULES) sources |= 1U << module;
+    }
+    return sources;
+}
+
+static bool is_source(uint32_t sources, size_t index) {
+    return index < MOST_MODULES && sources >> index & 1;
+}
+
+wrp_bytes checked_bytes(const stand_ins *modules, size_t index) {
+    return is_source(modules->sources, index) ? (wrp_bytes){clean_source, strlen(clean_source)} : modules->code;
+}
+
 static const char *file_name_of(cursor text) {
     return symbols.names + add_name(text, "");
 }
@@ -143,14 +183,18 @@ stand_ins stand_ins_for(cursor input) {
     list_symbols(&metadata, front.counts[1], chosen.signature_words, flaw == HAS_NAMESAKES ? namesake : NULL);
     /* Before the file names join the symbols': saving changes those, and the module's digest must not follow them. */
     wrp_bytes code = make_module(modules[0].texts[MODULE_FILE], flaw);
+    stand_ins made = {files, .code = code,
+                      .sources = has_additions(input) ? take_source_modules(&metadata, &front) : 0};
     for (size_t i = 0; i < module_count; i++)
-        files[count++] = (wrp_named_bytes){flaw == NAMELESS ? NULL : file_name_of(modules[i].texts[MODULE_FILE]), code};
-    /* Nothing reads a source, so any text that differs between them will do. */
+        files[count++] = (wrp_named_bytes){flaw == NAMELESS ? NULL : file_name_of(modules[i].texts[MODULE_FILE]),
+                                           is_source(made.sources, i) ? make_source(chosen.source_form, code) : code};
+    /* Nothing reads a recipe's source, so any text that differs between them will do. */
     for (size_t i = 0; i < module_count && flaw != LACKS_ITS_SOURCE; i++) {
         cursor name = modules[i].texts[MODULE_SOURCE], text = modules[i].texts[MODULE_SOURCE_SHA];
         if (name.size) files[count++] = (wrp_named_bytes){file_name_of(name), {text.data, text.size}};
     }
-    if (linked != NOT_LINKED) files[count++] = make_linked_copy(code, linked);
-    if (flaw == SWAPPED) code.size--;
-    return (stand_ins){files, flaw == ABSENT ? 0 : count, code};
+    if (linked != NOT_LINKED) files[count++] = make_linked_copy(checked_bytes(&made, 0), linked);
+    if (flaw == SWAPPED) made.code.size--;
+    made.count = flaw == ABSENT ? 0 : count;
+    return made;
 }

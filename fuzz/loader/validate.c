@@ -1,6 +1,7 @@
 #include "fuzz/loader/validate.h"
 
 #include "engine/format/file.h"
+#include "fuzz/loader/races.h"
 
 #include <stdlib.h>
 
@@ -71,6 +72,7 @@ static void misuse(run *current, wrp_file *file) {
     uint8_t byte;
     FUZZ_REQUIRE(open_wrongly(current, &other) == WRP_INVALID_ARGUMENT && !other, "a wrong description is taken");
     FUZZ_REQUIRE(wrp_file_read(NULL, 1, 0, &byte, 1, err) == WRP_INVALID_ARGUMENT, "no file is read");
+    FUZZ_REQUIRE(wrp_file_check_races(NULL, err) == WRP_INVALID_ARGUMENT, "no file is searched");
     wrp_status unreported = wrp_file_open(&current->desc, &other, NULL);
     FUZZ_REQUIRE(current->met_fault || (unreported == WRP_OK) == !!file,
                  "the verdict changes with no error to fill in");
@@ -95,6 +97,7 @@ static void inspect(run *current, const wrp_file *file) {
         FUZZ_REQUIRE(!wrp_file_module_code(file, i).size == (i == module_count), "module %zu has the wrong code", i);
     describe(file);
     read_regions(current, file);
+    races_in_file(current, file);
 }
 
 void validate_input(const uint8_t *data, size_t size) {

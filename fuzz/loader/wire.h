@@ -98,8 +98,20 @@ static inline uint64_t layout_of(cursor file) {
     return number_at(file.data, HEADER_VERSION_AT, 4);
 }
 
+/* From this version of WRPX on, more lists follow Warp's in the metadata. */
+enum {
+    FIRST_WITH_ADDITIONS = 2
+};
+
+static inline bool has_additions(cursor file) {
+    return file.size >= HEADER_SIZE && memcmp(file.data, "WRPX", 4) == 0 &&
+           number_at(file.data, HEADER_VERSION_AT, 4) >= FIRST_WITH_ADDITIONS;
+}
+
 enum {
     METADATA_LISTS = 5,
+    MESH_ENTRY_SIZE = 32,
+    UNCOUNTED_SLOT_SIZE = 20,
     RECIPE_OPTIONS_SIZE = 18
 };
 

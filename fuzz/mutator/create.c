@@ -1,18 +1,14 @@
 #include "fuzz/mutator/create.h"
 
 #include "engine/base/checked.h"
-#include "engine/base/sha256.h"
 #include "engine/ops/ops.h"
+#include "fuzz/mutator/formats.h"
+#include "fuzz/mutator/objects.h"
+#include "fuzz/mutator/records.h"
 #include "fuzz/mutator/values.h"
 #include "wrp_kernel.h"
 
 #include <stdio.h>
-
-enum {
-    CUDA_ARCH = 90,
-    /* Warp's handles are addresses, and ours count from 1. */
-    LIKELY_ADDRESS = 1 << 30
-};
 
 blob any_name(void) {
     static const char *const names[] = {"",         "a",
@@ -28,17 +24,13 @@ blob any_name(void) {
     return blob_of_text(ONE_OF(names));
 }
 
-static blob numbered_name(const char *front, size_t number, const char *back) {
+blob numbered_name(const char *front, size_t number, const char *back) {
     char name[64];
     snprintf(name, sizeof name, "%s%zu%s", front, number, back);
     return blob_of_text(name);
 }
 
-static blob copy_of(blob original) {
-    return blob_of(original.data, original.size);
-}
-
-static part *plausible_part(const part *file, part_kind kind, uint32_t opcode) {
+part *plausible_part(const part *file, part_kind kind, uint32_t opcode) {
     part *item = part_create(kind, opcode);
     fields all = fields_of(item);
     for (size_t i = 0; i < all.count; i++)
@@ -46,7 +38,7 @@ static part *plausible_part(const part *file, part_kind kind, uint32_t opcode) {
     return item;
 }
 
-static part *existing_or_new(part *file, part_kind kind) {
+part *existing_or_new(part *file, part_kind kind) {
     part *item = any_of(file->lists[kind]);
     return item ? item : parts_append(&file->lists[kind], create_part(file, kind));
 }
@@ -60,32 +52,21 @@ static part *create_region(const part *file, size_t size) {
     return region;
 }
 
-/* Of 32-bit numbers below `limit`, as integers or as floats. */
-static uint64_t add_array(part *file, size_t count, size_t limit, bool floats) {
-    part *region = parts_append(&file->lists[REGION], create_region(file, 4 * count));
+void put_numbers(uint8_t *bytes, size_t count, size_t limit, bool floats) {
     for (size_t i = 0; i < count; i++) {
         union {
             uint32_t bits;
             float value;
         } number = {(uint32_t)below(limit)};
         if (floats) number.value = (float)number.bits;
-        set_number(region->blobs[CONTENTS].data, 4 * i, 4, number.bits);
+        set_number(bytes, 4 * i, 4, number.bits);
     }
+}
+
+uint64_t add_array(part *file, size_t count, size_t limit, bool floats) {
+    part *region = parts_append(&file->lists[REGION], create_region(file, 4 * count));
+    put_numbers(region->blobs[CONTENTS].data, count, limit, floats);
     return part_number(region, 0, 4);
-}
-
-static part *create_mesh(part *file) {
-    part *mesh = plausible_part(file, MESH, 0);
-    size_t vertex_count = part_number(mesh, 0, 4), triangle_count = part_number(mesh, MESH_TRIANGLES_AT, 4);
-    part_set(mesh, MESH_ARRAYS_AT, 4, add_array(file, 3 * vertex_count, 4, true));
-    part_set(mesh, MESH_ARRAYS_AT + 4, 4, add_array(file, 3 * triangle_count, vertex_count, false));
-    part_set(mesh, MESH_ARRAYS_AT + 8, 4, one_in(2) ? 0 : part_number(mesh, MESH_ARRAYS_AT, 4));
-    part_set(mesh, MESH_HANDLE_AT, 8, (one_in(2) ? LIKELY_ADDRESS : 1) + file->lists[MESH].count);
-    return mesh;
-}
-
-static uint64_t any_handle(part *file) {
-    return part_number(existing_or_new(file, MESH), MESH_HANDLE_AT, 8);
 }
 
 static part *create_slot(part *file) {
@@ -95,9 +76,68 @@ static part *create_slot(part *file) {
     part *slot = part_create(SLOT, 0);
     part_set(slot, 0, 4, part_number(region, 0, 4));
     size_t step = below(3);
-    part_set(slot, 12, 8, step * sizeof handle);
+    part_set(slot, SLOT_STEP_AT, 8, step * sizeof handle);
     part_set(slot, SLOT_COUNT_AT, 8, step ? 1 + below(2 / step + 1) : 1);
     return slot;
+}
+
+/* Pointers, or arrays of one element, that lead into other regions or their own. */
+static part *create_pointer_slot(part *file) {
+    bool holds_arrays = one_in(2);
+    size_t count = 1 + below(3), step = holds_arrays ? sizeof(wrp_array) : sizeof(uint64_t) << below(2);
+    existing_or_new(file, REGION);
+    part *region = parts_append(&file->lists[REGION], create_region(file, count * step));
+    for (uint8_t *at = region->blobs[CONTENTS].data, *end = at + count * step; at < end; at += step) {
+        if (holds_arrays) memcpy(at, &(wrp_array){.shape = {1}, .strides = {4}, .rank = 1}, sizeof(wrp_array));
+        set_number(at, 0, 8, one_in(4) ? 0 : pointer_to(file, any_of(file->lists[REGION])));
+    }
+    part *slot = part_create(POINTER_SLOT, 0);
+    part_set(slot, 0, 4, part_number(region, 0, 4));
+    part_set(slot, POINTER_KIND_AT, 4, WRP_STORED_POINTER);
+    part_set(slot, POINTER_STEP_AT, 8, step);
+    part_set(slot, POINTER_COUNT_AT, 8, count);
+    if (!holds_arrays) return slot;
+    part_set(parts_append(&file->lists[POINTER_SLOT], part_copy(slot)), POINTER_FIRST_AT, 8, offsetof(wrp_array, grad));
+    part_set(slot, POINTER_KIND_AT, 4, WRP_STORED_ARRAY);
+    return slot;
+}
+
+/* Its strides may be 0 or negative. It gets a region of its own unless one of the file's is large enough. */
+static part *create_view_binding(part *file) {
+    static const struct {
+        wrp_type type;
+        int64_t size;
+    } scalars[] = {{WRP_U8, 1}, {WRP_I32, 4}, {WRP_U64, 8}};
+    size_t scalar = below(WRP_COUNT_OF(scalars)), rank = 1 + below(1 + below(WRP_MAX_RANK));
+    int64_t reaches[2] = {0, scalars[scalar].size};
+    part *view = part_create(VIEW_BINDING, 0);
+    view->blobs[BINDING_NAME] = numbered_name("w", file->lists[VIEW_BINDING].count, "");
+    part_set(view, VIEW_TYPE_AT, 1, scalars[scalar].type);
+    part_set(view, VIEW_TYPE_AT + 1, 1, rank);
+    part_set(view, VIEW_TYPE_AT + 4, 4, 1);
+    for (size_t axis = 0; axis < rank; axis++) {
+        int64_t last = (int64_t)below(3), stride = scalars[scalar].size * ((int64_t)below(6) - 2);
+        part_set(view, VIEW_SHAPE_AT + 8 * axis, 8, (uint64_t)last + 1);
+        part_set(view, VIEW_STRIDES_AT + 8 * axis, 8, (uint64_t)stride);
+        reaches[stride > 0] += last * stride;
+    }
+    const part *region = any_of(file->lists[REGION]);
+    size_t size = (size_t)(reaches[1] - reaches[0]);
+    bool fits = region && region_size(region) >= size;
+    part_set(view, 0, 4, fits ? part_number(region, 0, 4) : add_array(file, (size + 3) / 4, UINT16_MAX, false));
+    part_set(view, VIEW_OFFSET_AT, 8, (uint64_t)-reaches[0]);
+    return view;
+}
+
+static part *create_value(const part *file) {
+    static const size_t sizes[] = {1, 4, 4, 8, 12};
+    size_t size = ONE_OF(sizes);
+    part *value = part_create(NAMED_VALUE, 0);
+    value->blobs[BINDING_NAME] = numbered_name("v", file->lists[NAMED_VALUE].count, "");
+    blob_resize(&value->blobs[VALUE_BYTES], size);
+    value->blobs[VALUE_BYTES].data[0] = (uint8_t)below(UINT8_MAX);
+    part_set(value, 0, 1, size == 4 ? WRP_I32 : size == 8 ? WRP_F64 : WRP_U8);
+    return value;
 }
 
 static part *create_binding(part *file) {
@@ -112,20 +152,6 @@ static part *create_binding(part *file) {
     return binding;
 }
 
-static blob module_file_name(const part *file, size_t number) {
-    if (!part_number(file, HEADER_DEVICE_AT, 1)) return numbered_name("m", number, one_in(2) ? ".ptx" : ".cubin");
-    return numbered_name("m", number, is_extended(file) && one_in(2) ? ".so" : ".o");
-}
-
-/* Half get a source, and room for the digest that sealing fills in. */
-static void name_files(const part *file, part *module, size_t number) {
-    module->blobs[MODULE_FILE] = module_file_name(file, number);
-    if (layout_of_tree(file) < FIRST_WITH_RECIPES || one_in(2)) return;
-    module->blobs[MODULE_CODE_SHA] = blob_of_text(wrp_sha256_hex((wrp_bytes){0}).digits);
-    module->blobs[MODULE_SOURCE] = numbered_name("m", number, ".cu");
-    module->blobs[MODULE_SOURCE_SHA] = numbered_name("s", number, "");
-}
-
 static part *create_module(const part *file) {
     part *module = part_create(MODULE, 0);
     module->blobs[MODULE_ID] = numbered_name("", file->lists[MODULE].count, "");
@@ -138,103 +164,17 @@ static part *create_kernel(part *file) {
     part *kernel = part_create(KERNEL, 0);
     size_t number = file->lists[KERNEL].count;
     kernel->blobs[KERNEL_KEY] = numbered_name("k", number, "");
-    kernel->blobs[KERNEL_MODULE] = copy_of(existing_or_new(file, MODULE)->blobs[MODULE_ID]);
-    kernel->blobs[KERNEL_FORWARD] = numbered_name("k", number, "_cpu_forward");
-    kernel->blobs[KERNEL_BACKWARD] = numbered_name("k", number, "_back");
+    kernel->blobs[KERNEL_MODULE] = blob_copy(existing_or_new(file, MODULE)->blobs[MODULE_ID]);
+    name_symbols(file, kernel);
     return kernel;
 }
 
-static part *create_relocation(part *file, size_t at, wrp_patch_kind kind) {
-    part *relocation = part_create(RELOCATION, 0);
-    uint64_t region = kind == WRP_PATCH_ADDRESS ? part_number(existing_or_new(file, REGION), 0, 4) : UINT32_MAX;
-    part_set(relocation, 0, 4, at);
-    part_set(relocation, RELOCATION_REGION_AT, 4, region);
-    part_set(relocation, RELOCATION_OPERAND_AT, 8, kind == WRP_PATCH_HANDLE ? any_handle(file) : 0);
-    part_set(relocation, RELOCATION_KIND_AT, 1, kind);
-    return relocation;
-}
-
-static void add_pointer(part *file, part *argument, size_t at) {
-    parts_append(&argument->lists[0],
-                 create_relocation(file, at, at && one_in(2) ? WRP_PATCH_NULL : WRP_PATCH_ADDRESS));
-}
-
-/* A number, a handle, an array or an indexed array. */
-static part *create_argument(part *file) {
-    static const size_t sizes[] = {4, sizeof(wrp_handle), sizeof(wrp_array), sizeof(wrp_indexed_array)};
-    static const wrp_indexed_array one_element = {.array = {.shape = {1}, .strides = {4}, .rank = 1}, .shape = {1}};
-    size_t size = ONE_OF(sizes);
-    part *argument = part_create(ARGUMENT, 0);
-    part_set(argument, ARGUMENT_ALIGNMENT_AT, 4, WRP_MIN(size, sizeof(void *)));
-    argument->blobs[CONTENTS] = blob_of(&one_element, size);
-    if (size == sizeof(wrp_handle)) parts_append(&argument->lists[0], create_relocation(file, 0, WRP_PATCH_HANDLE));
-    for (size_t i = 0; size >= sizeof(wrp_array) && i < 2; i++) add_pointer(file, argument, i * sizeof(void *));
-    for (size_t i = 0; size == sizeof(wrp_indexed_array) && i < WRP_MAX_RANK; i++)
-        add_pointer(file, argument, sizeof(wrp_array) + i * sizeof(void *));
-    return argument;
-}
-
-static void name_any_kernel(part *file, part *launch) {
-    const part *kernel = existing_or_new(file, KERNEL);
-    launch->blobs[LAUNCH_KEY] = copy_of(kernel->blobs[KERNEL_KEY]);
-    launch->blobs[LAUNCH_MODULE] = copy_of(kernel->blobs[KERNEL_MODULE]);
-}
-
-static void set_axis_field(part *record, const char *stem, size_t axis, uint64_t value) {
-    char name[32];
-    snprintf(name, sizeof name, "%s[%zu]", stem, axis);
-    set_record_field(record, name, value);
-}
-
-/* So many fields of these two must agree that chance would never make a valid record. */
-static void shape_array_fill(part *file, part *record) {
-    size_t rank = 1 + below(WRP_MAX_RANK);
-    set_record_field(record, "dst", add_array(file, 26, 2, false));
-    set_record_field(record, "rank", rank);
-    set_record_field(record, "flags", 0);
-    for (size_t axis = 0; axis < WRP_MAX_RANK; axis++) {
-        bool is_used = axis < rank, has_list = is_used && one_in(2);
-        size_t extent = is_used ? 1 + below(3) : 0, count = has_list ? 1 + below(4) : extent;
-        set_axis_field(record, "shape", axis, extent);
-        set_axis_field(record, "strides", axis, is_used ? below(13) : 0);
-        set_axis_field(record, "counts", axis, count);
-        set_axis_field(record, "indices", axis, has_list ? add_array(file, count, extent, false) : UINT32_MAX);
-    }
-}
-
-static void shape_bsr_compress(part *file, part *record) {
-    static const char *const flags[] = {"drops_zeros", "packs", "moves_blocks"};
-    size_t sum_type = below(2);
-    for (size_t i = 0; i < WRP_COUNT_OF(flags); i++) set_record_field(record, flags[i], below(2));
-    set_record_field(record, "sum_type", sum_type);
-    set_record_field(record, "scalar_size", sum_type == WRP_SUM_OF_F32 ? sizeof(float) : sizeof(double));
-    set_record_field(record, "block_scalars", 1 + below(3));
-    set_record_field(record, "row_count", 1);
-    set_record_field(record, "capacity", 6);
-    uint64_t starts = add_array(file, 2, 2, false);
-    set_number(find_region(file, starts)->blobs[CONTENTS].data, 4, 4, 6);
-    set_record_field(record, "row_starts", starts);
-    set_record_field(record, "row_lengths", add_array(file, 1, 6, false));
-    set_record_field(record, "cols", add_array(file, 6, 4, false));
-    set_record_field(record, "blocks", add_array(file, 36, 2, true));
-}
-
-part *create_record(part *file, uint32_t opcode) {
-    existing_or_new(file, REGION);
-    part *record = plausible_part(file, RECORD, opcode);
-    if (opcode == WRP_OP_LAUNCH) {
-        name_any_kernel(file, record);
-        part_set(record, LAUNCH_RANK_AT, 4, 1 + below(WRP_MAX_RANK));
-        part_set(record, LAUNCH_FORWARD_AT, 1, !one_in(4));
-        part *argument = parts_append(&record->lists[0], create_argument(file));
-        if (!part_number(record, LAUNCH_FORWARD_AT, 1)) parts_append(&record->lists[0], part_copy(argument));
-    }
-    if (opcode == WRP_OP_ARRAY_FILL) shape_array_fill(file, record);
-    if (opcode == WRP_OP_BSR_COMPRESS) shape_bsr_compress(file, record);
-    /* Format 15 has neither. */
-    if (opcode == WRP_OP_ARRAY_FILL || opcode == WRP_OP_BSR_COMPRESS) memcpy(file->fixed.data, "WRPX\1\0\0", 8);
-    settle_record(record);
-    return record;
+static part *create_source_module(part *file) {
+    existing_or_new(file, MODULE);
+    part *entry = part_create(SOURCE_MODULE, 0);
+    part_set(entry, 0, 4, below(file->lists[MODULE].count));
+    name_all_symbols(file);
+    return entry;
 }
 
 part *create_part(part *file, part_kind kind) {
@@ -242,62 +182,25 @@ part *create_part(part *file, part_kind kind) {
     static const uint32_t opcodes[] = {WRP_ALL_OPS(OPCODE)};
 #undef OPCODE
     static const size_t region_sizes[] = {0, 1, 4, 8, 16, 24, 48, 64};
+    if (kind >= HOST_REGION && kind <= POINTER_SLOT) move_to_newest_format(file);
     switch (kind) {
     case MODULE: return create_module(file);
     case KERNEL: return create_kernel(file);
     case BINDING: return create_binding(file);
     case MESH: return create_mesh(file);
     case SLOT: return one_in(2) ? create_slot(file) : plausible_part(file, SLOT, 0);
+    case HOST_REGION: existing_or_new(file, REGION); break;
+    case SOURCE_MODULE: return create_source_module(file);
+    case VIEW_BINDING: return create_view_binding(file);
+    case NAMED_VALUE: return create_value(file);
+    case OBJECT: return create_object(file, (wrp_object_type)below(WRP_OBJECT_TYPES));
+    case POINTER_SLOT: return create_pointer_slot(file);
     case REGION: return create_region(file, ONE_OF(region_sizes));
-    case RECORD: return create_record(file, one_in(64) ? (uint32_t)below(64) : ONE_OF(opcodes));
+    case RECORD: return create_record(file, one_in(64) ? (uint32_t)below(160) : ONE_OF(opcodes));
     case ARGUMENT: return create_argument(file);
-    case RELOCATION: return create_relocation(file, 8 * below(16), (wrp_patch_kind)(WRP_PATCH_ADDRESS + below(3)));
+    case RELOCATION: return create_any_relocation(file);
     case PRIVATE_SECTION:
     case WHOLE_FILE: break;
     }
     return plausible_part(file, kind, 0);
-}
-
-part *import_part(part *file, const part *donor, const part *item) {
-    part *copy = part_copy(item);
-    parts inside = parts_within(copy), originals = {0}, copies = {0};
-    for (size_t i = 0; i < inside.count; i++) {
-        part *each = inside.items[i];
-        if (opcode_of(each) == WRP_OP_LAUNCH) name_any_kernel(file, each);
-        fields all = fields_of(each);
-        for (const field *which = all.items; which < all.items + all.count; which++) {
-            part *region = which->role == REGION_ID ? find_region(donor, part_number(each, which->at, 4)) : NULL;
-            if (!region) continue;
-            size_t index = 0;
-            while (index < originals.count && originals.items[index] != region) index++;
-            if (index == originals.count) {
-                parts_append(&originals, region);
-                part *added = parts_append(&copies, part_copy(region));
-                part_set(added, 0, 4, unused_region_id(file));
-                parts_append(&file->lists[REGION], added);
-            }
-            part_set(each, which->at, 4, part_number(copies.items[index], 0, 4));
-        }
-    }
-    return copy;
-}
-
-static void rename_modules(part *file) {
-    for (size_t i = 0; i < file->lists[MODULE].count; i++) name_files(file, file->lists[MODULE].items[i], i);
-}
-
-void switch_device(part *file) {
-    bool was_cpu = part_number(file, HEADER_DEVICE_AT, 1);
-    part_set(file, HEADER_DEVICE_AT, 1, !was_cpu);
-    part_set(file, HEADER_ARCH_AT, 4, was_cpu ? CUDA_ARCH : 0);
-    rename_modules(file);
-}
-
-void move_to_format(part *file, size_t index) {
-    static const uint8_t versions[] = {3, 10, 13, 14, 15, 16, 18, 20, 1};
-    uint8_t version = versions[index % WRP_COUNT_OF(versions)];
-    memcpy(file->fixed.data, version == 1 ? "WRPX" : "WRP1", HEADER_VERSION_AT);
-    part_set(file, HEADER_VERSION_AT, 4, version);
-    if (!file->blobs[FILE_PRODUCER].size) file->blobs[FILE_PRODUCER] = blob_of_text("1.2.3");
-    rename_modules(file);
 }

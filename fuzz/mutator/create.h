@@ -1,4 +1,4 @@
-/* New parts that are likely to be valid in a file. What they need of it, such as a kernel or regions, is added. */
+/* New parts that are likely to be valid in a file. What they need of it is added: a kernel, regions, a later format. */
 #ifndef FUZZ_MUTATOR_CREATE_H
 #define FUZZ_MUTATOR_CREATE_H
 
@@ -6,14 +6,16 @@
 
 /* The caller puts it in a list. */
 part *create_part(part *file, part_kind kind);
-part *create_record(part *file, uint32_t opcode);
-/* A copy of a part of another file, with copies of the regions that it refers to. */
-part *import_part(part *file, const part *donor, const part *item);
+/* The same, with no care that its fields agree. */
+part *plausible_part(const part *file, part_kind kind, uint32_t opcode);
+part *existing_or_new(part *file, part_kind kind);
+
+/* 32-bit numbers below `limit`, as integers or as floats. */
+void put_numbers(uint8_t *bytes, size_t count, size_t limit, bool floats);
+/* A region of those. Returns its id. */
+uint64_t add_array(part *file, size_t count, size_t limit, bool floats);
 
 blob any_name(void);
-/* Turns a CPU file into a CUDA file or back, with its modules' names to match. */
-void switch_device(part *file);
-/* To number `index` of the formats that the engine reads, or round again. Its modules get what that format has. */
-void move_to_format(part *file, size_t index);
+blob numbered_name(const char *front, size_t number, const char *back);
 
 #endif

@@ -34,8 +34,24 @@ static part *decode_module(cursor *from, uint64_t layout) {
     return take_fixed(&entry.options, module, MODULE_OPTIONS_AT, RECIPE_OPTIONS_SIZE);
 }
 
+static part *decode_value(cursor *from) {
+    cursor name = take_text(from);
+    part *value = take_part(from, NAMED_VALUE, 0);
+    value->blobs[BINDING_NAME] = blob_from(name);
+    value->blobs[VALUE_BYTES] = blob_from(take_text(from));
+    return value;
+}
+
+static part *decode_object(cursor *from) {
+    part *object = take_part(from, OBJECT, 0);
+    object->blobs[CONTENTS] = blob_from(take_up_to(from, take_number(from, 8)));
+    return object;
+}
+
 static part *decode_entry(cursor *from, part_kind kind, uint64_t layout) {
     if (kind == MODULE) return decode_module(from, layout);
+    if (kind == NAMED_VALUE) return decode_value(from);
+    if (kind == OBJECT) return decode_object(from);
     part *entry = part_create(kind, 0);
     /* So that it still marks a handle in a version with counts. */
     if (kind == SLOT) part_set(entry, SLOT_COUNT_AT, 8, 1);
@@ -46,8 +62,8 @@ static part *decode_entry(cursor *from, part_kind kind, uint64_t layout) {
 static void decode_metadata(part *file, cursor section) {
     metadata_front front = take_metadata_front(&section, layout_of_tree(file));
     file->blobs[FILE_PRODUCER] = blob_from(front.producer);
-    for (part_kind kind = MODULE; kind <= SLOT; kind++)
-        for (uint64_t i = 0; i < front.counts[kind] && section.size; i++)
+    for (part_kind kind = MODULE; kind <= (tree_has_additions(file) ? POINTER_SLOT : SLOT); kind++)
+        for (uint64_t left = kind <= SLOT ? front.counts[kind] : take_number(&section, 4); left && section.size; left--)
             parts_append(&file->lists[kind], decode_entry(&section, kind, layout_of_tree(file)));
     file->blobs[SECTION_METADATA - 1] = blob_from(section);
 }

@@ -62,6 +62,15 @@ static void put_entry(output *out, const part *entry) {
     put(out, entry->fixed.data + MODULE_OPTIONS_AT, RECIPE_OPTIONS_SIZE);
 }
 
+static void put_addition(output *out, const part *entry) {
+    if (entry->kind == VIEW_BINDING || entry->kind == NAMED_VALUE) put_texts(out, &entry->blobs[BINDING_NAME], 1);
+    put_blob(out, entry->fixed);
+    if (entry->kind == NAMED_VALUE) put_texts(out, &entry->blobs[VALUE_BYTES], 1);
+    if (entry->kind != OBJECT) return;
+    put_derived(out, 8, entry->blobs[CONTENTS].size);
+    put_blob(out, entry->blobs[CONTENTS]);
+}
+
 static void put_metadata(output *out, const part *file) {
     put_derived(out, 4, part_number(file, HEADER_VERSION_AT, 4));
     if (out->layout >= FIRST_WITH_RECIPES) put_texts(out, &file->blobs[FILE_PRODUCER], 1);
@@ -69,6 +78,10 @@ static void put_metadata(output *out, const part *file) {
     for (size_t kind = 0; kind < METADATA_LISTS; kind++) put_derived(out, 4, file->lists[kind].count);
     for (size_t kind = 0; kind < METADATA_LISTS; kind++)
         for (size_t i = 0; i < file->lists[kind].count; i++) put_entry(out, file->lists[kind].items[i]);
+    for (size_t kind = HOST_REGION; tree_has_additions(file) && kind <= POINTER_SLOT; kind++) {
+        put_derived(out, 4, file->lists[kind].count);
+        for (size_t i = 0; i < file->lists[kind].count; i++) put_addition(out, file->lists[kind].items[i]);
+    }
 }
 
 static void put_memory(output *out, const part *file) {
@@ -247,7 +260,10 @@ void seal_file(blob bytes) {
         cursor other = section_of_entry(file, table.data + at);
         if (number_at(table.data, at, 4) != SECTION_CHECKSUMS) put_digest(&place, other.data, other.size);
     }
-    wrp_bytes code = stand_ins_for(file).code;
-    while (place.size > sizeof(wrp_digest)) put_digest(&place, code.data, code.size);
+    stand_ins modules = stand_ins_for(file);
+    for (size_t index = 0; place.size > sizeof(wrp_digest); index++) {
+        wrp_bytes code = checked_bytes(&modules, index);
+        put_digest(&place, code.data, code.size);
+    }
     put_digest(&place, section.data, section.size - place.size);
 }

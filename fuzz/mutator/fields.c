@@ -3,10 +3,18 @@
 #include "engine/ops/descriptor.h"
 #include "fuzz/loader/choices.h"
 
+#include <stdlib.h>
+
 enum {
-    MOST_OWN_FIELDS = 9,
+    MOST_OWN_FIELDS = 14,
     LONGEST_TAIL = 512
 };
+
+// clang-format off
+#define VIEW_AXIS(n) {VIEW_SHAPE_AT + 8 * (n), 8, QUANTITY}, {VIEW_STRIDES_AT + 8 * (n), 8, QUANTITY}
+#define OBJECT_ARRAY(n) \
+    {OBJECT_ARRAYS_AT + OBJECT_ARRAY_SIZE * (n), 4, REGION_ID}, {OBJECT_ARRAYS_AT + OBJECT_ARRAY_SIZE * (n) + 4, 8, OFFSET}
+// clang-format on
 
 static const field own_fields[][MOST_OWN_FIELDS] = {
     [MODULE] = {{0, 4, CODE}, {MODULE_OPTIONS_AT + 1, 1, CODE}},
@@ -28,12 +36,42 @@ static const field own_fields[][MOST_OWN_FIELDS] = {
               {16, 4, REGION_ID},
               {20, 4, REGION_ID},
               {MESH_HANDLE_AT, 8, HANDLE}},
-    [SLOT] = {{0, 4, REGION_ID}, {4, 8, OFFSET}, {12, 8, QUANTITY}, {SLOT_COUNT_AT, 8, QUANTITY}},
+    [SLOT] = {{0, 4, REGION_ID}, {4, 8, OFFSET}, {SLOT_STEP_AT, 8, QUANTITY}, {SLOT_COUNT_AT, 8, QUANTITY}},
+    [HOST_REGION] = {{0, 4, REGION_ID}},
+    [SOURCE_MODULE] = {{0, 4, PLACE_IN_LIST}},
+    [VIEW_BINDING] = {{0, 4, REGION_ID},
+                      {VIEW_OFFSET_AT, 8, OFFSET},
+                      {VIEW_TYPE_AT, 1, CODE},
+                      {VIEW_TYPE_AT + 1, 1, CODE},
+                      {VIEW_TYPE_AT + 4, 4, QUANTITY},
+                      VIEW_AXIS(0),
+                      VIEW_AXIS(1),
+                      VIEW_AXIS(2),
+                      VIEW_AXIS(3)},
+    [NAMED_VALUE] = {{0, 1, CODE}},
+    [OBJECT] = {{0, 1, CODE},
+                {OBJECT_WINDING_AT, 1, CODE},
+                {OBJECT_ITEMS_AT, 4, QUANTITY},
+                {OBJECT_VERTICES_AT, 4, QUANTITY},
+                {OBJECT_LEAF_SIZE_AT, 4, QUANTITY},
+                {OBJECT_CELLS_AT, 4, QUANTITY},
+                {OBJECT_CELLS_AT + 4, 4, QUANTITY},
+                {OBJECT_CELLS_AT + 8, 4, QUANTITY},
+                OBJECT_ARRAY(0),
+                OBJECT_ARRAY(1),
+                OBJECT_ARRAY(2)},
+    [POINTER_SLOT] = {{POINTER_KIND_AT, 4, CODE},
+                      {0, 4, REGION_ID},
+                      {POINTER_FIRST_AT, 8, OFFSET},
+                      {POINTER_STEP_AT, 8, QUANTITY},
+                      {POINTER_COUNT_AT, 8, QUANTITY}},
     [REGION] = {{0, 4, QUANTITY}, {4, 4, QUANTITY}, {REGION_SIZE_AT, 8, QUANTITY}, {REGION_HAS_CONTENTS_AT, 1, CODE}},
     [PRIVATE_SECTION] = {{0, 4, QUANTITY}},
     [ARGUMENT] = {{ARGUMENT_ALIGNMENT_AT, 4, QUANTITY}},
     [RELOCATION] = {{0, 4, QUANTITY},
                     {RELOCATION_KIND_AT, 1, CODE},
+                    {RELOCATION_READ_ONLY_AT, 1, CODE},
+                    {RELOCATION_ELEMENT_SIZE_AT, 4, QUANTITY},
                     {RELOCATION_REGION_AT, 4, REGION_ID},
                     {RELOCATION_OPERAND_AT, 8, OFFSET}},
     [WHOLE_FILE] = {{HEADER_VERSION_AT, 4, QUANTITY},
@@ -43,8 +81,8 @@ static const field own_fields[][MOST_OWN_FIELDS] = {
 };
 
 static void add(fields *list, size_t at, size_t size, role part_role) {
-    if (size && list->count < WRP_COUNT_OF(list->items))
-        list->items[list->count++] = (field){(uint16_t)at, (uint16_t)size, part_role};
+    if (list->count == WRP_COUNT_OF(list->items)) abort(); /* a new operation has more fields than any before */
+    if (size) list->items[list->count++] = (field){(uint16_t)at, (uint16_t)size, part_role};
 }
 
 static const wrp_op_desc *desc_of(const part *item) {
@@ -56,7 +94,7 @@ static void add_record_fields(fields *list, const wrp_op_desc *desc) {
     for (const wrp_field *entry = desc->fields; entry->name; entry++) {
         size_t size = wrp_wire_size(entry->wire);
         if (entry->wire != WRP_WIRE_REF) {
-            add(list, entry->at, size, size == 1 ? CODE : QUANTITY);
+            add(list, entry->at, size, entry->wire == WRP_WIRE_OBJECT ? PLACE_IN_LIST : size == 1 ? CODE : QUANTITY);
             continue;
         }
         add(list, entry->at, 4, REGION_ID);
@@ -70,8 +108,9 @@ fields fields_of(const part *item) {
     for (const field *own = own_fields[item->kind]; own < own_fields[item->kind] + MOST_OWN_FIELDS && own->size; own++)
         list.items[list.count++] = *own;
     if (desc_of(item)) add_record_fields(&list, desc_of(item));
-    if (item->kind == RELOCATION && part_number(item, RELOCATION_KIND_AT, 1) == WRP_PATCH_HANDLE)
-        list.items[list.count - 1].role = HANDLE;
+    uint64_t relocates = item->kind == RELOCATION ? part_number(item, RELOCATION_KIND_AT, 1) : 0;
+    if (relocates == WRP_PATCH_HANDLE) list.items[list.count - 1].role = HANDLE;
+    if (relocates == RELOCATION_OF_A_VALUE) list.items[list.count - 1].role = PLACE_IN_LIST;
     for (size_t i = 0; item->kind == WHOLE_FILE && i < sizeof(choices); i++)
         add(&list, HEADER_RESERVED_AT + i, 1, CHOICE);
     return list;

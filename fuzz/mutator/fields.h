@@ -10,7 +10,9 @@ typedef enum role {
     REGION_ID,
     OFFSET, /* into the region that the field before names */
     HANDLE,
-    CHOICE /* one of the harness's */
+    PLACE_IN_LIST, /* of a module, a value or an object */
+    POINTER,       /* as a region stores one */
+    CHOICE         /* one of the harness's */
 } role;
 
 typedef struct field {
@@ -19,7 +21,7 @@ typedef struct field {
 } field;
 
 typedef struct fields {
-    field items[32];
+    field items[48];
     size_t count;
 } fields;
 

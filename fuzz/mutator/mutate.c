@@ -4,6 +4,11 @@
 #include "engine/ops/ops.h"
 #include "fuzz/loader/choices.h"
 #include "fuzz/mutator/create.h"
+#include "fuzz/mutator/formats.h"
+#include "fuzz/mutator/import.h"
+#include "fuzz/mutator/objects.h"
+#include "fuzz/mutator/records.h"
+#include "fuzz/mutator/streams.h"
 #include "fuzz/mutator/values.h"
 
 enum {
@@ -47,6 +52,7 @@ static bool change_field(const patient *subject, part *item) {
                  value <= LONGEST_BLOB && part_number(item, REGION_HAS_CONTENTS_AT, 1));
     }
     if (item->kind == RECORD && !one_in(8)) settle_record(item);
+    if (item->kind == OBJECT && one_in(2)) settle_object(item);
     return true;
 }
 
@@ -87,15 +93,16 @@ static bool change_choice(const patient *subject, part *item) {
     return true;
 }
 
-/* An index in a region, an extent or stride in an argument, or a handle in either. */
+/* An index in a region, an extent or stride in an argument, a handle or pointer in either, or part of a state. */
 static bool change_word(const patient *subject, part *item) {
     static const uint32_t floats[] = {0x3f800000, 0xbf800000, 0x7f7fffff, 0x7f800000, 0xff800000, 0x7fc00000};
     blob bytes = item->blobs[CONTENTS];
     size_t size = one_in(6) ? 8 : 4;
-    if (item->kind < REGION || bytes.size < size) return false;
+    if ((item->kind < REGION && item->kind != OBJECT) || bytes.size < size) return false;
     size_t at = size * below(bytes.size / size);
     uint64_t value = edge_number(subject->file, item, number_at(bytes.data, at, size), size);
-    if (size == 8 && one_in(2)) value = plausible_value(subject->file, (field){.role = HANDLE});
+    role stored = subject->file->lists[POINTER_SLOT].count && !one_in(4) ? POINTER : HANDLE;
+    if (size == 8 && one_in(2)) value = plausible_value(subject->file, (field){.role = stored});
     if (size == 4 && one_in(8)) value = ONE_OF(floats);
     set_number(bytes.data, at, size, value);
     return true;
@@ -113,17 +120,22 @@ static void scramble(blob *bytes, size_t largest_size, byte_mutator mutate_bytes
     }
 }
 
+/* Whether its first blob is a name. */
+static bool is_named(const part *item) {
+    return item->kind <= BINDING || item->kind == VIEW_BINDING || item->kind == NAMED_VALUE;
+}
+
 static bool change_blob(const patient *subject, part *item) {
     if (!blob_count(item)) return false;
     size_t index = below(blob_count(item));
     blob *bytes = &item->blobs[index];
-    bool is_name = item->kind <= BINDING || (item->kind == RECORD && index != CONTENTS) ||
-                   (item->kind == WHOLE_FILE && index == FILE_PRODUCER);
+    bool is_name = item->kind <= BINDING || (is_named(item) && index == BINDING_NAME) ||
+                   (item->kind == RECORD && index != CONTENTS) || (item->kind == WHOLE_FILE && index == FILE_PRODUCER);
     const part *other = any_of(subject->all);
     size_t old_size = bytes->size, size = edge_number(subject->file, item, old_size, 2);
     if (is_name && one_in(2)) {
-        blob name = other->kind <= BINDING ? other->blobs[below(blob_count(other))] : any_name();
-        *bytes = blob_of(name.data, name.size);
+        blob name = is_named(other) ? other->blobs[below(blob_count(other))] : any_name();
+        *bytes = blob_copy(name);
     } else if (size <= LONGEST_BLOB && one_in(2)) {
         blob_resize(bytes, size);
         if (is_name && size > old_size) memset(bytes->data + old_size, 'n', size - old_size);
@@ -135,11 +147,20 @@ static bool change_blob(const patient *subject, part *item) {
 
 /* ---- Lists ---- */
 
+/* A file's lists that its format lacks are seldom chosen, since an entry there changes the format or is refused. */
+static size_t any_list_of_file(const part *file) {
+    if (one_in(2)) return RECORD;
+    for (;;) {
+        size_t list = below(MOST_LISTS);
+        bool is_lacking = tree_has_additions(file) ? list == MESH : list >= HOST_REGION && list <= POINTER_SLOT;
+        if (!is_lacking || one_in(6)) return list;
+    }
+}
+
 static parts *any_list(part *item, part_kind *kind) {
     if (!list_count(item)) return NULL;
-    size_t list = below(list_count(item));
-    if (item->kind == WHOLE_FILE && one_in(2)) list = RECORD;
-    if (opcode_of(item) == WRP_OP_WHILE && !one_in(8)) list = 0;
+    size_t list = item->kind == WHOLE_FILE ? any_list_of_file(item) : below(list_count(item));
+    if (item->kind == RECORD && opcode_of(item) != WRP_OP_IF && !one_in(8)) list = 0;
     *kind = kind_in_list(item, list);
     return &item->lists[list];
 }
@@ -196,7 +217,7 @@ static bool copy_part(const patient *subject, part *item) {
     return false;
 }
 
-/* Puts a run of records inside a new if or while, or takes a body out of its own. */
+/* Puts a run of records inside a new if, while or graph, or takes a body out of its own. */
 static bool change_nesting(const patient *subject, part *item) {
     part_kind kind;
     parts *list = any_filled_list(item, &kind);
@@ -207,10 +228,22 @@ static bool change_nesting(const patient *subject, part *item) {
         for (size_t i = 0; i < body.count; i++) parts_insert(list, at + i, body.items[i]);
         return true;
     }
-    part *control = create_record(subject->file, one_in(2) ? WRP_OP_IF : WRP_OP_WHILE);
+    static const uint32_t opcodes[] = {WRP_OP_IF, WRP_OP_IF, WRP_OP_WHILE, WRP_OP_WHILE, WRP_OP_GRAPH};
+    part *control = create_record(subject->file, ONE_OF(opcodes));
     parts *body = &control->lists[opcode_of(control) == WRP_OP_IF && one_in(2)];
     for (size_t count = 1 + below(list->count - at); count; count--) parts_append(body, parts_remove(list, at));
     parts_insert(list, at, control);
+    return true;
+}
+
+/* A record that is alone gets a twin, which has the same memory to race for. */
+static bool change_streams(const patient *subject, part *item) {
+    part_kind kind;
+    parts *list = any_filled_list(item, &kind);
+    if (!list || kind != RECORD) return false;
+    if (list->count == 1)
+        parts_append(list, one_in(2) ? part_copy(list->items[0]) : create_part(subject->file, RECORD));
+    spread_over_streams(subject->file, list);
     return true;
 }
 
@@ -235,7 +268,7 @@ static void mutate_tree(patient *subject) {
     } mutations[] = {{change_field, 22, false}, {change_word, 10, false},  {change_blob, 4, false},
                      {change_span, 6, false},   {change_choice, 5, false}, {change_format, 3, false},
                      {add_part, 10, true},      {remove_part, 8, true},    {move_part, 3, true},
-                     {copy_part, 8, true},      {change_nesting, 4, true}};
+                     {copy_part, 8, true},      {change_nesting, 4, true}, {change_streams, 4, true}};
     size_t total = 0;
     for (size_t i = 0; i < WRP_COUNT_OF(mutations); i++) total += mutations[i].weight;
     subject->all = parts_within(subject->file);

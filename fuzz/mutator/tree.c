@@ -28,6 +28,10 @@ blob blob_of_text(const char *text) {
     return blob_of(text, strlen(text));
 }
 
+blob blob_copy(blob original) {
+    return blob_of(original.data, original.size);
+}
+
 bool blobs_equal(blob a, blob b) {
     return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
 }
@@ -46,8 +50,14 @@ static const struct {
     [MODULE] = {MODULE_OPTIONS_AT + RECIPE_OPTIONS_SIZE, MODULE_TEXTS, 0},
     [KERNEL] = {12, 4, 0},
     [BINDING] = {BINDING_TYPE_AT + BINDING_TYPE_SIZE, 1, 0},
-    [MESH] = {32, 0, 0},
+    [MESH] = {MESH_ENTRY_SIZE, 0, 0},
     [SLOT] = {SLOT_COUNT_AT + 8, 0, 0},
+    [HOST_REGION] = {4, 0, 0},
+    [SOURCE_MODULE] = {4, 0, 0},
+    [VIEW_BINDING] = {VIEW_STRIDES_AT + 8 * WRP_MAX_RANK, 1, 0},
+    [NAMED_VALUE] = {1, 2, 0},
+    [OBJECT] = {OBJECT_ARRAYS_AT + 3 * OBJECT_ARRAY_SIZE, 1, 0},
+    [POINTER_SLOT] = {POINTER_COUNT_AT + 8, 0, 0},
     [REGION] = {24, 1, 0},
     [RECORD] = {RECORD_HEADER_SIZE, 1, 0},
     [PRIVATE_SECTION] = {4, 1, 0},
@@ -77,8 +87,8 @@ part *part_create(part_kind kind, uint32_t opcode) {
 part *part_copy(const part *original) {
     part *copy = tree_memory(sizeof *copy);
     copy->kind = original->kind;
-    copy->fixed = blob_of(original->fixed.data, original->fixed.size);
-    for (size_t i = 0; i < MOST_BLOBS; i++) copy->blobs[i] = blob_of(original->blobs[i].data, original->blobs[i].size);
+    copy->fixed = blob_copy(original->fixed);
+    for (size_t i = 0; i < MOST_BLOBS; i++) copy->blobs[i] = blob_copy(original->blobs[i]);
     for (size_t list = 0; list < MOST_LISTS; list++)
         for (size_t i = 0; i < original->lists[list].count; i++)
             parts_append(&copy->lists[list], part_copy(original->lists[list].items[i]));
@@ -95,7 +105,7 @@ size_t blob_count(const part *item) {
 
 size_t list_count(const part *item) {
     uint32_t opcode = opcode_of(item);
-    if (opcode == WRP_OP_IF || opcode == WRP_OP_WHILE) return 2;
+    if (opcode == WRP_OP_IF || opcode == WRP_OP_WHILE || opcode == WRP_OP_GRAPH) return 2;
     return opcode == WRP_OP_LAUNCH ? 1 : shapes[item->kind].list_count;
 }
 
@@ -147,6 +157,12 @@ part *find_region(const part *file, uint64_t id) {
 uint64_t region_size(const part *region) {
     bool has_contents = part_number(region, REGION_HAS_CONTENTS_AT, 1);
     return has_contents ? region->blobs[CONTENTS].size : part_number(region, REGION_SIZE_AT, 8);
+}
+
+uint64_t pointer_to(const part *file, const part *region) {
+    uint64_t place = 1;
+    for (part **each = file->lists[REGION].items; *each != region; each++) place += region_size(*each);
+    return place;
 }
 
 uint32_t unused_region_id(const part *file) {

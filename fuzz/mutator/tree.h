@@ -5,13 +5,19 @@
 
 #include "fuzz/loader/wire.h"
 
-/* The first five are in the order of the metadata's lists, and all up to PRIVATE_SECTION number the file's lists. */
+/* Those before REGION are in the order of the metadata's lists, and all up to PRIVATE_SECTION number the file's. */
 typedef enum part_kind {
     MODULE,
     KERNEL,
     BINDING,
     MESH,
     SLOT,
+    HOST_REGION,
+    SOURCE_MODULE,
+    VIEW_BINDING,
+    NAMED_VALUE,
+    OBJECT,
+    POINTER_SLOT,
     REGION,
     RECORD,
     PRIVATE_SECTION,
@@ -27,8 +33,9 @@ enum {
     KERNEL_MODULE = 1,
     KERNEL_FORWARD = 2,
     KERNEL_BACKWARD = 3,
-    BINDING_NAME = 0,
-    CONTENTS = 0, /* of a region, an argument or a private section; a record's tail */
+    BINDING_NAME = 0, /* of a view or a value too */
+    VALUE_BYTES = 1,
+    CONTENTS = 0, /* of a region, an argument or a private section; a record's tail; an object's state */
     LAUNCH_KEY = 1,
     LAUNCH_MODULE = 2,
     MOST_BLOBS = MODULE_TEXTS
@@ -40,9 +47,27 @@ enum {
     BINDING_TYPE_AT = 4,
     BINDING_TYPE_SIZE = 40,
     MESH_TRIANGLES_AT = 4,
+    MESH_WINDING_AT = 8,
+    MESH_LEAF_SIZE_AT = 10,
     MESH_ARRAYS_AT = 12,
     MESH_HANDLE_AT = 24,
-    SLOT_COUNT_AT = 20,
+    SLOT_STEP_AT = 12,
+    SLOT_COUNT_AT = UNCOUNTED_SLOT_SIZE,
+    VIEW_OFFSET_AT = 4,
+    VIEW_TYPE_AT = 12,
+    VIEW_SHAPE_AT = 20,
+    VIEW_STRIDES_AT = 52,
+    OBJECT_WINDING_AT = 1,
+    OBJECT_ITEMS_AT = 4,
+    OBJECT_VERTICES_AT = 8,
+    OBJECT_LEAF_SIZE_AT = 12,
+    OBJECT_CELLS_AT = 16,
+    OBJECT_ARRAYS_AT = 28,
+    OBJECT_ARRAY_SIZE = 12,
+    POINTER_KIND_AT = 4,
+    POINTER_FIRST_AT = 8,
+    POINTER_STEP_AT = 16,
+    POINTER_COUNT_AT = 24,
     REGION_SIZE_AT = 8,
     REGION_HAS_CONTENTS_AT = 16,
     RECORD_HEADER_SIZE = 8,
@@ -57,11 +82,14 @@ enum {
     ARGUMENT_ENTRY_SIZE = 16, /* and then the size of an element, for format 3 */
     RELOCATION_REGION_AT = 4,
     RELOCATION_OPERAND_AT = 8,
-    RELOCATION_KIND_AT = 16
+    RELOCATION_KIND_AT = 16,
+    RELOCATION_READ_ONLY_AT = 17,
+    RELOCATION_ELEMENT_SIZE_AT = 20
 };
 
 enum {
-    MOST_LISTS = PRIVATE_SECTION + 1
+    MOST_LISTS = PRIVATE_SECTION + 1,
+    RELOCATION_OF_A_VALUE = 4 /* the kind that follows those of wrp_patch_kind */
 };
 
 typedef struct blob {
@@ -78,7 +106,7 @@ typedef struct part {
     part_kind kind;
     blob fixed; /* as in a file */
     blob blobs[MOST_BLOBS];
-    parts lists[MOST_LISTS]; /* a launch's arguments, an argument's relocations, the bodies of an if or while */
+    parts lists[MOST_LISTS]; /* a launch's arguments, an argument's relocations, a record's bodies */
 } part;
 
 /* Zeroed. It lasts, as every tree does, until forget_trees. */
@@ -87,6 +115,7 @@ void forget_trees(void);
 
 blob blob_of(const void *data, size_t size);
 blob blob_of_text(const char *text);
+blob blob_copy(blob original);
 bool blobs_equal(blob a, blob b);
 /* New bytes are zero. */
 void blob_resize(blob *bytes, size_t size);
@@ -117,6 +146,10 @@ static inline uint64_t layout_of_tree(const part *file) {
     return layout_of((cursor){file->fixed.data, file->fixed.size, false});
 }
 
+static inline bool tree_has_additions(const part *file) {
+    return has_additions((cursor){file->fixed.data, file->fixed.size, false});
+}
+
 /* How many of an entry's fixed bytes the metadata has. Not for a module, whose bytes lie apart. */
 size_t size_in_metadata(const part *entry, uint64_t layout);
 
@@ -135,6 +168,8 @@ parts parts_within(part *root);
 part *find_region(const part *file, uint64_t id);
 uint64_t region_size(const part *region);
 uint32_t unused_region_id(const part *file);
+/* The stored pointer that leads to the region's first byte. */
+uint64_t pointer_to(const part *file, const part *region);
 
 /* Takes any bytes, and keeps what it can make sense of. */
 part *decode_file(cursor bytes);

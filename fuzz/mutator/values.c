@@ -24,13 +24,24 @@ static uint64_t number_in_any(parts list, size_t at, size_t size) {
     return item ? part_number(item, at, size) : 1;
 }
 
+/* To the first or the last byte of a region, or just past it. */
+static uint64_t any_pointer(const part *file) {
+    const part *region = any_of(file->lists[REGION]);
+    if (!region) return 0;
+    return pointer_to(file, region) + (one_in(2) ? 0 : region_size(region) - below(2));
+}
+
 uint64_t plausible_value(const part *file, field which) {
     static const uint64_t quantities[] = {1, 1, 1, 2, 3, 4, 4, 8};
     switch (which.role) {
     case QUANTITY: return ONE_OF(quantities);
     case CODE: return one_in(2) ? 1 : below(7);
     case REGION_ID: return number_in_any(file->lists[REGION], 0, 4);
-    case HANDLE: return number_in_any(file->lists[MESH], MESH_HANDLE_AT, 8);
+    case HANDLE:
+        return tree_has_additions(file) ? 1 + below(file->lists[OBJECT].count)
+                                        : number_in_any(file->lists[MESH], MESH_HANDLE_AT, 8);
+    case POINTER: return any_pointer(file);
+    case PLACE_IN_LIST:
     case OFFSET:
     case CHOICE: break;
     }
@@ -85,7 +96,7 @@ static uint64_t any_room(const part *file, const part *item) {
 }
 
 uint64_t edge_number(const part *file, const part *near, uint64_t old, size_t size) {
-    const part *other = any_of(file->lists[one_in(2) ? MESH : RECORD]);
+    const part *other = any_of(file->lists[one_in(2) ? RECORD : tree_has_additions(file) ? OBJECT : MESH]);
     switch (below(12)) {
     case 0: return below(2);
     case 1: return below(20);
@@ -124,6 +135,8 @@ uint64_t edge_value(const part *file, const part *item, const fields *all, size_
     case CODE: return one_in(8) ? below(256) : below(one_in(2) ? 2 : 8);
     case REGION_ID: return one_in(4) ? ONE_OF(no_regions) : plausible_value(file, which);
     case OFFSET: return edge_offset(file, item, part_number(item, all->items[index - 1].at, 4), old);
+    case PLACE_IN_LIST: return one_in(8) ? extreme(which.size) : below(4);
+    case POINTER:
     case HANDLE: return one_in(2) ? plausible_value(file, which) : edge_number(file, item, old, which.size);
     case CHOICE: break;
     }

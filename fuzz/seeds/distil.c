@@ -4,6 +4,9 @@
 #include "engine/ops/ops.h"
 #include "fuzz/mutator/create.h"
 #include "fuzz/mutator/fields.h"
+#include "fuzz/mutator/import.h"
+#include "fuzz/mutator/records.h"
+#include "fuzz/mutator/streams.h"
 
 static part *empty_file(const part *capture) {
     part *file = part_create(WHOLE_FILE, 0);
@@ -21,7 +24,8 @@ part *distil_record(const part *capture, const part *record) {
     part *file = empty_file(capture);
     part *copy = parts_append(&file->lists[RECORD], import_part(file, capture, record));
     parts inside = parts_within(copy);
-    for (size_t i = 0; i < inside.count; i++) {
+    /* The objects of a later file came with the record. */
+    for (size_t i = 0; !tree_has_additions(file) && i < inside.count; i++) {
         part *item = inside.items[i];
         if (item->kind != RELOCATION || part_number(item, RELOCATION_KIND_AT, 1) != WRP_PATCH_HANDLE) continue;
         if (!file->lists[MESH].count) add(file, MESH);
@@ -49,6 +53,17 @@ uint64_t likeness_of(part *record) {
         }
     }
     return likeness;
+}
+
+part *made_up_addition(const part *capture, part_kind kind) {
+    part *file = empty_file(capture);
+    add(file, kind);
+    for (int i = 0; i < 2; i++) {
+        part *launch = create_record(file, WRP_OP_LAUNCH);
+        parts_append(&file->lists[RECORD], launch);
+    }
+    spread_over_streams(file, &file->lists[RECORD]);
+    return file;
 }
 
 part *made_up_file(const part *capture) {

@@ -1,7 +1,8 @@
 /* Makes the loader targets' seeds from captures. Usage: fuzz-seeds FOLDER LARGEST_SIZE CAPTURE... */
 #include "engine/format/file.h"
+#include "engine/ops/descriptor.h"
 #include "fuzz/loader/run.h"
-#include "fuzz/mutator/create.h"
+#include "fuzz/mutator/formats.h"
 #include "fuzz/mutator/values.h"
 #include "fuzz/seeds/distil.h"
 #include "oracle/support/disk.h"
@@ -13,6 +14,7 @@
 enum {
     MOST_LIKENESSES = 1024,
     MADE_UP_FILES = 40,
+    MADE_UP_OF_EACH_ADDITION = 3,
     WHOLE_OF_EACH_VERSION = 2,
     /* One seed in so many also goes through our writer, and one in so many also becomes a CUDA file. */
     SAVED_EVERY = 4,
@@ -67,6 +69,7 @@ static bool write_if_valid(const char *origin, const part *file, bool also_saved
 /* To each format in turn, so that the seeds have all and are no more for it. It stays as it is if that one refuses it.
  */
 static part *in_next_format(part *file) {
+    if (tree_has_additions(file)) return file;
     part *moved = part_copy(file);
     move_to_format(moved, seeds.next_format);
     run current;
@@ -109,30 +112,40 @@ static bool is_first_version_with(const part *record, uint8_t version) {
     return *first == version;
 }
 
+/* All but the checksums, which come last and are of other modules than the stand-ins. */
+static blob encode_checked(const char *path, const part *capture, wrp_bytes original) {
+    blob encoded = encode_file(capture).bytes;
+    size_t size = original.size - find_section((cursor){original.data, original.size, false}, SECTION_CHECKSUMS).size;
+    FUZZ_REQUIRE(encoded.size == original.size && memcmp(encoded.data, original.data, size) == 0,
+                 "the mutator's codec changes '%s'", path);
+    return encoded;
+}
+
 static part *use_capture(const char *path) {
     const char *origin = stem_of(&seeds.memory, folder_of(&seeds.memory, path));
     wrp_bytes bytes = contents_of(path);
     part *capture = decode_file((cursor){bytes.data, bytes.size, false});
     uint8_t version = (uint8_t)part_number(capture, HEADER_VERSION_AT, 1), *whole = &seeds.whole_by_version[version];
-    if (*whole < WHOLE_OF_EACH_VERSION && bytes.size <= seeds.largest_size &&
+    blob encoded = encode_checked(path, capture, bytes);
+    bool is_newest = tree_has_additions(capture), is_warps = !part_number(capture, HEADER_FLAGS_AT, 4);
+    /* What the newest format adds lies more between its records than in them. */
+    if ((is_newest || *whole < WHOLE_OF_EACH_VERSION) && bytes.size <= seeds.largest_size &&
         is_new(wrp_digest_of(wrp_text_bytes(origin), 0).low)) {
-        write_seed(origin, bytes);
+        seal_file(encoded);
+        write_seed(origin, (wrp_bytes){encoded.data, encoded.size});
         ++*whole;
     }
-    /* Only Warp's own files are sure to be laid out as the mutator lays them out. */
-    if (bytes.size < HEADER_SIZE || is_extended(capture) || part_number(capture, HEADER_FLAGS_AT, 4)) return NULL;
-    FUZZ_REQUIRE(blobs_equal(encode_file(capture).bytes, (blob){(uint8_t *)bytes.data, bytes.size}),
-                 "the mutator's codec changes '%s'", path);
+    if (!is_warps && !is_newest) return NULL;
     parts all = parts_within(capture);
     for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i]->kind != RECORD || !is_first_version_with(all.items[i], version) ||
-            was_seen(likeness_of(all.items[i])))
+        if (all.items[i]->kind != RECORD || wrp_is_marker(opcode_of(all.items[i])) ||
+            !is_first_version_with(all.items[i], version) || was_seen(likeness_of(all.items[i])))
             continue;
         part *file = distil_record(capture, all.items[i]);
         bool fits = encode_file(file).bytes.size <= seeds.largest_size;
         if (fits && is_new(likeness_of(all.items[i]))) write_distilled(origin, file);
     }
-    return capture;
+    return is_warps ? capture : NULL;
 }
 
 int main(int argc, char **argv) {
@@ -155,6 +168,9 @@ int main(int argc, char **argv) {
     wrp_error err;
     for (size_t i = 0; i < MADE_UP_FILES; i++)
         write_if_valid("made_up", in_next_format(made_up_file(model)), false, &err);
+    for (part_kind kind = HOST_REGION; kind <= POINTER_SLOT; kind++)
+        for (size_t i = 0; i < MADE_UP_OF_EACH_ADDITION; i++)
+            write_if_valid("made_up", made_up_addition(model, kind), false, &err);
     remove_folder(seeds.scratch);
     return 0;
 }

@@ -14,7 +14,7 @@ static inline void require_one_line(const char *text) {
 }
 
 static inline void require_explained(wrp_status status, const wrp_error *err) {
-    FUZZ_REQUIRE(status <= WRP_ABORTED, "%d is no status", status);
+    FUZZ_REQUIRE(status <= WRP_RACE, "%d is no status", status);
     if (status == WRP_OK) return;
     FUZZ_REQUIRE(err->status == status, "a call returned '%s', and its error says %d", wrp_status_name(status),
                  err->status);

@@ -1,5 +1,5 @@
 api_SOURCES := fuzz/support/counted_heap.c fuzz/support/scratch.c oracle/support/disk.c oracle/support/pool.c
-api_UNTRACED := fuzz/targets/api/promises.c
+api_UNTRACED := $(addprefix fuzz/targets/api/,elements.c promises.c)
 api_SEEDS = python3 fuzz/targets/api/api_seeds.py $@
 api_SEED_NEEDS := fuzz/targets/api/api_seeds.py fuzz/targets/api/world.h
 # It counts the engine's blocks itself, and LeakSanitizer would search the heap after each input that opens a library.

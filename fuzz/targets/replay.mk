@@ -1,1 +1,2 @@
 $(eval $(call LOADER_TARGET,replay,2048,structured))
+replay_UNTRACED := $(wildcard fuzz/targets/replay/*.c)

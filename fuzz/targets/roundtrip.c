@@ -4,9 +4,12 @@
 #include "fuzz/loader/faults.h"
 #include "fuzz/loader/loading.h"
 #include "fuzz/loader/modules.h"
+#include "fuzz/loader/queries.h"
+#include "fuzz/loader/races.h"
 #include "fuzz/targets/roundtrip/folder.h"
 #include "fuzz/targets/roundtrip/labels.h"
 #include "fuzz/targets/roundtrip/meaning.h"
+#include "fuzz/targets/roundtrip/parent.h"
 
 #include <unistd.h>
 
@@ -18,7 +21,7 @@ enum {
     PATH_FORMS
 };
 
-/* NULL if save number `which` is to be of the file itself, as it must for a CUDA file, which cannot be loaded here. */
+/* NULL if save number `which` is to be of the file itself, as it must be if that needs CUDA or a compiler. */
 static wrp_graph *load_to_save(run *current, const wrp_file_desc *desc, const wrp_file *file, int which) {
     return current->chosen.saves_unloaded >> which & 1 ? NULL : run_load(current, desc, file);
 }
@@ -47,9 +50,24 @@ static wrp_file *reopen(run *current, const folder *scratch, const wrp_file_desc
     return saved;
 }
 
-static void save_again(run *current, const folder *scratch, const wrp_file_desc *desc, const wrp_file *saved) {
+static void require_same_answers(const wrp_graph *first, const wrp_graph *second) {
+    for (size_t i = 0; i < wrp_graph_object_count(first); i++)
+        FUZZ_REQUIRE(query_object(wrp_graph_object(first, i)) == query_object(wrp_graph_object(second, i)),
+                     "object %zu answers otherwise once saved", i);
+}
+
+/* A file that was never loaded may lack states that a graph has, and then it is saved unloaded again. */
+static bool has_every_state(const wrp_file *saved) {
+    WRP_EACH (object, saved->program.objects)
+        if (state_changes_once_loaded(object)) return false;
+    return true;
+}
+
+static void save_again(run *current, const folder *scratch, const wrp_file_desc *desc, const wrp_file *saved,
+                       const wrp_graph *first_graph) {
     wrp_digest first = digest_of_capture(scratch);
-    wrp_graph *graph = load_to_save(current, desc, saved, 1);
+    wrp_graph *graph = first_graph || has_every_state(saved) ? load_to_save(current, desc, saved, 1) : NULL;
+    if (graph && first_graph) require_same_answers(first_graph, graph);
     wrp_status status = RUN_STEP(current, STEP_SAVE, save(saved, graph, desc->path, &current->err));
     wrp_graph_release(graph);
     FUZZ_REQUIRE(status == WRP_OK || current->met_fault, "a saved graph cannot be saved: %s", current->err.message);
@@ -60,10 +78,9 @@ static void save_again(run *current, const folder *scratch, const wrp_file_desc 
 }
 
 /* Nothing but a guess at where the arguments of format 3 go may keep a valid file from being saved, and that must. */
-static bool save_first(run *current, const folder *scratch, const wrp_file *original, const char *path) {
-    wrp_graph *graph = load_to_save(current, &current->desc, original, 0);
+static bool save_first(run *current, const folder *scratch, const wrp_file *original, wrp_graph *graph,
+                       const char *path) {
     wrp_status status = save(original, graph, path, &current->err);
-    wrp_graph_release(graph);
     if (!original->program.guessed_at) {
         FUZZ_REQUIRE(status == WRP_OK, "a valid file cannot be saved: %s", current->err.message);
         return true;
@@ -78,18 +95,17 @@ static bool save_first(run *current, const folder *scratch, const wrp_file *orig
 }
 
 /* A graph that was loaded without on_warning has not searched, so its file may lack what the search adds. */
-static void require_same_doubts(const run *current, const wrp_file *original, const wrp_file *saved) {
-    bool has_searched =
-        current->chosen.saves_unloaded & 1 || current->desc.on_warning || original->program.target != WRP_TARGET_CPU;
+static void require_same_doubts(const run *current, const wrp_file *original, const wrp_file *saved, bool was_loaded) {
+    bool has_searched = !was_loaded || current->desc.on_warning;
     uint32_t before = original->program.doubts, after = saved->program.doubts;
     uint32_t may_lack = has_searched ? 0 : WRP_DOUBT_ADDRESS | WRP_DOUBT_OVERLAP;
     FUZZ_REQUIRE(!(after & ~before) && !(before & ~after & ~may_lack),
                  "the doubts were %" PRIu32 ", and once saved are %" PRIu32, before, after);
 }
 
-static void round_trip(run *current, const folder *scratch, const wrp_file *original) {
+static void round_trip(run *current, const folder *scratch, const wrp_file *original, wrp_graph *graph) {
     const char *path = current->chosen.path_form % PATH_FORMS == WITH_EXTENSION ? scratch->file : scratch->stem;
-    if (!save_first(current, scratch, original, path)) return;
+    if (!save_first(current, scratch, original, graph, path)) return;
     link_ahead(current, scratch, original);
 
     /* Not the input's own limits: a saved module has a longer name. */
@@ -98,11 +114,13 @@ static void round_trip(run *current, const folder *scratch, const wrp_file *orig
     wrp_file *saved = reopen(current, scratch, &desc);
     if (!saved) return;
     require_right_labels(original, saved);
-    require_same_graph(original, saved);
-    require_same_doubts(current, original, saved);
-    save_again(current, scratch, &desc, saved);
+    require_same_graph(original, saved, graph);
+    require_same_doubts(current, original, saved, graph);
+    require_same_verdict(races_in_file(current, original), races_in_file(current, saved), "the saved one");
+    save_again(current, scratch, &desc, saved, graph);
     if (current->chosen.disk_accident) suffer_disk_accident(current, scratch, saved);
     wrp_file_release(saved);
+    if (graph && !current->chosen.disk_accident) save_as_child(current, original, graph, path);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -112,7 +130,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (original) {
         folder scratch;
         folder_create(&scratch);
-        round_trip(&current, &scratch, original);
+        wrp_graph *graph = load_to_save(&current, &current.desc, original, 0);
+        round_trip(&current, &scratch, original, graph);
+        wrp_graph_release(graph);
         folder_remove(&scratch);
     }
     wrp_file_release(original);

@@ -107,18 +107,3 @@ void call_bsr_compress(world *w) {
     if (desc.flags > WRP_COMPRESS_PACK || rarely(w)) desc.blocks = some_view(w, scalar, lanes, count);
     ISSUE(w, bsr_compress, desc);
 }
-
-void call_array_fill(world *w) {
-    wrp_type type = TYPE_AMONG(w, WRP_I32, WRP_U8, WRP_U64);
-    uint32_t lanes = 1 + choose(w, 3);
-    wrp_array_fill_desc desc = WRP_SIZED(wrp_array_fill_desc, .dst = some_view(w, type, lanes, some_count(w)));
-    for (unsigned more = choose(w, WRP_MAX_RANK); more && desc.dst.rank > 0 && desc.dst.rank < WRP_MAX_RANK; more--) {
-        desc.dst.shape[desc.dst.rank] = (int64_t)mostly(w, 1 + choose(w, 3));
-        desc.dst.strides[desc.dst.rank++] = (int64_t)mostly(w, wrp_type_size(type) * choose(w, 5));
-    }
-    for (int axis = 0; axis < WRP_MAX_RANK; axis++)
-        if (axis < desc.dst.rank || rarely(w)) desc.indices[axis] = optional_view(w, WRP_I32, choose(w, 6));
-    desc.value.size = rarely(w) ? choose(w, 32) : wrp_type_size(type) * lanes;
-    desc.value.data = rarely(w) ? NULL : some_bytes(w, desc.value.size);
-    ISSUE(w, array_fill, desc);
-}

@@ -15,6 +15,7 @@ typedef struct body {
 typedef struct call_with_bodies {
     world *w;
     device_slot *on;
+    wrp_stream *stream;
     body bodies[2];
     bool must_fail;
 } call_with_bodies;
@@ -30,7 +31,7 @@ static body some_body(world *w) {
 
 static wrp_status run_body(call_with_bodies *call, body *b, wrp_stream *stream, wrp_error *err) {
     world *w = call->w;
-    FUZZ_REQUIRE(err && stream == wrp_device_stream(call->on->device), "a body was given no error, or another stream");
+    FUZZ_REQUIRE(err && stream == call->stream, "a body was given no error, or another stream");
     FUZZ_REQUIRE(!call->must_fail, "a body ran after its call had failed");
     input rest = w->rest, choices = w->in;
     w->rest = b->calls;
@@ -47,6 +48,7 @@ static wrp_status run_body(call_with_bodies *call, body *b, wrp_stream *stream, 
 
 static wrp_status run_control_body(call_with_bodies *call, size_t which, wrp_stream *stream, wrp_error *err) {
     capture_model before = call->on->capture;
+    enter_control_body(&call->on->capture);
     wrp_status status = run_body(call, &call->bodies[which], stream, err);
     call->must_fail = after_control_body(&call->on->capture, &before, status);
     return status;
@@ -77,7 +79,7 @@ static void require_runs(const call_with_bodies *call, control_kind kind, bool w
 
 static void call_control(world *w, control_kind kind) {
     wrp_view condition = some_view(w, WRP_I32, 1, 1);
-    call_with_bodies call = {.w = w, .on = w->on, .bodies = {some_body(w), {.is_null = true}}};
+    call_with_bodies call = {.w = w, .on = w->on, .stream = stream_of(w), .bodies = {some_body(w), {.is_null = true}}};
     if (kind == IF) call.bodies[1] = some_body(w);
     wrp_body first = call.bodies[0].is_null ? NULL : first_body, second = call.bodies[1].is_null ? NULL : second_body;
     capture_model before = w->on->capture;
@@ -117,7 +119,7 @@ static wrp_status capture_body(wrp_stream *stream, void *user, wrp_error *err) {
 
 void call_capture(world *w) {
     const wrp_capture_options *options = some_options(w);
-    call_with_bodies call = {.w = w, .on = w->on, .bodies = {some_body(w)}};
+    call_with_bodies call = {.w = w, .on = w->on, .stream = stream_of(w), .bodies = {some_body(w)}};
     const body *only = &call.bodies[0];
     wrp_graph *graph = UNSET(wrp_graph);
     wrp_status status = wrp_capture(stream_of(w), options, only->is_null ? NULL : capture_body, &call, &graph, w->err);
@@ -164,7 +166,9 @@ void call_bind(world *w) {
     const char *name = some_name(w);
     wrp_buffer *buffer = *some_buffer(w);
     wrp_type type = TYPE_AMONG(w, WRP_U8, WRP_I32, WRP_F32, WRP_U64);
-    wrp_view view = choose(w, 4) < 3 ? wrp_view_of(buffer, type) : some_view(w, type, 1, choose(w, 100));
+    unsigned form = choose(w, 4);
+    wrp_view view = form < 2 ? wrp_view_of(buffer, type) : some_view(w, type, 1, choose(w, form == 2 ? 100 : 8));
+    if (form == 3) view = with_more_axes(w, view);
     wrp_status status = wrp_capture_bind(stream_of(w), name, view, w->err);
     check_status(w, status);
     after_bind(&w->on->capture, status);

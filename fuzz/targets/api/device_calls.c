@@ -15,7 +15,10 @@ static void open_into(world *w, device_slot *slot) {
     FUZZ_REQUIRE(status == WRP_OK || status == WRP_NO_MEMORY, "opening the CPU gave '%s'", wrp_status_name(status));
     if (!check_made(w, status, device)) return;
     close_device(slot);
-    *slot = (device_slot){.device = device, .serial = ++w->devices_opened, .capture.lacks_support = options.flags};
+    *slot = (device_slot){.device = device,
+                          .serial = ++w->devices_opened,
+                          .streams = {wrp_device_stream(device)},
+                          .capture.lacks_support = options.flags};
     FUZZ_REQUIRE(wrp_device_supports_capture(device) == !options.flags,
                  "the device is wrong about its capture support");
     FUZZ_REQUIRE(wrp_stream_device(wrp_device_stream(device)) == device, "its stream belongs to another device");
@@ -30,6 +33,7 @@ void close_device(device_slot *slot) {
     wrp_capture_abort(wrp_device_stream(slot->device));
     wrp_device_release(slot->device);
     wrp_module_release(slot->module);
+    for (size_t i = 1; i < STREAMS; i++) wrp_stream_release(slot->streams[i]);
     *slot = (device_slot){0};
 }
 
@@ -73,7 +77,7 @@ void call_try_device(world *w) {
 void call_without_handles(world *w) {
     wrp_view view = some_view(w, WRP_I32, 1, 1);
     wrp_status status;
-    switch (choose(w, 12)) {
+    switch (choose(w, 18)) {
     case 0: status = wrp_device_open(NULL, NULL, w->err); break;
     case 1: status = wrp_buffer_wrap(w->on->device, w->host, 1, NULL, NULL, NULL, w->err); break;
     case 2: status = wrp_module_load(w->on->device, NULL, NULL, w->err); break;
@@ -85,6 +89,12 @@ void call_without_handles(world *w) {
     case 8: status = wrp_graph_rebind(NULL, "a", view, w->err); break;
     case 9: status = wrp_graph_save(w->graphs[0].graph, NULL, NULL, w->err); break;
     case 10: status = wrp_graph_load(w->on->device, NULL, NULL, w->err); break;
+    case 11: status = wrp_stream_create(w->on->device, NULL, w->err); break;
+    case 12: status = wrp_event_create(w->on->device, NULL, w->err); break;
+    case 13: status = wrp_event_record(NULL, w->events[0].event, w->err); break;
+    case 14: status = wrp_event_wait(NULL, w->events[0].event, w->err); break;
+    case 15: status = wrp_graph_view(w->graphs[0].graph, "a", NULL, w->err); break;
+    case 16: status = wrp_graph_check_races(NULL, w->err); break;
     default: status = wrp_file_open(NULL, NULL, w->err); break;
     }
     FUZZ_REQUIRE(status == WRP_INVALID_ARGUMENT, "a call that was given NULL returned '%s'", wrp_status_name(status));

@@ -15,17 +15,52 @@ static wrp_file *require_valid(const char *path) {
     return file;
 }
 
-/* Handles are saved as other numbers, and size-only regions not at all. */
+static wrp_region_info region_at(const wrp_graph *graph, size_t index) {
+    wrp_region_info region = WRP_SIZED(wrp_region_info, .id = 0);
+    FUZZ_REQUIRE(wrp_graph_region(graph, index, &region, NULL) == WRP_OK, "region %zu is missing", index);
+    return region;
+}
+
+/* Whether the first is a handle or an address of the graph's, and the second what a file has for it. */
+static bool is_translated(const wrp_graph *graph, const uint8_t *live, const uint8_t *saved) {
+    uint64_t word, number, start = 1;
+    memcpy(&word, live, sizeof word);
+    memcpy(&number, saved, sizeof number);
+    for (size_t i = 0; i < wrp_graph_region_count(graph); start += region_at(graph, i++).size)
+        if (number - start < region_at(graph, i).size &&
+            word == (uintptr_t)region_at(graph, i).pointer + (number - start))
+            return true;
+    return word && word == wrp_object_handle(wrp_graph_object(graph, number - 1));
+}
+
+static bool is_saved_as(const wrp_graph *graph, const uint8_t *live, const uint8_t *saved, size_t size) {
+    for (size_t at = 0; at < size; at++) {
+        if (live[at] == saved[at]) continue;
+        size_t start = at < sizeof(uint64_t) ? 0 : at - sizeof(uint64_t) + 1;
+        while (start <= at && start + sizeof(uint64_t) <= size && !is_translated(graph, live + start, saved + start))
+            start++;
+        if (start > at || start + sizeof(uint64_t) > size) return false;
+        at = start + sizeof(uint64_t) - 1;
+    }
+    return true;
+}
+
+/* Size-only regions are not saved, and nor then is what their pointers could race for. */
 static void require_same_contents(const world *w, wrp_graph *graph, const wrp_file *file) {
-    for (size_t i = 0; i < wrp_graph_region_count(graph) && !wrp_graph_object_count(graph); i++) {
-        wrp_region_info region = WRP_SIZED(wrp_region_info, .id = 0);
-        FUZZ_REQUIRE(wrp_graph_region(graph, i, &region, NULL) == WRP_OK, "region %zu is missing", i);
+    bool is_whole = true;
+    for (size_t i = 0; i < wrp_graph_region_count(graph); i++) {
+        wrp_region_info region = region_at(graph, i);
         void *live = pool_take(w->lent, region.size, 1), *saved = pool_take(w->lent, region.size, 1);
         FUZZ_REQUIRE((region.size_only || wrp_graph_read(graph, region.id, 0, live, region.size, NULL) == WRP_OK) &&
                          wrp_file_read(file, region.id, 0, saved, region.size, NULL) == WRP_OK &&
-                         memcmp(live, saved, region.size) == 0,
+                         is_saved_as(graph, live, saved, region.size),
                      "a saved file differs from its graph in region %zu", i);
+        is_whole &= !region.size_only;
     }
+    wrp_status of_graph = wrp_graph_check_races(graph, NULL), of_file = wrp_file_check_races(file, NULL);
+    FUZZ_REQUIRE(of_file == of_graph || of_graph == WRP_NO_MEMORY || (!is_whole && of_file == WRP_OK),
+                 "the search for races gives '%s' for a graph, and '%s' for its file", wrp_status_name(of_graph),
+                 wrp_status_name(of_file));
 }
 
 /* Over itself or another, and with no device. Only a wrong call may fail. */

@@ -1,9 +1,5 @@
-/* Launching graphs, and reaching their memory. */
+/* Launching and tracing graphs, and searching them for races. */
 #include "fuzz/targets/api/world.h"
-
-static graph_slot *some_graph(world *w) {
-    return &w->graphs[choose(w, GRAPHS)];
-}
 
 void put_graph(world *w, wrp_graph *graph) {
     graph_slot *slot = some_graph(w);
@@ -23,6 +19,17 @@ void call_release_graph(world *w) {
     put_graph(w, NULL);
 }
 
+/* `device` is the one whose stream it was given. */
+static void after_launch(device_slot *device, unsigned stream, const graph_slot *slot, wrp_status status) {
+    if (!is_recording(&device->capture)) {
+        after_unrecordable(&device->capture, status);
+        return;
+    }
+    FUZZ_REQUIRE(status != WRP_OK || (slot->graph && slot->device_serial == device->serial),
+                 "a capture took no graph, or another device's, as its child");
+    after_work(&device->capture, stream, CERTAIN, status);
+}
+
 void call_launch_graph(world *w) {
     const graph_slot *slot = some_graph(w);
     wrp_stream *stream = choose(w, 2) ? NULL : stream_of(w);
@@ -30,11 +37,28 @@ void call_launch_graph(world *w) {
     wrp_status status = wrp_graph_launch(slot->graph, stream, w->err);
     check_status(w, status);
     for (device_slot *device = w->devices; device < w->devices + DEVICES; device++)
-        if (stream ? device == w->on : slot->graph && device->serial == slot->device_serial)
-            after_unrecordable(&device->capture, status);
+        if (stream ? device == w->on : slot->graph && device->serial == slot->device_serial) {
+            FUZZ_REQUIRE(!is_recording(&device->capture) || memory_digest(w) == digest,
+                         "a child that was recorded changed memory");
+            after_launch(device, stream ? device->capture.stream : 0, slot, status);
+        }
     if (!slot->graph) return;
     FUZZ_REQUIRE(wrp_graph_replays(slot->graph) || memory_digest(w) == digest, "a graph that does not replay did work");
     FUZZ_REQUIRE(wrp_graph_builds(slot->graph) == builds, "a launch built its graph again");
+}
+
+/* The order is for the launches that follow, and must not change the verdict. */
+void call_races(world *w) {
+    wrp_graph *graph = some_graph(w)->graph;
+    wrp_status first = wrp_graph_check_races(graph, w->err);
+    check_status(w, first);
+    wrp_graph_set_order(graph, (uint64_t)any_number(w));
+    wrp_status second = wrp_graph_check_races(graph, w->err);
+    check_status(w, second);
+    FUZZ_REQUIRE(first == second || first == WRP_NO_MEMORY || second == WRP_NO_MEMORY,
+                 "the search for races changes its mind");
+    FUZZ_REQUIRE(first != WRP_OK || (graph && wrp_graph_replays(graph)),
+                 "nothing was recorded, and it is said to have no race");
 }
 
 typedef struct watcher {
@@ -78,68 +102,4 @@ void call_native(world *w) {
     status = wrp_graph_issue(graph, stream_of(w), w->err);
     FUZZ_REQUIRE(!check_status(w, status), "the CPU issued a graph");
     after_unrecordable(&w->on->capture, status);
-}
-
-typedef struct binding {
-    wrp_graph *graph;
-    const char *name;
-    void *pointer;
-    uint64_t size; /* 0 if there is no such binding */
-} binding;
-
-static binding some_binding(world *w) {
-    binding b = {.graph = some_graph(w)->graph};
-    size_t count = b.graph ? wrp_graph_binding_count(b.graph) : 0;
-    bool is_listed = count && !rarely(w);
-    b.name = is_listed ? wrp_graph_binding_name(b.graph, take_byte(&w->in) % count) : some_name(w);
-    bool is_found = check_status(w, wrp_graph_pointer(b.graph, b.name, &b.pointer, &b.size, w->err));
-    FUZZ_REQUIRE(is_found || !is_listed, "a binding that is listed is not found");
-    wrp_binding_info info = WRP_SIZED(wrp_binding_info, .size = 0);
-    FUZZ_REQUIRE(check_status(w, wrp_graph_binding(b.graph, b.name, &info, w->err)) == is_found,
-                 "a binding is half there");
-    uint64_t size = wrp_type_size(info.type) * info.lanes;
-    for (int64_t axis = 0; axis < info.rank; axis++) size *= (uint64_t)info.shape[axis];
-    FUZZ_REQUIRE(info.size == b.size && size == b.size, "a binding's type and shape do not add up to its size");
-    return b;
-}
-
-void call_set_and_get(world *w) {
-    binding b = some_binding(w);
-    size_t size = rarely(w) ? choose(w, 100) : b.size;
-    const void *given = rarely(w) ? NULL : some_bytes(w, size);
-    void *got = rarely(w) ? NULL : pool_take(w->lent, size, 1);
-    bool is_set = check_status(w, wrp_graph_set(b.graph, b.name, given, size, w->err));
-    bool is_got = check_status(w, wrp_graph_get(b.graph, b.name, got, size, w->err));
-    FUZZ_REQUIRE(size == b.size || !(is_set || is_got), "a binding took another size than its own");
-    if (is_set && size)
-        FUZZ_REQUIRE(given && memcmp(b.pointer, given, size) == 0, "a binding does not hold what was set");
-    if (is_got && size) FUZZ_REQUIRE(got && memcmp(b.pointer, got, size) == 0, "a binding does not hold what was got");
-}
-
-void call_rebind(world *w) {
-    binding b = some_binding(w);
-    wrp_type type = TYPE_AMONG(w, WRP_U8, WRP_I32, WRP_F32, WRP_U64);
-    wrp_view view = some_view(w, type, 1, wrp_type_size(type) ? b.size / wrp_type_size(type) : 0);
-    bool has_moved = check_status(w, wrp_graph_rebind(b.graph, b.name, view, w->err));
-    if (!b.size) return;
-    void *now, *want = has_moved ? (uint8_t *)wrp_buffer_pointer(view.buffer) + view.offset : b.pointer;
-    FUZZ_REQUIRE(wrp_graph_pointer(b.graph, b.name, &now, NULL, NULL) == WRP_OK && now == want,
-                 "a binding points elsewhere after a rebinding that %s", has_moved ? "succeeded" : "failed");
-}
-
-void call_region(world *w) {
-    wrp_graph *graph = some_graph(w)->graph;
-    wrp_region_info info = WRP_SIZED(wrp_region_info, .id = 0);
-    uint64_t offset = 0;
-    if (choose(w, 2))
-        check_status(w, wrp_graph_locate(graph, *some_buffer(w), &info.id, &offset, w->err));
-    else
-        check_status(w, wrp_graph_region(graph, choose(w, BUFFERS), &info, w->err));
-    uint64_t id = mostly(w, info.id);
-    offset = mostly(w, offset);
-    size_t size = choose(w, 33);
-    void *given = some_bytes(w, size), *got = pool_take(w->lent, size, 1);
-    bool is_written = check_status(w, wrp_graph_write(graph, id, offset, given, size, w->err));
-    bool is_read = check_status(w, wrp_graph_read(graph, id, offset, got, size, w->err));
-    FUZZ_REQUIRE(!is_written || (is_read && memcmp(given, got, size) == 0), "a region does not hold what was written");
 }

@@ -57,6 +57,7 @@ void call_poke(world *w) {
     for (size_t i = 0; i < MOST_ARGS; i++) args[i] = adjoints[i] = wrp_arg_u32(1);
     args[0] = wrp_arg_array(some_array(w));
     args[1] = some_indexed(w);
+    if (choose(w, 4) == 3) args[2] = wrp_arg_named("amount", args[2]);
     desc.flags = choose(w, 4);
     for (size_t i = 0; i < 2 && (desc.flags & WRP_LAUNCH_BACKWARD); i++)
         adjoints[i] = wrp_arg_array(optional_view(w, WRP_U32, 3));
@@ -101,7 +102,7 @@ static wrp_arg any_arg(world *w, unsigned depth) {
     case 4: return wrp_arg_array(some_array(w));
     case 5: return some_indexed(w);
     case 6: return wrp_arg_handle(w->objects[choose(w, OBJECTS)].object);
-    case 7: return choose(w, 2) ? (wrp_arg){0} : (wrp_arg){.kind = WRP_ARG_HANDLE, .reserved[3] = 1};
+    case 7: return choose(w, 2) ? (wrp_arg){0} : (wrp_arg){.kind = WRP_ARG_HANDLE, .reserved[1] = 1};
     default: count = choose(w, MOST_ARGS); return wrp_arg_struct(any_args(w, count, depth + 1), count);
     }
 }
@@ -109,7 +110,14 @@ static wrp_arg any_arg(world *w, unsigned depth) {
 static wrp_arg *any_args(world *w, size_t count, unsigned depth) {
     if (rarely(w)) return NULL;
     wrp_arg *args = pool_take(w->lent, count, sizeof *args);
-    for (size_t i = 0; i < count; i++) args[i] = any_arg(w, depth);
+    for (size_t i = 0; i < count; i++) {
+        args[i] = any_arg(w, depth);
+        unsigned mark = choose(w, 8);
+        /* It is true of the kernel that gets these. */
+        if (mark == 5 || mark == 6) args[i] = wrp_arg_read_only(args[i]);
+        if (mark == 7) args[i] = wrp_arg_named(some_name(w), args[i]);
+        if (mark == 4) args[i].flags = mostly(w, 0);
+    }
     return args;
 }
 

@@ -1,5 +1,7 @@
-/* Meshes, BVHs and hash grids, and their handles in memory. */
+/* Meshes, BVHs and hash grids, and handles and pointers in memory. */
 #include "fuzz/targets/api/world.h"
+
+#include "wrp_kernel.h"
 
 #include <math.h>
 
@@ -68,6 +70,47 @@ void call_store_handles(world *w) {
         memcpy((uint8_t *)wrp_buffer_pointer(slots.buffer) + slots.offset + i * slots.strides[0], &handle,
                sizeof handle);
     }
+}
+
+static void store_member(world *w, uint8_t *place, wrp_stored_kind kind) {
+    wrp_buffer *target = *some_buffer(w);
+    uint8_t *address = wrp_buffer_size(target) && choose(w, 4) < 3 ? wrp_buffer_pointer(target) : NULL;
+    if (address) address += mostly(w, 0) % (wrp_buffer_size(target) + 1);
+    wrp_array array;
+    memset(&array, 0, sizeof array);
+    array.data = address;
+    array.rank = 1, array.strides[0] = sizeof(int32_t), array.shape[0] = (int32_t)mostly(w, 1);
+    if (kind == WRP_STORED_HANDLE)
+        memcpy(place, &(uint64_t){wrp_object_handle(w->objects[choose(w, OBJECTS)].object)}, sizeof(uint64_t));
+    else
+        memcpy(place, &array, kind == WRP_STORED_ARRAY ? sizeof array : sizeof address);
+}
+
+/* No kernel follows these either, so their targets may be released. */
+void call_store_pointers(world *w) {
+    size_t count = (1 + choose(w, 3)) % 3;
+    wrp_stored_member *members = pool_take(w->lent, count, sizeof *members);
+    uint64_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        members[i].kind = (wrp_stored_kind)mostly(w, 1 + (1 + choose(w, 3)) % 3);
+        members[i].offset = mostly(w, size);
+        size += members[i].kind == WRP_STORED_ARRAY ? sizeof(wrp_array) : sizeof(uint64_t);
+    }
+    wrp_view table = some_view(w, WRP_U8, (uint32_t)(size + sizeof(uint64_t) * choose(w, 2)), (1 + choose(w, 4)) % 4);
+    bool has_members = !rarely(w);
+    if (!check_status(w, wrp_declare_layout(table, has_members ? members : NULL, count, w->err))) return;
+    FUZZ_REQUIRE(has_members || !count, "a layout was declared with NULL for its members");
+    for (int64_t element = 0; element < table.shape[0] && element < 4; element++)
+        for (size_t i = 0; i < count; i++)
+            store_member(w,
+                         (uint8_t *)wrp_buffer_pointer(table.buffer) + table.offset + element * table.strides[0] +
+                             members[i].offset,
+                         members[i].kind);
+}
+
+void call_refit_mesh(world *w) {
+    wrp_mesh_refit_desc desc = WRP_SIZED(wrp_mesh_refit_desc, .mesh = some_object(w, MESH)->object);
+    ISSUE(w, mesh_refit, desc);
 }
 
 void call_update_bvh(world *w) {

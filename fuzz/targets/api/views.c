@@ -123,3 +123,13 @@ wrp_view some_view(world *w, wrp_type type, uint32_t lanes, uint64_t count) {
 wrp_view optional_view(world *w, wrp_type type, uint64_t count) {
     return choose(w, 2) ? some_view(w, type, 1, count) : (wrp_view){0};
 }
+
+wrp_view with_more_axes(world *w, wrp_view view) {
+    for (unsigned more = choose(w, WRP_MAX_RANK); more && view.rank > 0 && view.rank < WRP_MAX_RANK; more--) {
+        uint64_t extent = mostly(w, 1 + choose(w, 3)), stride = mostly(w, wrp_type_size(view.type) * choose(w, 5));
+        if (choose(w, 4) == 3) view.offset += (extent - 1) * stride, stride = -stride;
+        view.shape[view.rank] = (int64_t)extent;
+        view.strides[view.rank++] = (int64_t)stride;
+    }
+    return view;
+}

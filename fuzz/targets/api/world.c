@@ -50,6 +50,7 @@ static void make_call(world *w) {
 #define CALL(name) call_##name,
     static void (*const calls[])(world *) = {ALL_CALLS(CALL)};
 #undef CALL
+    _Static_assert(COUNT_OF(calls) <= 64, "six bits name a call");
     pool lent = {0}, *outer_lent = w->lent;
     wrp_error err, *outer_err = w->err;
     w->in = take_until_end(&w->rest);
@@ -78,6 +79,7 @@ void close_world(world *w) {
     for (size_t i = 0; i < BUFFERS; i++) wrp_buffer_release(w->buffers[i]);
     for (size_t i = 0; i < OBJECTS; i++) wrp_object_release(w->objects[i].object);
     for (size_t i = 0; i < GRAPHS; i++) wrp_graph_release(w->graphs[i].graph);
+    for (size_t i = 0; i < EVENTS; i++) wrp_event_release(w->events[i].event);
     FUZZ_REQUIRE(!w->spans_wrapped, "on_release was not called for %u wrapped spans", w->spans_wrapped);
     require_all_freed(&w->heap);
     free(w->host);

@@ -14,6 +14,7 @@ enum {
     DEVICES = 2,
     BUFFERS = 8,
     OBJECTS = 4,
+    EVENTS = 4,
     GRAPHS = 3,
     FILES = 2,
     HOST_BYTES = 512,
@@ -28,7 +29,8 @@ enum {
 
 typedef struct device_slot {
     wrp_device *device;
-    uint64_t serial; /* graphs outlive their device's time in a slot */
+    uint64_t serial;              /* graphs outlive their device's time in a slot */
+    wrp_stream *streams[STREAMS]; /* the one in use is never NULL */
     wrp_module *module;
     capture_model capture;
 } device_slot;
@@ -50,6 +52,12 @@ typedef struct graph_slot {
     uint64_t device_serial;
 } graph_slot;
 
+typedef struct event_slot {
+    wrp_event *event;
+    uint64_t device_serial;
+    event_model model;
+} event_slot;
+
 typedef struct world {
     input rest; /* of the program, or of the body that is running */
     input in;   /* the choices of the call in hand */
@@ -62,6 +70,7 @@ typedef struct world {
     wrp_buffer *buffers[BUFFERS];
     object_slot objects[OBJECTS];
     graph_slot graphs[GRAPHS];
+    event_slot events[EVENTS];
     bool is_saved[FILES];
     uint8_t *host; /* for wrapping */
     unsigned spans_wrapped;
@@ -79,7 +88,7 @@ input take_body(world *w);
 void close_world(world *w);
 
 static inline wrp_stream *stream_of(const world *w) {
-    return wrp_device_stream(w->on->device);
+    return w->on->streams[w->on->capture.stream];
 }
 
 /* X(name), made by call_NAME. A byte of input chooses one. A new one goes at the end, so that finds keep their meaning.
@@ -92,7 +101,9 @@ static inline wrp_stream *stream_of(const world *w) {
     X(mesh) X(bvh) X(hash_grid) X(release_object) X(store_handles) X(update_bvh) X(update_hash_grid) \
     X(begin) X(end) X(abort) X(pause) X(resume) X(bind) X(capture) X(if) X(while) X(do_while) X(synchronize) \
     X(launch_graph) X(set_and_get) X(rebind) X(region) X(native) X(graph_object) X(release_graph) X(save) X(load) \
-    X(switch_device) X(reopen_device) X(try_device) X(without_handles) X(bsr_compress) X(array_fill) X(trace)
+    X(switch_device) X(reopen_device) X(try_device) X(without_handles) X(bsr_compress) X(array_fill) X(trace) \
+    X(use_stream) X(release_stream) X(release_event) X(record) X(wait) X(array_copy) X(store_pointers) X(refit_mesh) \
+    X(graph_view) X(races)
 // clang-format on
 #define DECLARE_CALL(name) void call_##name(world *w);
 ALL_CALLS(DECLARE_CALL)
@@ -101,6 +112,7 @@ ALL_CALLS(DECLARE_CALL)
 /* Makes it `on`, unless it is empty and no device can be opened. */
 void use_device(world *w, device_slot *slot);
 void close_device(device_slot *slot);
+void put_buffer(world *w, wrp_buffer *buffer);
 void put_graph(world *w, wrp_graph *graph);
 
 /* ---- Choices. 0 is the plainest, and most are valid. Make no two in an order that C leaves open ---- */
@@ -128,6 +140,10 @@ const void *lend_sized(world *w, const void *desc);
 /* Its loops are short. */
 wrp_limits some_limits(world *w);
 
+static inline graph_slot *some_graph(world *w) {
+    return &w->graphs[choose(w, GRAPHS)];
+}
+
 static inline wrp_buffer **some_buffer(world *w) {
     return &w->buffers[choose(w, BUFFERS)];
 }
@@ -136,6 +152,8 @@ static inline wrp_buffer **some_buffer(world *w) {
 wrp_view some_view(world *w, wrp_type type, uint32_t lanes, uint64_t count);
 /* The same, or half of the time the null view. */
 wrp_view optional_view(world *w, wrp_type type, uint64_t count);
+/* Up to three, whose strides may be 0 or negative. */
+wrp_view with_more_axes(world *w, wrp_view view);
 /* Mostly one of that kind, if there is any. */
 object_slot *some_object(world *w, object_kind kind);
 

@@ -60,7 +60,7 @@ void require_right_labels(const wrp_file *original, const wrp_file *saved) {
     wrp_file_describe(saved, visit, &after);
     bool is_beyond = !says(&before, BEYOND_WARP, "");
     FUZZ_REQUIRE(is_beyond || says(&before, MAGIC, "WRP1"), "a WRPX file is not said to be beyond Warp");
-    int64_t old = before.numbers[VERSION], wanted = is_beyond ? 1 : WRP_MAX(old, USUAL_VERSION);
+    int64_t old = before.numbers[VERSION], wanted = is_beyond ? FIRST_WITH_ADDITIONS : WRP_MAX(old, USUAL_VERSION);
     FUZZ_REQUIRE(says(&after, MAGIC, is_beyond ? "WRPX" : "WRP1") && after.numbers[VERSION] == wanted,
                  "%s %" PRId64 " is saved as %s %" PRId64, before.texts[MAGIC], old, after.texts[MAGIC],
                  after.numbers[VERSION]);

@@ -19,12 +19,22 @@ typedef struct meaning {
     size_t depth, adjoints_depth; /* the second is 0 outside a list of adjoints */
     size_t value;                 /* the entry of the last argument's value */
     bool in_write;
-    const wrp_program *uncounted; /* the original's, if its slots lose their counts */
-    size_t slot;                  /* the entry that opens a handle slot, or 0 once it is closed */
+    const wrp_program *loaded;          /* the original's, if a graph was loaded from it and saved */
+    size_t objects_depth, object_count; /* the first is 0 outside the list of objects */
+    const wrp_program *uncounted;       /* the original's, if its slots lose their counts */
+    size_t slot;                        /* the entry that opens a handle slot, or 0 once it is closed */
 } meaning;
 
 static bool is(const wrp_item *item, const char *key) {
     return item->key && item->key[0] == key[0] && strcmp(item->key, key) == 0;
+}
+
+static bool says(const wrp_item *item, const char *key, const char *text) {
+    return is(item, key) && item->bytes.size == strlen(text) && !memcmp(item->bytes.data, text, item->bytes.size);
+}
+
+static entry *last_entry(const meaning *out, size_t back) {
+    return &out->entries.items[out->entries.count - back];
 }
 
 static void add(meaning *out, wrp_item item) {
@@ -40,12 +50,14 @@ static void add(meaning *out, wrp_item item) {
 static bool may_change(const meaning *out, const wrp_item *item) {
     if (out->depth == 1) return is_label(item);
     if (out->adjoints_depth && (is(item, "size") || is(item, "alignment"))) return true;
+    if (out->objects_depth && (is(item, "state_size") || is(item, "state_digest")))
+        return out->loaded && state_changes_once_loaded(&out->loaded->objects.items[out->object_count - 1]);
     return is(item, "byte") || is(item, "file") || is(item, "linked") || is(item, "builder");
 }
 
 /* An inline write is saved as a pattern fill of one repeat. */
 static wrp_item as_pattern_fill(meaning *out, wrp_item item) {
-    if (is(&item, "op") && item.bytes.size == strlen("write") && !memcmp(item.bytes.data, "write", item.bytes.size)) {
+    if (says(&item, "op", "write")) {
         out->in_write = true;
         item.bytes = wrp_text_bytes("memtile");
     } else if (out->in_write && is(&item, "size")) {
@@ -88,11 +100,18 @@ static void visit(void *user, const wrp_item *item) {
     if (may_change(out, item)) return;
     if (item->kind == WRP_ITEM_RECORD || item->kind == WRP_ITEM_LIST) out->depth++;
     if (is(item, "adjoints")) out->adjoints_depth = out->depth;
+    if (is(item, "objects")) out->objects_depth = out->depth;
+    if (out->objects_depth && item->kind == WRP_ITEM_RECORD && out->depth == out->objects_depth + 1)
+        out->object_count++;
+    if (item->kind == WRP_ITEM_END && out->depth == out->objects_depth) out->objects_depth = 0;
     if (item->kind == WRP_ITEM_END && out->depth-- == out->adjoints_depth) out->adjoints_depth = 0;
     if (is(item, "value")) out->value = out->entries.count;
     /* Under a relocation, Warp leaves an address and we leave zeros. */
-    if (is(item, "at"))
-        memset(out->bytes.items + out->entries.items[out->value].bytes_at + item->number, 0, sizeof(uint64_t));
+    if (says(item, "kind", "address") || says(item, "kind", "handle") || says(item, "kind", "null"))
+        memset(out->bytes.items + out->entries.items[out->value].bytes_at + last_entry(out, 1)->number, 0,
+               sizeof(uint64_t));
+    /* The step of a slot of one pointer, which comes before its count, says nothing. */
+    if (is(item, "holds") && last_entry(out, 1)->number == 1) last_entry(out, 2)->number = 0;
     if (out->uncounted && item->kind == WRP_ITEM_RECORD && is(item, "first")) out->slot = out->entries.count - 1;
     add(out, as_pattern_fill(out, *item));
     if (out->slot && out->entries.count == out->slot + SLOT_ENTRIES) {
@@ -113,9 +132,17 @@ static bool has_recipes(const wrp_file *file) {
     return !file->format->extended && file->format->version >= FIRST_WITH_RECIPES;
 }
 
-static void require_same_description(const wrp_file *original, const wrp_file *saved) {
-    meaning before = {.uncounted = has_recipes(original) && !has_recipes(saved) ? &original->program : NULL},
-            after = {0};
+bool state_changes_once_loaded(const wrp_object_entry *object) {
+    if (object->shape.type == WRP_OBJECT_HASH_GRID) return !object->state.size;
+    if (!object->shape.item_count) return object->state.size != 0;
+    return object->shape.type == WRP_OBJECT_BVH && !object->state.size;
+}
+
+static void require_same_description(const wrp_file *original, const wrp_file *saved, bool was_loaded) {
+    const wrp_program *loaded = was_loaded ? &original->program : NULL;
+    meaning before = {.uncounted = has_recipes(original) && !has_recipes(saved) ? &original->program : NULL,
+                      .loaded = loaded},
+            after = {.loaded = loaded};
     wrp_file_describe(original, visit, &before);
     wrp_file_describe(saved, visit, &after);
     for (size_t i = 0; i < WRP_MIN(before.entries.count, after.entries.count); i++) {
@@ -164,8 +191,9 @@ static void require_same_recipe(wrp_module_recipe before, const wrp_module_recip
                  "a module's source changes when saved");
 }
 
-void require_same_graph(const wrp_file *original, const wrp_file *saved) {
-    require_same_description(original, saved);
+void require_same_graph(const wrp_file *original, const wrp_file *saved, bool was_loaded) {
+    FUZZ_REQUIRE(original->program.objects.count == saved->program.objects.count, "objects come or go when saved");
+    require_same_description(original, saved, was_loaded);
     for (size_t i = 0; has_recipes(saved) && i < saved->program.modules.count; i++)
         require_same_recipe(original->program.modules.items[i].recipe, &saved->program.modules.items[i].recipe);
     WRP_EACH (region, original->program.regions) require_same_contents(original, saved, region);
