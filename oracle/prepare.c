@@ -120,6 +120,7 @@ static void compile_kernel_file(const void *input) {
     const char *source = provide_kernel_file(&memory, p->folder, p->task);
     compile(&memory, p->folder, source, MODULE_OBJECT);
     compile(&memory, p->folder, source, WHOLE_LIBRARY);
+    if (!p->task) compile(&memory, p->folder, pool_format(&memory, "%s/" SOURCE_KERNELS, p->folder), WHOLE_LIBRARY);
     compile_for_devices(&memory, p->plan, p->folder, source);
 }
 

@@ -34,6 +34,7 @@ static bool means_something_in(const char *name, const oracle_mode *mode) {
                                                    "other_modules", "load_from_memory", "damaged_files"};
     for (size_t i = 0; mode->on == ON_WARP && i < COUNT_OF(not_done_to_warp); i++)
         if (strcmp(not_done_to_warp[i], name) == 0) return false;
+    if (strcmp(name, "saved_on_the_cpu") == 0 && !is_cuda_platform(mode->on)) return false;
     for (size_t i = 0; i < COUNT_OF(features); i++)
         if (strcmp(features[i].name, name) == 0) return mode->stage >= features[i].first_stage;
     return true;

@@ -77,9 +77,9 @@ TEST(cuda_modes, run_reports_a_failure_on_the_device_even_if_it_gets_nothing) {
     EXITS(1, "runaway loop", RUN "--loop-turns 4");
 }
 
-/* A skip does not fail `check`, so this is what says that the model modes skip nothing else. */
-TEST(cuda_modes, only_bvh_and_hash_grid_updates_are_refused) {
-    EXITS(0, "2 passed, 0 failed, 19 skipped", CHECK("live_objects") "--modes model-eager,model-capture,model-loaded");
+/* A skip does not fail `check`, so this is what says that the model has a compiler for source. */
+TEST(cuda_modes, a_file_from_the_cpu_runs_on_the_model) {
+    EXITS(0, "1 passed, 0 failed, 0 skipped", CHECK("source") "--only '*/loop_saved_on_the_cpu' --modes model-loaded");
 }
 
 /* The last one counts in a variable of the file, which each job must find at 0. */

@@ -72,11 +72,11 @@ TEST(generate, a_batch_compares_every_operation_and_feature_and_hundreds_of_kern
     EXITS(0, "different kernels", GENERATE "--seed 0 --count 600 --modes cpu-replay --json $T/r.json");
     json_t *report = read_report("r.json"), *coverage = json_object_get(report, "coverage"), *by_mode;
     const char *name;
-    cr_assert_eq(json_object_size(json_object_get(coverage, "operations")), 21);
+    cr_assert_eq(json_object_size(json_object_get(coverage, "operations")), 24);
     json_object_foreach (json_object_get(coverage, "operations"), name, by_mode)
         cr_assert_gt(number_of(by_mode, "cpu-replay"), 0, "%s", name);
     json_object_foreach (json_object_get(coverage, "features"), name, by_mode)
-        if (!strstr("load_from_memory damaged_files saved_after_a_launch", name))
+        if (!strstr("load_from_memory damaged_files saved_after_a_launch saved_on_the_cpu", name))
             cr_assert_geq(number_of(by_mode, "cpu-replay"), 10, "%s", name);
     cr_assert_geq(number_of(json_object_get(coverage, "kernels"), "cpu-replay"), 200);
     json_decref(report);

@@ -17,6 +17,9 @@
     X(bsr_transpose, 0, src_starts, src_lengths, src_cols, dst_starts, dst_lengths, dst_cols, origin, status) \
     X(bsr_compress, 0, row_starts, row_lengths, cols, blocks) \
     X(array_fill, 0, dst, indices[0], indices[1], indices[2], indices[3]) \
+    X(array_copy, 0, dst, src, dst_indices[0], dst_indices[1], dst_indices[2], dst_indices[3], src_indices[0], \
+      src_indices[1], src_indices[2], src_indices[3]) \
+    X(mesh_refit, offsetof(wrp_mesh_refit_desc, mesh)) \
     X(bvh_refit, offsetof(wrp_bvh_refit_desc, bvh)) \
     X(bvh_rebuild, offsetof(wrp_bvh_rebuild_desc, bvh)) \
     X(hash_grid_update, offsetof(wrp_hash_grid_update_desc, grid), points)

@@ -11,35 +11,49 @@ static bool case_may_fail(const wrp_case *t) {
     return t->options & WRP_CASE_MAY_FAIL;
 }
 
+static void check_blocks(const wrp_case *t) {
+    bool has_memory = false;
+    EACH (block, t->blocks) {
+        has_memory |= block->size != 0;
+        if (block->foreign + block->rebound + block->on_host + block->is_value > 1)
+            bad_workload("'%s' can be only one of foreign, rebound, on the host and a named value", block->name);
+        if (block->is_target && (block->foreign || block->rebound || block->is_value))
+            bad_workload("a pointer leads into '%s', which is foreign, rebound or a named value", block->name);
+    }
+    if (!has_memory) bad_workload("it declares no memory, so there is nothing to compare");
+}
+
 wrp_case *case_describe(const workload *subject) {
     pool memory = {0};
     wrp_case *t = pool_take(&memory, 1, sizeof *t);
     *t = (wrp_case){
         .memory = memory, .source = subject->source, .fewest_rounds = FEWEST_ROUNDS, .steps = 1, .seed = subject->seed};
-    *APPEND(&t->memory, t->modules) = subject->source;
+    t->stream_count = 1;
+    APPEND(&t->memory, t->modules)->source = subject->source;
     APPEND(&t->memory, t->open)->statements = &t->step;
     if (subject->describe) subject->describe(t);
     if (t->open.count != 1) bad_workload("it left a block by break, return or goto");
     if (subject->add) subject->add(t, subject->addition);
     /* A GPU goes on to the next launch before anyone hears that one has failed. */
     if (t->steps > 1 && case_may_fail(t)) bad_workload("a round of several steps cannot be one that fails");
-    bool has_memory = false;
-    EACH (block, t->blocks) has_memory |= block->size != 0;
-    if (!has_memory) bad_workload("it declares no memory, so there is nothing to compare");
+    check_blocks(t);
+    case_check_children(t);
     return t;
 }
 
 wrp_case *case_describe_again(const workload *subject, const wrp_case *first) {
     wrp_case *t = case_describe(subject);
     bool same = t->blocks.count == first->blocks.count && t->buffers.count == first->buffers.count &&
-                t->modules.count == first->modules.count && t->objects.count == first->objects.count;
+                t->modules.count == first->modules.count && t->objects.count == first->objects.count &&
+                t->stream_count == first->stream_count && t->event_count == first->event_count;
     for (size_t i = 0; same && i < t->buffers.count; i++) {
         const case_buffer *now = t->buffers.items[i], *before = first->buffers.items[i];
         same = now->block == before->block && now->offset == before->offset && now->size == before->size &&
                t->blocks.items[now->block].role == first->blocks.items[now->block].role;
     }
-    for (size_t i = 0; same && i < t->modules.count; i++) same = !strcmp(t->modules.items[i], first->modules.items[i]);
-    if (!same) bad_workload("it declares other memory, objects or modules each time it is called");
+    for (size_t i = 0; same && i < t->modules.count; i++)
+        same = !strcmp(t->modules.items[i].source, first->modules.items[i].source);
+    if (!same) bad_workload("it declares other memory, objects, modules or streams each time it is called");
     return t;
 }
 
@@ -57,12 +71,6 @@ unsigned case_round_count(const wrp_case *t) {
     EACH (answer, t->answers)
         if (answer->round >= rounds) rounds = answer->round + 1ULL;
     return (unsigned)rounds;
-}
-
-uint64_t span_size(const wrp_view *view) {
-    uint64_t size = wrp_type_size(view->type) * view->lanes;
-    for (int axis = 0; axis < view->rank; axis++) size *= (uint64_t)view->shape[axis];
-    return size;
 }
 
 static void check_inside(const wrp_case *t, const wrp_view *view, const case_buffer *buffer, uint64_t offset,
@@ -92,9 +100,7 @@ void case_check_view(const wrp_case *t, const wrp_view *view, const char *what) 
 uint64_t case_check_span(const wrp_case *t, const wrp_view *view, const char *what) {
     case_check_view(t, view, what);
     if (!view->buffer) bad_workload("%s is the null array", what);
-    int64_t dense = (int64_t)(wrp_type_size(view->type) * view->lanes);
-    for (int axis = view->rank - 1; axis >= 0 && span_size(view); dense *= view->shape[axis--])
-        if (view->shape[axis] > 1 && view->strides[axis] != dense) bad_workload("%s is not contiguous", what);
+    if (!is_contiguous(view)) bad_workload("%s is not contiguous", what);
     return span_size(view);
 }
 
@@ -109,7 +115,8 @@ statement *case_add_statement(wrp_case *t, statement_kind kind) {
     added->place = t->place;
     t->place = (source_place){0};
     added->number = t->statement_count++;
-    *APPEND(&t->memory, *t->open.items[t->open.count - 1].statements) = added;
+    added->stream = innermost_body(t)->stream;
+    *APPEND(&t->memory, *innermost_body(t)->statements) = added;
     return added;
 }
 

@@ -4,6 +4,7 @@
 #define ORACLE_CASE_CASE_H
 
 #include "oracle/case/calls.h"
+#include "oracle/case/views.h"
 #include "oracle/support/pool.h"
 
 #define WRP_WITHOUT_PLACES_
@@ -38,7 +39,9 @@ typedef struct case_block {
     wrp_type type;
     uint64_t size, width; /* of the block, and of one scalar */
     const case_buffer *whole;
-    bool bound, foreign, rebound, released;
+    bool bound, foreign, rebound, released, on_host;
+    bool is_value;  /* of a named argument */
+    bool is_target; /* of a stored pointer */
     double low, high;
     wrp_bytes images;
     uint64_t seed;
@@ -57,7 +60,10 @@ typedef enum statement_kind {
     DO_IF,
     DO_WHILE,
     DO_DO_WHILE,
-    DO_PAUSED
+    DO_CHILD,
+    DO_PAUSED,
+    DO_EVENT_RECORD,
+    DO_EVENT_WAIT
 } statement_kind;
 
 typedef struct source_place {
@@ -72,6 +78,8 @@ struct statement {
     statement_kind kind;
     size_t number; /* in the order of listing, from 0 */
     source_place place;
+    unsigned stream, event;
+    size_t child;
     wrp_view target; /* dst, the temporary or the condition */
     wrp_view source;
     wrp_bytes bytes;
@@ -90,6 +98,18 @@ typedef struct case_binding {
     wrp_view view;
 } case_binding;
 
+typedef struct case_module {
+    const char *source;
+    bool carries_source;
+} case_module;
+
+typedef struct case_child {
+    const char *name;
+    const statement *first; /* any later launch has a copy of its body */
+    size_t outer;           /* the child that it is listed in, plus 1; or 0 */
+    bool is_loaded;
+} case_child;
+
 typedef enum object_kind {
     OBJECT_MESH,
     OBJECT_BVH,
@@ -105,12 +125,30 @@ typedef struct case_object {
     wrp_hash_grid_desc grid;
 } case_object;
 
-/* Eight bytes of a block that hold a handle. */
-typedef struct case_handle {
+/* Eight bytes of a block that hold a handle or a pointer. */
+typedef struct case_slot {
     size_t block;
     uint64_t offset;
-    const case_object *first; /* or NULL */
-} case_handle;
+    bool is_pointer;
+    /* What it starts with; both are NULL for 0. */
+    const case_object *object;
+    const case_buffer *target;
+    uint64_t target_offset; /* in the block */
+} case_slot;
+
+/* A wrp_array in a block, but for its two slots. */
+typedef struct case_stored_array {
+    size_t block;
+    uint64_t offset;
+    wrp_view view;
+} case_stored_array;
+
+typedef struct case_layout {
+    wrp_view elements;
+    const wrp_stored_member *members; /* NULL for wrp_declare_handles */
+    size_t member_count;
+    const wrp_arg *values;
+} case_layout;
 
 typedef struct case_answer {
     unsigned round;
@@ -122,6 +160,8 @@ typedef struct case_answer {
 typedef struct open_body {
     statement_list *statements;
     bool entered, paused;
+    unsigned stream;
+    size_t child; /* the innermost around it, plus 1; or 0 */
 } open_body;
 
 struct wrp_case {
@@ -130,12 +170,16 @@ struct wrp_case {
     LIST(case_block) blocks;
     LIST(case_buffer *) buffers;
     LIST(case_binding) bindings; /* besides those of whole blocks */
-    LIST(const char *) modules;  /* source files */
+    LIST(case_module) modules;
+    LIST(case_child) children;
     LIST(const char *) later_modules;
     LIST(case_answer) answers;
     LIST(case_object *) objects;
-    LIST(wrp_view) handle_views;
-    LIST(case_handle) handles;
+    LIST(case_layout) layouts;
+    LIST(case_slot) slots;
+    LIST(case_stored_array) stored_arrays;
+    unsigned stream_count, event_count;
+    bool is_flattened;      /* the engine gets all work on one stream, and in one graph */
     const char *unsaveable; /* the words of the refusal, or NULL */
     struct {
         const char *words, *cause; /* NULL if it lists none */
@@ -181,14 +225,38 @@ void case_check_object(const wrp_case *t, const wrp_object *object);
 void case_check_view(const wrp_case *t, const wrp_view *view, const char *what);
 /* The same, and it must be contiguous. Returns its size. */
 uint64_t case_check_span(const wrp_case *t, const wrp_view *view, const char *what);
-/* Of a contiguous view. */
-uint64_t span_size(const wrp_view *view);
+/* Fails the job unless each child that is to be loaded can be. */
+void case_check_children(const wrp_case *t);
+bool can_be_loaded(const wrp_case *t, const statement *child);
+/* The block that gives a named argument its bytes, or NULL. */
+const case_block *value_block(const wrp_case *t, const wrp_arg *arg);
 
 /* Appends to the body that is open. */
 statement *case_add_statement(wrp_case *t, statement_kind kind);
+/* Later statements go into that body, until wrp_case_inside_ closes it. */
+void case_open_body(wrp_case *t, statement *owner, size_t which);
+
+static inline open_body *innermost_body(const wrp_case *t) {
+    return &t->open.items[t->open.count - 1];
+}
 
 static inline bool is_control(const statement *s) {
-    return s->kind == DO_IF || s->kind == DO_WHILE || s->kind == DO_DO_WHILE;
+    return s->kind == DO_IF || s->kind == DO_WHILE || s->kind == DO_DO_WHILE || s->kind == DO_CHILD;
+}
+
+static inline bool is_event(const statement *s) {
+    return s->kind == DO_EVENT_RECORD || s->kind == DO_EVENT_WAIT;
+}
+
+/* Releases, pauses and events are none. */
+static inline bool is_operation(const statement *s) {
+    return s->kind != DO_RELEASE && s->kind != DO_PAUSED && !is_event(s);
+}
+
+/* A copy or a fill with a view that is not contiguous. */
+static inline bool is_strided_move(const statement *s) {
+    bool moves = s->kind == DO_COPY || s->kind == DO_FILL || s->kind == DO_FILL_BYTE;
+    return moves && !(is_contiguous(&s->target) && is_contiguous(&s->source));
 }
 
 /* As wrp.h calls it, without "wrp_". */
@@ -196,14 +264,23 @@ const char *operation_name(const statement *s);
 /* Whether a graph would hold anything for it. */
 bool does_work(const statement *s);
 bool any_does_work(const statement_list *statements);
-/* Bodies included; releases and pauses are none. */
+/* Bodies included. */
 size_t count_operations(const statement_list *statements);
 /* Calls `visit` for each view that the statement names, but for the null array. */
 void each_view(const statement *s, void (*visit)(void *user, const wrp_view *view), void *user);
+/* The same for each argument of a launch, with its members and adjoints. */
+void each_argument(const statement *s, void (*visit)(void *user, const wrp_arg *arg), void *user);
+/* Sets the entry of each block that it, or its bodies, name. */
+void mark_blocks(const statement *s, bool *is_named);
 /* Its place, from 0, in each body down to its own: "3.else.0". NULL if it is not there. */
 const char *path_of(pool *memory, const statement_list *statements, const statement *s);
 
-bool has_call(const statement_list *statements, call_kind kind);
+/* Whether it holds for any statement that a capture would be given, at any depth. */
+bool any_recorded(const wrp_case *t, const statement_list *statements,
+                  bool (*holds)(const wrp_case *t, const statement *s));
+/* Those two are for that. A graph keeps the module even of a launch with no threads. */
+bool launches_source(const wrp_case *t, const statement *s);
+bool launches_binary(const wrp_case *t, const statement *s);
 
 /* Calls `visit` for the body of each WRP_PAUSED, at any depth, in order. */
 void each_paused_body(const statement_list *statements, void (*visit)(void *user, const statement_list *body),

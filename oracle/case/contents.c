@@ -56,20 +56,3 @@ bool block_contents(const case_block *block, int round, uint8_t *bytes) {
     }
     return true;
 }
-
-void store_handles(const wrp_case *t, size_t block, uint8_t *bytes, const uint64_t *handles) {
-    EACH (slot, t->handles)
-        if (slot->block == block)
-            memcpy(bytes + slot->offset, &(uint64_t){slot->first ? handles[slot->first->index] : 0}, sizeof(uint64_t));
-}
-
-void exchange_handles(const wrp_case *t, size_t block, uint8_t *bytes, const uint64_t *handles,
-                      const uint64_t *others) {
-    EACH (slot, t->handles) {
-        size_t object = 0;
-        if (slot->block != block) continue;
-        while (object < t->objects.count && memcmp(bytes + slot->offset, &handles[object], sizeof *handles) != 0)
-            object++;
-        if (object < t->objects.count) memcpy(bytes + slot->offset, &others[object], sizeof *others);
-    }
-}

@@ -17,9 +17,4 @@ void poison(uint8_t *bytes, size_t size, int round);
 /* False if the block carries over into this round, and `bytes` was left alone. */
 bool block_contents(const case_block *block, int round, uint8_t *bytes);
 
-/* `handles` has this mode's handle for each object. The first writes those that the block starts with, and the second
- * replaces each handle in the block by the entry of `others` for the same object. */
-void store_handles(const wrp_case *t, size_t block, uint8_t *bytes, const uint64_t *handles);
-void exchange_handles(const wrp_case *t, size_t block, uint8_t *bytes, const uint64_t *handles, const uint64_t *others);
-
 #endif

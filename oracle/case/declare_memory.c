@@ -50,11 +50,12 @@ wrp_view wrp_case_table(wrp_case *t, const char *name, wrp_type type, int64_t co
 }
 
 wrp_view wrp_case_alloc(wrp_case *t, const char *name, wrp_type type, int64_t count, uint64_t flags) {
-    if (t->open.items[t->open.count - 1].paused) bad_workload("'%s' is allocated while paused", name);
+    if (innermost_body(t)->paused) bad_workload("'%s' is allocated while paused", name);
     wrp_view view = add_block(t, name, type, count, ROLE_TEMPORARY, false);
     statement *alloc = case_add_statement(t, DO_ALLOC);
     alloc->target = view;
     alloc->flags = flags;
+    t->blocks.items[t->blocks.count - 1].on_host = flags & WRP_ALLOC_HOST;
     return view;
 }
 
@@ -108,6 +109,13 @@ wrp_view wrp_case_foreign(wrp_case *t, wrp_view view) {
     return view;
 }
 
+wrp_view wrp_case_host(wrp_case *t, wrp_view view) {
+    case_block *block = block_of(t, &view, "what is put on the host");
+    if (block->role == ROLE_TEMPORARY) bad_workload("'%s' is a temporary, so give it WRP_ALLOC_HOST", block->name);
+    block->on_host = true;
+    return view;
+}
+
 wrp_view wrp_case_rebind(wrp_case *t, wrp_view view) {
     case_block *block = block_of(t, &view, "what is rebound");
     if (!block->bound) bad_workload("'%s' has no binding to point elsewhere", block->name);
@@ -148,8 +156,26 @@ wrp_view wrp_case_wrap(wrp_case *t, wrp_view span) {
 }
 
 void wrp_case_bind(wrp_case *t, const char *name, wrp_view view) {
-    case_check_span(t, &view, "what is bound");
+    block_of(t, &view, "what is bound");
     *APPEND(&t->memory, t->bindings) = (case_binding){pool_format(&t->memory, "%s", name), view};
+}
+
+wrp_arg wrp_case_named(wrp_case *t, wrp_view block) {
+    const case_block *whole = block_with_values(t, &block);
+    wrp_arg value = wrp_arg_value(pool_take(&t->memory, whole->size, 1), whole->size, (uint32_t)whole->width);
+    if (whole->size == whole->width && whole->width >= sizeof(int32_t)) {
+        const wrp_arg scalars[] = {[WRP_I32] = wrp_arg_i32(0), [WRP_U32] = wrp_arg_u32(0), [WRP_I64] = wrp_arg_i64(0),
+                                   [WRP_U64] = wrp_arg_u64(0), [WRP_F32] = wrp_arg_f32(0), [WRP_F64] = wrp_arg_f64(0)};
+        value = scalars[whole->type];
+    }
+    return wrp_arg_named(whole->name, value);
+}
+
+const case_block *value_block(const wrp_case *t, const wrp_arg *arg) {
+    if (!arg->name) return NULL;
+    EACH (block, t->blocks)
+        if (strcmp(block->name, arg->name) == 0) return block;
+    return NULL;
 }
 
 uint64_t wrp_case_random(wrp_case *t) {

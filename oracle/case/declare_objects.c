@@ -1,4 +1,4 @@
-/* The calls with which a workload declares objects, and memory that holds their handles. */
+/* The calls with which a workload declares objects. */
 #include "oracle/case/case.h"
 #include "oracle/support/isolate.h"
 
@@ -8,14 +8,10 @@ void case_check_object(const wrp_case *t, const wrp_object *object) {
     if (!known) bad_workload("an object is not one of the workload's");
 }
 
-static void check_lasting(const wrp_case *t, const wrp_view *view, const char *what) {
-    if (t->blocks.items[buffer_of(view->buffer)->block].role == ROLE_TEMPORARY)
-        bad_workload("%s cannot be in a temporary", what);
-}
-
 static uint64_t check_triples(const wrp_case *t, const wrp_view *view, wrp_type type) {
     uint64_t size = case_check_span(t, view, "an object's array");
-    check_lasting(t, view, "an object's array");
+    if (t->blocks.items[buffer_of(view->buffer)->block].role == ROLE_TEMPORARY)
+        bad_workload("an object's array cannot be in a temporary");
     if (view->type != type || size % sizeof(wrp_vec3))
         bad_workload("an object's array must hold triples of %s", wrp_type_name(type));
     return size;
@@ -43,19 +39,4 @@ wrp_object *wrp_case_bvh(wrp_case *t, wrp_view lowers, wrp_view uppers) {
 
 wrp_object *wrp_case_hash_grid(wrp_case *t, const wrp_hash_grid_desc *desc) {
     return add_object(t, (case_object){.kind = OBJECT_HASH_GRID, .grid = *desc});
-}
-
-wrp_view wrp_case_handles(wrp_case *t, wrp_view slots, wrp_object *const *objects) {
-    case_check_view(t, &slots, "a view of handles");
-    if (slots.rank != 1 || slots.type != WRP_U64) bad_workload("a view of handles must be u64, at rank 1");
-    check_lasting(t, &slots, "handles");
-    *APPEND(&t->memory, t->handle_views) = slots;
-    const case_buffer *buffer = buffer_of(slots.buffer);
-    for (int64_t i = 0; i < slots.shape[0]; i++) {
-        const wrp_object *first = objects ? objects[i] : NULL;
-        case_check_object(t, first);
-        *APPEND(&t->memory, t->handles) = (case_handle){
-            buffer->block, buffer->offset + slots.offset + (uint64_t)(i * slots.strides[0]), object_of(first)};
-    }
-    return slots;
 }

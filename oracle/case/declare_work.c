@@ -10,6 +10,7 @@ static const wrp_arg *keep_args(wrp_case *t, const wrp_arg *given, size_t count)
     for (wrp_arg *arg = kept; arg < kept + count; arg++) {
         case_check_view(t, &arg->view, "an argument");
         case_check_object(t, arg->object);
+        if (arg->name) arg->name = pool_format(&t->memory, "%s", arg->name);
         if (arg->value) arg->value = pool_copy(&t->memory, arg->value, arg->size);
         if (arg->members) arg->members = keep_args(t, arg->members, arg->member_count);
         if (!arg->indices) continue;
@@ -30,11 +31,36 @@ void wrp_case_load_later(wrp_case *t, const char *source) {
     *APPEND(&t->memory, t->later_modules) = path;
 }
 
+static void choose_module(wrp_case *t, case_module wanted) {
+    for (t->module = 0; t->module < t->modules.count; t->module++) {
+        const case_module *known = &t->modules.items[t->module];
+        if (strcmp(known->source, wanted.source) == 0 && known->carries_source == wanted.carries_source) return;
+    }
+    *APPEND(&t->memory, t->modules) = wanted;
+}
+
 void wrp_case_module(wrp_case *t, const char *source) {
-    const char *path = path_beside(t, source);
-    for (t->module = 0; t->module < t->modules.count; t->module++)
-        if (strcmp(t->modules.items[t->module], path) == 0) return;
-    *APPEND(&t->memory, t->modules) = path;
+    choose_module(t, (case_module){path_beside(t, source), false});
+}
+
+void wrp_case_source_module(wrp_case *t, const char *source) {
+    if (!source) bad_workload("a source module needs a file of its own");
+    choose_module(t, (case_module){path_beside(t, source), true});
+}
+
+/* A value has a binding only once a capture is given it, even in a launch with no threads. */
+static void note_named_value(void *user, const wrp_arg *arg) {
+    wrp_case *t = user;
+    case_block *block = (case_block *)value_block(t, arg);
+    if (!block) return;
+    const open_body *body = innermost_body(t);
+    if ((arg->kind != WRP_ARG_SCALAR && arg->kind != WRP_ARG_VALUE) || arg->size != block->size ||
+        block->role == ROLE_OUTPUT || block->role == ROLE_TEMPORARY)
+        bad_workload("the argument '%s' is not a value of the size of an input or state of that name", block->name);
+    if (body->child) bad_workload("a child takes '%s' by value, and would not see it change", block->name);
+    if (!block->is_value) block->bound = false;
+    block->is_value = true;
+    block->bound |= !body->paused;
 }
 
 void wrp_case_launch(wrp_case *t, const wrp_launch_desc *desc) {
@@ -49,7 +75,11 @@ void wrp_case_launch(wrp_case *t, const wrp_launch_desc *desc) {
     kept->rank = kept->rank ? kept->rank : 1;
     kept->repeat = kept->repeat ? kept->repeat : 1;
     kept->args = keep_args(t, kept->args, kept->arg_count);
-    if (kept->flags & WRP_LAUNCH_BACKWARD) kept->adjoints = keep_args(t, kept->adjoints, kept->arg_count);
+    if (kept->flags & WRP_LAUNCH_BACKWARD)
+        kept->adjoints = keep_args(t, kept->adjoints, kept->arg_count);
+    else
+        kept->adjoints = NULL;
+    each_argument(launch, note_named_value, t);
 }
 
 void wrp_case_run_(wrp_case *t, const char *kernel, bool backward, int rank, const int64_t *extents,
@@ -65,8 +95,14 @@ void wrp_case_run_(wrp_case *t, const char *kernel, bool backward, int rank, con
     wrp_case_launch(t, &desc);
 }
 
+static uint64_t check_operand(const wrp_case *t, const wrp_view *view, const char *what) {
+    case_check_view(t, view, what);
+    if (!view->buffer) bad_workload("%s is the null array", what);
+    return span_size(view);
+}
+
 void wrp_case_copy(wrp_case *t, wrp_view dst, wrp_view src) {
-    if (case_check_span(t, &dst, "a copy's dst") != case_check_span(t, &src, "a copy's src"))
+    if (check_operand(t, &dst, "a copy's dst") != check_operand(t, &src, "a copy's src"))
         bad_workload("a copy's dst and src differ in size");
     statement *copy = case_add_statement(t, DO_COPY);
     copy->target = dst;
@@ -74,7 +110,8 @@ void wrp_case_copy(wrp_case *t, wrp_view dst, wrp_view src) {
 }
 
 static void add_fill(wrp_case *t, statement_kind kind, const wrp_view *dst, const void *bytes, size_t size) {
-    uint64_t dst_size = case_check_span(t, dst, "a fill's or write's dst");
+    uint64_t dst_size = (kind == DO_WRITE ? case_check_span : check_operand)(t, dst, "a fill's or write's dst");
+    if (!is_contiguous(dst)) dst_size = element_size(dst);
     if (kind == DO_WRITE ? dst_size != size : !size || dst_size % size)
         bad_workload("a fill or write of %zu bytes does not match its dst", size);
     statement *fill = case_add_statement(t, kind);
@@ -109,9 +146,12 @@ void wrp_case_call(wrp_case *t, const char *name, const void *desc) {
     if (layout->object) case_check_object(t, *CALL_MEMBER(wrp_object *, call->desc, layout->object));
 }
 
-static void open_block(wrp_case *t, statement *owner, size_t which) {
-    bool paused = owner->kind == DO_PAUSED || t->open.items[t->open.count - 1].paused;
-    *APPEND(&t->memory, t->open) = (open_body){.statements = &owner->bodies[which], .paused = paused};
+void case_open_body(wrp_case *t, statement *owner, size_t which) {
+    open_body opened = {.statements = &owner->bodies[which],
+                        .paused = owner->kind == DO_PAUSED || innermost_body(t)->paused,
+                        .stream = owner->stream,
+                        .child = owner->kind == DO_CHILD ? owner->child + 1 : innermost_body(t)->child};
+    *APPEND(&t->memory, t->open) = opened;
 }
 
 static void open_control(wrp_case *t, statement_kind kind, const wrp_view *condition) {
@@ -119,7 +159,7 @@ static void open_control(wrp_case *t, statement_kind kind, const wrp_view *condi
         bad_workload("a condition must be one i32");
     statement *control = case_add_statement(t, kind);
     control->target = *condition;
-    open_block(t, control, 0);
+    case_open_body(t, control, 0);
 }
 
 void wrp_case_if_(wrp_case *t, wrp_view condition) {
@@ -127,11 +167,11 @@ void wrp_case_if_(wrp_case *t, wrp_view condition) {
 }
 
 void wrp_case_else_(wrp_case *t) {
-    const statement_list *body = t->open.items[t->open.count - 1].statements;
+    const statement_list *body = innermost_body(t)->statements;
     statement *last = body->count ? body->items[body->count - 1] : NULL;
     if (!last || last->kind != DO_IF || last->has_else) bad_workload("WRP_ELSE does not follow a WRP_IF");
     last->has_else = true;
-    open_block(t, last, 1);
+    case_open_body(t, last, 1);
 }
 
 void wrp_case_while_(wrp_case *t, wrp_view condition) {
@@ -143,13 +183,15 @@ void wrp_case_do_while_(wrp_case *t, wrp_view condition) {
 }
 
 void wrp_case_paused_(wrp_case *t) {
-    if (t->open.items[t->open.count - 1].paused) bad_workload("WRP_PAUSED is inside another");
-    open_block(t, case_add_statement(t, DO_PAUSED), 0);
+    const open_body *around = innermost_body(t);
+    if (around->paused) bad_workload("WRP_PAUSED is inside another");
+    if (around->child || around->stream) bad_workload("WRP_PAUSED is inside a child, or on a stream other than 0");
+    case_open_body(t, case_add_statement(t, DO_PAUSED), 0);
 }
 
 /* The test of the macros' `for`: true once, and then it closes the block. */
 bool wrp_case_inside_(wrp_case *t) {
-    open_body *innermost = &t->open.items[t->open.count - 1];
+    open_body *innermost = innermost_body(t);
     if (!innermost->entered) return innermost->entered = true;
     t->open.count--;
     return false;

@@ -137,7 +137,8 @@ static request parse(pool *memory, int argc, char **argv) {
         usage_error(&check_verb, "--write-c is for generated workloads alone, in one shard");
     if (asked.corpus && !is_chosen(&asked, "cpu-loaded") && !is_chosen(&asked, "cuda-loaded"))
         usage_error(&check_verb, "--corpus needs the mode cpu-loaded or cuda-loaded");
-    plan->verifying = (verify_settings){.timeout_seconds = plan->timeout_seconds,
+    plan->verifying = (verify_settings){.compiles = true,
+                                        .timeout_seconds = plan->timeout_seconds,
                                         .gpu_is_optional = !plan->settings.modes_were_named};
     return asked;
 }

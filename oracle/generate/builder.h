@@ -4,7 +4,7 @@
  * - A GPU has its own NaNs, so float arithmetic writes only to float blocks, which nothing else reads. It also adds
  * long totals in its own order, so those go to blocks that nothing reads at all.
  * - Nothing reads unspecified bytes.
- * - An operation is given bad indices only if the builder `may_fail`. */
+ * - An operation is given bad indices only if the builder `allows_failure`, and never in a fork. */
 #ifndef ORACLE_GENERATE_BUILDER_H
 #define ORACLE_GENERATE_BUILDER_H
 
@@ -22,6 +22,8 @@ enum {
     HANDLE_SLOT = MESH_SLOT + 2,
     BVH_SLOT,
     GRID_SLOT,
+    MOVING_MESH_SLOT,
+    RECORD_SLOT,
     SLOT_COUNT
 };
 
@@ -58,12 +60,15 @@ typedef struct builder {
     bool is_measuring;
     shared_block slots[SLOT_COUNT];
     wrp_object *objects[SLOT_COUNT];
-    wrp_view handles[2];
+    wrp_view handles[2], records[2], directory;
+    const char *salt_name;          /* of the last salt that was named */
     LIST(shared_block) temporaries; /* the first `temporary_count` can be used here */
     size_t temporary_count;
     LIST(claim) claims; /* of the operation being built */
     unsigned raw_slots, depth, loop_depth, own_blocks, wrapped_percent;
-    bool allows_failure, has_meshes, has_huge_sizes, has_long_names, is_paused;
+    unsigned fork_depth;
+    unsigned lane_slot; /* the raw slot that this stream mostly keeps to, plus 1; or 0 */
+    bool allows_failure, has_meshes, has_huge_sizes, has_long_names, is_paused, names_values, saves_on_cpu;
 } builder;
 
 /* ---- Choices. 0 is the simplest. Make no two in an order that C leaves open, as of one call's arguments ---- */
@@ -116,6 +121,10 @@ wrp_view take_array(builder *b, int rank, const int64_t *shape, overlap rule, bo
 /* Blocks for one gene alone. */
 const char *own_name(builder *b, const char *stem);
 wrp_view own_input(builder *b, const char *stem, wrp_type type, int64_t count, double low, double high);
+/* A block of random values that is never rebound. */
+typedef wrp_view block_maker(wrp_case *t, const char *name, wrp_type type, int64_t count);
+wrp_view fixed_block(builder *b, block_maker *declare, const char *stem, wrp_type type, int64_t count, double low,
+                     double high);
 wrp_view own_output(builder *b, const char *stem, wrp_type type, int64_t count);
 /* An input of i32 that never fall, from 0 to at most `most`. */
 wrp_view own_offsets(builder *b, const char *stem, int64_t count, int64_t most);
@@ -134,7 +143,13 @@ static inline wrp_view part_of(wrp_view view, int64_t first, int64_t count) {
 wrp_object *some_mesh(builder *b);
 /* wrp_case_call, for an operation that the format which we write for Warp does not have. */
 void call_beyond_warp(builder *b, const char *name, const void *call);
+/* Often in a fork, and seldom elsewhere. */
+wrp_arg maybe_read_only(builder *b, wrp_arg arg);
 void build_body(builder *b, const gene_list *body);
+/* The steps of that: a scope for temporaries, and each gene in it. */
+void open_scope(builder *b);
+void build_gene(builder *b, gene *g);
+void close_scope(builder *b);
 /* Builds it once, to learn each gene's reach. */
 void measure_recipe(recipe *r);
 

@@ -34,6 +34,7 @@ static uint64_t digest_of_inputs(pool *memory) {
     for (size_t i = 0; i < HEADER_COUNT; i++) stir_in(&digest, workload_header(i).contents);
     for (size_t i = 0; i < KERNEL_FILES; i++) stir_in(&digest, kernel_source(memory, i));
     stir_in(&digest, kernels_header());
+    stir_in(&digest, source_kernels());
     stir_in(&digest, probe_kernels());
     stir_in(&digest, text_bytes(c_compiler()));
     stir_in(&digest, text_bytes(find_nvcc(memory)));

@@ -57,7 +57,7 @@ bool chance(builder *b, unsigned percent) {
 }
 
 bool chance_to_fail(builder *b, unsigned percent) {
-    bool fails = chance(b, percent) && b->allows_failure && !b->is_paused;
+    bool fails = chance(b, percent) && b->allows_failure && !b->is_paused && !b->fork_depth;
     if (fails) wrp_case_options(b->t, WRP_CASE_MAY_FAIL);
     return fails;
 }

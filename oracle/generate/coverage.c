@@ -1,5 +1,6 @@
 #include "oracle/generate/coverage.h"
 
+#include "oracle/case/anchors.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/isolate.h"
 
@@ -111,16 +112,20 @@ static void note_view(void *user, const wrp_view *view) {
         return;
     }
     if (!does_work(meter->visited)) return;
-    int64_t start = (int64_t)(buffer->offset + view->offset), element = (int64_t)span_size(view) / model_length(view);
-    extent own = {buffer->block, buffer->index, start, start + element, meter->visited};
-    for (int axis = 0; axis < view->rank; axis++)
-        *(view->strides[axis] < 0 ? &own.start : &own.end) += (view->shape[axis] - 1) * view->strides[axis];
+    int64_t start = (int64_t)(buffer->offset + view->offset);
+    byte_range reach = reach_of_view(view);
+    extent own = {buffer->block, buffer->index, start + reach.start, start + reach.end, meter->visited};
     meter->has[HAS_strided_view] |= own.end - own.start != (int64_t)span_size(view) || own.start != start;
     meter->has[HAS_foreign_memory] |= block->foreign;
     meter->has[HAS_wrapped_span] |= buffer->wrapped;
     meter->has[HAS_rebinding] |= block->rebound;
     meter->has[HAS_temporary_released_early] |= block->released && meter->visited->kind != DO_ALLOC;
-    EACH (slot, meter->t->handles) meter->has[HAS_stored_handles] |= slot->block == buffer->block;
+    meter->has[HAS_host_memory] |= block->on_host;
+    EACH (slot, meter->t->slots) {
+        if (slot->block != buffer->block) continue;
+        meter->has[slot->is_pointer ? HAS_stored_pointers : HAS_stored_handles] = true;
+        meter->has[HAS_chain_of_pointers] |= slot->target && has_slots(meter->t, slot->target->block);
+    }
     EACH (other, meter->extents) {
         if (other->block != own.block || other->start >= own.end || own.start >= other->end) continue;
         if (other->owner == own.owner)
@@ -137,6 +142,8 @@ static void note_arguments(coverage_meter *meter, const wrp_arg *args, size_t co
         meter->has[HAS_nested_struct] |= args[i].kind == WRP_ARG_STRUCT && depth;
         meter->has[HAS_indexed_array] |= args[i].kind == WRP_ARG_INDEXED;
         meter->has[HAS_handle_argument] |= args[i].object != NULL;
+        meter->has[HAS_named_argument] |= args[i].name != NULL;
+        meter->has[HAS_read_only_argument] |= (args[i].flags & WRP_ARG_READ_ONLY) && meter->t->stream_count > 1;
         note_arguments(meter, args[i].members, args[i].member_count, depth + 1);
     }
 }
@@ -144,53 +151,75 @@ static void note_arguments(coverage_meter *meter, const wrp_arg *args, size_t co
 static void note_launch(coverage_meter *meter, const statement *s) {
     meter->has[HAS_backward_launch] |= s->launch.flags & WRP_LAUNCH_BACKWARD;
     note_arguments(meter, s->launch.args, s->launch.arg_count, 0);
-    const char *module = stem_of(&meter->memory, meter->t->modules.items[s->module]);
+    const char *module = stem_of(&meter->memory, meter->t->modules.items[s->module].source);
+    meter->has[HAS_source_module] |= launches_source(meter->t, s);
     json_object_set_new(meter->kernels, pool_format(&meter->memory, "%s/%s", module, s->launch.kernel), json_true());
 }
 
-/* Returns whether anything in it showed. */
-static bool note_body(coverage_meter *meter, const statement_list *body, unsigned depth) {
+static bool is_condition(const statement *s) {
+    return s && is_control(s) && s->kind != DO_CHILD;
+}
+
+static void note_child(coverage_meter *meter, const statement *s, const statement *owner) {
+    const case_child *child = &meter->t->children.items[s->child];
+    meter->has[HAS_loaded_child] |= child->is_loaded;
+    meter->has[HAS_child_launched_again] |= child->first != s;
+    meter->has[HAS_nested_child] |= child->outer != 0;
+    meter->has[HAS_child_in_a_body] |= is_condition(owner);
+}
+
+static void note_shown(coverage_meter *meter, const statement *s, const statement *owner) {
+    json_object_set_new(meter->operations, operation_name(s), json_true());
+    if (s->kind == DO_LAUNCH) note_launch(meter, s);
+    if (s->kind == DO_CHILD) note_child(meter, s, owner);
+    if (is_strided_move(s)) meter->has[s->kind == DO_COPY ? HAS_strided_copy : HAS_strided_fill] = true;
+    meter->has[HAS_second_stream] |= s->stream != 0;
+    meter->has[HAS_stream_in_a_body] |= is_condition(owner) && s->stream != owner->stream;
+    meter->has[HAS_nested_condition] |= is_condition(s) && is_condition(owner);
+    meter->has[HAS_condition_that_changes] |= is_condition(s) && meter->records[s->number].has_varied;
+}
+
+/* Returns whether anything in it showed. `owner` is NULL for the step itself. */
+static bool note_body(coverage_meter *meter, const statement_list *body, const statement *owner) {
     bool any_shown = false;
     for (size_t i = 0; i < body->count; i++) {
         const statement *s = body->items[i];
         const statement_record *record = &meter->records[s->number];
-        bool shown = note_body(meter, &s->bodies[0], depth + is_control(s));
-        shown |= note_body(meter, &s->bodies[1], depth + 1) || record->has_shown;
+        bool shown = note_body(meter, &s->bodies[0], s);
+        shown |= note_body(meter, &s->bodies[1], s) || record->has_shown;
         /* An object's update shows in the search that follows it. */
         if (s->kind == DO_CALL && call_layouts[s->call].object && i + 1 < body->count)
             shown = meter->records[body->items[i + 1]->number].has_shown;
         any_shown |= shown && s->kind != DO_PAUSED;
         meter->has[HAS_pause_and_resume] |= s->kind == DO_PAUSED && shown;
-        bool is_hollow = is_control(s) && !any_does_work(&s->bodies[0]);
+        bool is_hollow = is_condition(s) && !any_does_work(&s->bodies[0]);
         meter->has[HAS_empty_body] |= record->has_run && is_hollow;
-        if (s->kind == DO_PAUSED || s->kind == DO_RELEASE || !record->has_run || (!shown && does_work(s))) continue;
+        if (!is_operation(s) || !record->has_run || (!shown && does_work(s))) continue;
         meter->visited = s;
         each_view(s, note_view, meter);
-        if (!shown) continue;
-        json_object_set_new(meter->operations, operation_name(s), json_true());
-        if (s->kind == DO_LAUNCH) note_launch(meter, s);
-        meter->has[HAS_nested_condition] |= is_control(s) && depth;
-        meter->has[HAS_condition_that_changes] |= record->has_varied;
+        if (shown) note_shown(meter, s, owner);
     }
     return any_shown;
 }
 
 static void note_options(coverage_meter *meter) {
     static const uint64_t options[FEATURES] = {
-        [HAS_reused_memory] = WRP_CASE_REUSED_MEMORY, [HAS_larger_work] = WRP_CASE_LARGER_WORK,
-        [HAS_sibling_capture] = WRP_CASE_SIBLING,     [HAS_failed_captures] = WRP_CASE_AFTER_FAILURES,
-        [HAS_busy_process] = WRP_CASE_BUSY_PROCESS,   [HAS_load_from_memory] = WRP_CASE_FROM_MEMORY,
-        [HAS_damaged_files] = WRP_CASE_DAMAGED_FILES, [HAS_saved_after_a_launch] = WRP_CASE_WARMED_UP};
+        [HAS_reused_memory] = WRP_CASE_REUSED_MEMORY,  [HAS_larger_work] = WRP_CASE_LARGER_WORK,
+        [HAS_sibling_capture] = WRP_CASE_SIBLING,      [HAS_failed_captures] = WRP_CASE_AFTER_FAILURES,
+        [HAS_busy_process] = WRP_CASE_BUSY_PROCESS,    [HAS_load_from_memory] = WRP_CASE_FROM_MEMORY,
+        [HAS_damaged_files] = WRP_CASE_DAMAGED_FILES,  [HAS_saved_after_a_launch] = WRP_CASE_WARMED_UP,
+        [HAS_saved_on_the_cpu] = WRP_CASE_SAVED_ON_CPU};
     for (feature each = 0; each < FEATURES; each++) meter->has[each] |= (meter->t->options & options[each]) != 0;
     meter->has[HAS_steps_in_a_row] = meter->t->steps > 1;
     meter->has[HAS_many_rounds] = meter->t->fewest_rounds > FEWEST_ROUNDS;
     meter->has[HAS_other_modules] = meter->t->later_modules.count;
+    EACH (binding, meter->t->bindings) meter->has[HAS_view_binding] |= !is_contiguous(&binding->view);
 }
 
 void write_coverage(coverage_meter *meter, const char *folder) {
 #define FEATURE_NAME(name, stage) #name,
     static const char *const names[FEATURES] = {ALL_FEATURES(FEATURE_NAME)};
-    if (note_body(meter, &meter->t->step, 0)) note_options(meter);
+    if (note_body(meter, &meter->t->step, NULL)) note_options(meter);
     json_t *features = json_object();
     for (feature each = 0; each < FEATURES; each++)
         if (meter->has[each]) json_object_set_new(features, names[each], json_true());

@@ -14,6 +14,10 @@
     X(empty_body, EAGER) X(nested_condition, EAGER) X(condition_that_changes, EAGER) X(failing_round, EAGER) \
     X(steps_in_a_row, EAGER) X(many_rounds, EAGER) X(pause_and_resume, REPLAY) X(rebinding, REPLAY) X(reused_memory, REPLAY) X(larger_work, REPLAY) \
     X(other_modules, REPLAY) X(sibling_capture, REPLAY) X(failed_captures, REPLAY) X(busy_process, REPLAY) \
+    X(strided_copy, EAGER) X(strided_fill, EAGER) X(host_memory, EAGER) X(view_binding, REPLAY) \
+    X(second_stream, EAGER) X(stream_in_a_body, EAGER) X(read_only_argument, REPLAY) X(loaded_child, REPLAY) \
+    X(child_launched_again, REPLAY) X(nested_child, REPLAY) X(child_in_a_body, REPLAY) X(stored_pointers, EAGER) \
+    X(chain_of_pointers, EAGER) X(named_argument, REPLAY) X(source_module, EAGER) X(saved_on_the_cpu, SAVE) \
     X(load_from_memory, SAVE) X(damaged_files, SAVE) X(saved_after_a_launch, SAVE)
 // clang-format on
 

@@ -11,8 +11,10 @@
 #define ALL_GENES(X) \
     X(fill, 8) X(copy, 8) X(stir, 8) X(smear, 3) X(spread, 5) X(signature, 14) X(backward, 4) X(decide, 3) \
     X(scan, 6) X(reduce, 5) X(radix_sort, 5) X(segmented_sort, 4) X(runlength_encode, 3) X(bsr_from_triplets, 4) \
-    X(bsr_transpose, 4) X(alloc, 8) X(release, 8) X(mesh, 3) X(stored_handles, 3) X(bvh, 1) X(hash_grid, 1) \
-    X(if, 9) X(loop, 8) X(pause, 3) X(bsr_compress, 3) X(array_fill, 4)
+    X(bsr_transpose, 4) X(alloc, 8) X(release, 8) X(mesh, 3) X(stored_handles, 3) X(bvh, 8) X(hash_grid, 8) \
+    X(if, 9) X(loop, 8) X(pause, 3) X(bsr_compress, 9) X(array_fill, 9) X(strided_copy, 14) \
+    X(strided_fill, 8) X(view_binding, 5) X(host_copy, 5) X(fork, 25) X(child, 22) X(mesh_refit, 8) X(records, 16) \
+    X(named, 12) X(source, 16)
 // clang-format on
 
 #define GENE_KIND(name, weight) GENE_##name,
@@ -20,6 +22,10 @@ typedef enum gene_kind {
     ALL_GENES(GENE_KIND) GENE_KINDS
 } gene_kind;
 #undef GENE_KIND
+
+static inline size_t body_count(gene_kind kind) {
+    return kind == GENE_if ? 2 : kind == GENE_loop || kind == GENE_pause || kind == GENE_fork || kind == GENE_child;
+}
 
 typedef struct gene gene;
 typedef LIST(gene *) gene_list;

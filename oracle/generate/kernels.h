@@ -5,6 +5,8 @@
 #include "oracle/generate/signatures.h"
 
 #define COMMON_KERNELS "generated_common.c"
+/* It is not one of the KERNEL_FILES, since the engine compiles it. */
+#define SOURCE_KERNELS "generated_source.c"
 #define KERNELS_HEADER "generated_notes.h"
 
 enum {
@@ -17,7 +19,8 @@ const char *kernel_file(pool *memory, size_t index);
 
 wrp_bytes kernel_source(pool *memory, size_t index);
 wrp_bytes kernels_header(void);
-/* Inside a job: writes that source file and its header, unless they are there. Returns its path. */
+wrp_bytes source_kernels(void);
+/* Inside a job: writes that file, its header and the SOURCE_KERNELS, unless they are there. Returns its path. */
 const char *provide_kernel_file(pool *memory, const char *folder, size_t index);
 
 #endif

@@ -29,11 +29,47 @@ static wrp_view words(builder *b, int64_t count, overlap rule) {
     return take_stepped(b, (need){.type = WRP_U32, .count = count, .rule = rule}, -2);
 }
 
-void build_stir(builder *b) {
+wrp_arg maybe_read_only(builder *b, wrp_arg arg) {
+    return chance(b, b->fork_depth ? 80 : 5) ? wrp_arg_read_only(arg) : arg;
+}
+
+/* It then gets other bytes in each round. */
+static wrp_arg maybe_named(builder *b, wrp_arg value) {
+    if (!b->names_values || chance(b, 25)) return value;
+    wrp_view block = fixed_block(b, wrp_case_input, "value", WRP_U8, (int64_t)value.size, 0, 256);
+    return wrp_arg_named(b->t->blocks.items[buffer_of(block.buffer)->block].name, value);
+}
+
+static wrp_arg some_salt(builder *b) {
+    wrp_arg salt = wrp_arg_u32((uint32_t)choose_seed(b));
+    if (b->names_values && chance(b, 50) && b->salt_name) return wrp_arg_named(b->salt_name, salt);
+    salt = maybe_named(b, salt);
+    if (salt.name) b->salt_name = salt.name;
+    return salt;
+}
+
+static void launch_on_words(builder *b, const char *kernel) {
     wrp_launch_desc desc = choose_shape(b, 1, false);
     wrp_view dst = words(b, desc.extents[0], NEVER), src = chance(b, 10) ? dst : words(b, desc.extents[0], FREELY);
-    launch(b, desc, "stir", (wrp_arg[]){wrp_arg_array(dst), wrp_arg_array(src), wrp_arg_u32((uint32_t)choose_seed(b))},
-           3);
+    wrp_arg args[3] = {wrp_arg_array(dst), maybe_read_only(b, wrp_arg_array(src))};
+    args[2] = some_salt(b);
+    launch(b, desc, kernel, args, COUNT_OF(args));
+}
+
+void build_stir(builder *b) {
+    launch_on_words(b, "stir");
+}
+
+void build_source(builder *b) {
+    wrp_case_source_module(b->t, SOURCE_KERNELS);
+    launch_on_words(b, "churn");
+    wrp_case_module(b->t, NULL);
+}
+
+void build_named(builder *b) {
+    b->names_values = !innermost_body(b->t)->child;
+    (chance(b, 50) ? build_signature : build_stir)(b);
+    b->names_values = false;
 }
 
 void build_smear(builder *b) {
@@ -48,7 +84,7 @@ void build_spread(builder *b) {
     wrp_launch_desc desc = choose_shape(b, rank, true);
     wrp_view dst = take_array(b, rank, desc.extents, NEVER, true),
              src = take_array(b, rank, desc.extents, FREELY, true);
-    launch(b, desc, kernels[rank - 1], (wrp_arg[]){wrp_arg_array(dst), wrp_arg_array(src)}, 2);
+    launch(b, desc, kernels[rank - 1], (wrp_arg[]){wrp_arg_array(dst), maybe_read_only(b, wrp_arg_array(src))}, 2);
 }
 
 void build_backward(builder *b) {
@@ -107,7 +143,7 @@ static wrp_arg some_value(builder *b, const value_type *type) {
 }
 
 static wrp_arg some_argument(builder *b, const parameter *p) {
-    if (p->kind == PARAMETER_VALUE) return some_value(b, p->value);
+    if (p->kind == PARAMETER_VALUE) return maybe_named(b, some_value(b, p->value));
     if (p->kind == PARAMETER_ARRAY) return wrp_arg_array(some_array(b, true));
     if (p->kind == PARAMETER_INDEXED) return some_indexed(b);
     if (p->kind == PARAMETER_HANDLE) return wrp_arg_handle(some_mesh(b));
@@ -132,7 +168,7 @@ void build_signature(builder *b) {
     for (size_t i = 0; i < count; i++) {
         const parameter *p = &kernel.parameters.items[i];
         if (i == kernel.out) continue;
-        args[i] = some_argument(b, p);
+        args[i] = maybe_read_only(b, some_argument(b, p));
         if (is_backward)
             adjoints[i] = some_argument(b, p->kind == PARAMETER_INDEXED ? &(parameter){.kind = PARAMETER_ARRAY} : p);
     }

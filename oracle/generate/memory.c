@@ -23,9 +23,14 @@ static wrp_view sometimes_rebound(builder *b, wrp_view block) {
     return chance(b, 8) ? wrp_case_rebind(b->t, block) : block;
 }
 
+wrp_view fixed_block(builder *b, block_maker *declare, const char *stem, wrp_type type, int64_t count, double low,
+                     double high) {
+    wrp_view block = wrp_case_range(b->t, declare(b->t, own_name(b, stem), type, count), low, high);
+    return wrp_case_seed(b->t, block, choose_seed(b));
+}
+
 wrp_view own_input(builder *b, const char *stem, wrp_type type, int64_t count, double low, double high) {
-    wrp_view block = wrp_case_range(b->t, wrp_case_input(b->t, own_name(b, stem), type, count), low, high);
-    return sometimes_rebound(b, wrp_case_seed(b->t, block, choose_seed(b)));
+    return sometimes_rebound(b, fixed_block(b, wrp_case_input, stem, type, count, low, high));
 }
 
 wrp_view own_output(builder *b, const char *stem, wrp_type type, int64_t count) {
@@ -102,8 +107,8 @@ static int64_t measured_count(builder *b, const gene *declarer, wrp_type type) {
 }
 
 static void declare_slot(builder *b, size_t slot, memory_class memory, wrp_type float_type) {
-    static wrp_view (*const declare[])(wrp_case *, const char *, wrp_type, int64_t) = {
-        wrp_case_input, wrp_case_input, wrp_case_state, wrp_case_state, wrp_case_table, wrp_case_output};
+    static block_maker *const declare[] = {wrp_case_input, wrp_case_input, wrp_case_state,
+                                           wrp_case_state, wrp_case_table, wrp_case_output};
     shared_block *block = &b->slots[slot];
     chooser outer = choose_as(b, block->declarer = slot_gene(b, slot));
     wrp_type type = memory == FLOATS  ? float_type
@@ -128,7 +133,7 @@ static void declare_slot(builder *b, size_t slot, memory_class memory, wrp_type 
 
 static shared_block *choose_block(builder *b, need wanted) {
     uint32_t which = choose(b, 16);
-    size_t slot = RAW_SLOT + which % b->raw_slots;
+    size_t slot = RAW_SLOT + (b->lane_slot && which != 7 ? b->lane_slot - 1 : which % b->raw_slots);
     memory_class memory = RAW;
     if (wanted.memory == FLOATS) {
         memory = FLOATS, slot = (wanted.type == WRP_F32 ? F32_SLOT : F64_SLOT) + which % 2;

@@ -12,19 +12,26 @@ static wrp_view own_points(builder *b, const char *stem, int64_t count, double l
 }
 
 /* What an object is made from cannot be rebound. */
-static wrp_view fixed_triples(builder *b, wrp_view (*declare)(wrp_case *, const char *, wrp_type, int64_t),
-                              const char *stem, wrp_type type, int64_t count, double low, double high) {
-    wrp_view block = wrp_case_range(b->t, declare(b->t, own_name(b, stem), type, 3 * count), low, high);
-    return wrp_case_seed(b->t, block, choose_seed(b));
+static wrp_view fixed_triples(builder *b, block_maker *declare, const char *stem, wrp_type type, int64_t count,
+                              double low, double high) {
+    return fixed_block(b, declare, stem, type, 3 * count, low, high);
+}
+
+static wrp_object *mesh_of(builder *b, block_maker *positions, block_maker *indices) {
+    int64_t vertices = 1 + choose_size(b, 40), triangles = 1 + choose_size(b, 100);
+    wrp_mesh_desc desc = WRP_SIZED(wrp_mesh_desc, .flags = chance(b, 30) ? WRP_MESH_WINDING : 0);
+    desc.positions = fixed_triples(b, positions, "positions", WRP_F32, vertices, -2, 2);
+    desc.indices = fixed_triples(b, indices, "indices", WRP_I32, triangles, 0, (double)vertices);
+    if (chance(b, 40)) desc.velocities = fixed_triples(b, wrp_case_input, "velocities", WRP_F32, vertices, -2, 2);
+    return wrp_case_mesh(b->t, &desc);
 }
 
 static wrp_object *declare_mesh(builder *b) {
-    int64_t vertices = 1 + choose_size(b, 40), triangles = 1 + choose_size(b, 100);
-    wrp_mesh_desc desc = WRP_SIZED(wrp_mesh_desc, .flags = chance(b, 30) ? WRP_MESH_WINDING : 0);
-    desc.positions = fixed_triples(b, wrp_case_table, "positions", WRP_F32, vertices, -2, 2);
-    desc.indices = fixed_triples(b, wrp_case_table, "indices", WRP_I32, triangles, 0, (double)vertices);
-    if (chance(b, 40)) desc.velocities = fixed_triples(b, wrp_case_input, "velocities", WRP_F32, vertices, -2, 2);
-    return wrp_case_mesh(b->t, &desc);
+    return mesh_of(b, wrp_case_table, wrp_case_table);
+}
+
+static wrp_object *declare_moving_mesh(builder *b) {
+    return mesh_of(b, wrp_case_input, chance(b, 40) ? wrp_case_input : wrp_case_table);
 }
 
 static wrp_object *declare_bvh(builder *b) {
@@ -52,11 +59,27 @@ wrp_object *some_mesh(builder *b) {
     return which && b->has_meshes ? object_in(b, MESH_SLOT + which - 1, declare_mesh) : NULL;
 }
 
-void build_mesh(builder *b) {
-    wrp_object *mesh = object_in(b, MESH_SLOT + choose(b, 2), declare_mesh);
+static void search_mesh(builder *b, wrp_object *mesh) {
     int64_t count = choose_size(b, 40);
     wrp_view from = own_points(b, "from", count, -2, 2);
-    WRP_RUN(b->t, search_mesh, (count), mesh, from, TAKE(b, .type = WRP_U32, .lanes = MESH_FINDINGS, .count = count));
+    wrp_arg handle = maybe_read_only(b, wrp_arg_handle(mesh));
+    WRP_RUN(b->t, search_mesh, (count), handle, from, TAKE(b, .type = WRP_U32, .lanes = MESH_FINDINGS, .count = count));
+}
+
+void build_mesh(builder *b) {
+    search_mesh(b, object_in(b, MESH_SLOT + choose(b, 2), declare_mesh));
+}
+
+static void replace_points(builder *b, wrp_view points, double low, double high) {
+    wrp_case_copy(b->t, points, own_input(b, "moved", WRP_F32, points.shape[0], low, high));
+}
+
+/* Its arrays change with each round, so no gene searches it without a refit. */
+void build_mesh_refit(builder *b) {
+    wrp_object *mesh = object_in(b, MOVING_MESH_SLOT, declare_moving_mesh);
+    if (chance(b, 30)) replace_points(b, object_of(mesh)->mesh.positions, -3, 1);
+    WRP_CALL(b->t, mesh_refit, .mesh = mesh);
+    search_mesh(b, mesh);
 }
 
 static void declare_stored_handles(builder *b) {
@@ -82,28 +105,27 @@ void build_stored_handles(builder *b) {
                 TAKE(b, .type = WRP_U32, .count = STORED_HANDLES));
 }
 
-/* It is never empty, so it is always recorded. */
 static void search(builder *b, wrp_object *object, bool is_grid) {
     int64_t count = 1 + choose_size(b, 20);
     wrp_view from = own_points(b, "from", count, -2, 2), out = TAKE(b, .type = WRP_U32, .count = count);
+    wrp_arg handle = maybe_read_only(b, wrp_arg_handle(object));
     if (is_grid)
-        WRP_RUN(b->t, search_grid, (count), object, from, out);
+        WRP_RUN(b->t, search_grid, (count), handle, from, out);
     else
-        WRP_RUN(b->t, search_bvh, (count), object, from, out);
-    wrp_case_expect_unsaveable(b->t, "cannot be saved");
+        WRP_RUN(b->t, search_bvh, (count), handle, from, out);
 }
 
 void build_bvh(builder *b) {
-    if (b->is_paused) return;
     wrp_object *bvh = object_in(b, BVH_SLOT, declare_bvh);
     uint32_t update = choose(b, 3);
     if (update == 1) WRP_CALL(b->t, bvh_refit, .bvh = bvh);
     if (update == 2) WRP_CALL(b->t, bvh_rebuild, .bvh = bvh);
     search(b, bvh, false);
+    /* The tree must not see this until its next update, in a file either. */
+    if (chance(b, 30)) replace_points(b, object_of(bvh)->bvh.lowers, -1, 0.2);
 }
 
 void build_hash_grid(builder *b) {
-    if (b->is_paused) return;
     wrp_object *grid = object_in(b, GRID_SLOT, declare_grid);
     if (chance(b, 75)) {
         wrp_view points = own_points(b, "points", choose_size(b, GRID_CAPACITY), -2, 2);

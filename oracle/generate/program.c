@@ -27,24 +27,34 @@ void build_copy(builder *b) {
 
 void call_beyond_warp(builder *b, const char *name, const void *call) {
     wrp_case_call(b->t, name, call);
-    const statement_list *body = b->t->open.items[b->t->open.count - 1].statements;
+    const statement_list *body = innermost_body(b->t)->statements;
     if (!b->is_paused && does_work(body->items[body->count - 1])) wrp_case_options(b->t, WRP_CASE_BEYOND_WARP);
 }
 
-void build_body(builder *b, const gene_list *body) {
+void open_scope(builder *b) {
+    b->depth++;
+}
+
+void build_gene(builder *b, gene *g) {
 #define BUILDER(name, weight) build_##name,
     static void (*const builders[GENE_KINDS])(builder *) = {ALL_GENES(BUILDER)};
 #undef BUILDER
-    b->depth++;
-    EACH (item, *body) {
-        chooser outer = choose_as(b, *item);
-        b->claims = (__typeof__(b->claims)){0};
-        builders[(*item)->kind](b);
-        b->now = outer;
-    }
+    chooser outer = choose_as(b, g);
+    b->claims = (__typeof__(b->claims)){0};
+    builders[g->kind](b);
+    b->now = outer;
+}
+
+void close_scope(builder *b) {
     forget_temporaries_of_body(b);
     b->claims = (__typeof__(b->claims)){0};
     b->depth--;
+}
+
+void build_body(builder *b, const gene_list *body) {
+    open_scope(b);
+    EACH (item, *body) build_gene(b, *item);
+    close_scope(b);
 }
 
 static wrp_view take_flag(builder *b) {
@@ -98,13 +108,40 @@ void build_loop(builder *b) {
 }
 
 void build_pause(builder *b) {
-    if (b->is_paused) {
+    if (b->is_paused || b->fork_depth || innermost_body(b->t)->child) {
         build_body(b, &b->now.gene->bodies[0]);
         return;
     }
     b->is_paused = true;
     WRP_PAUSED (b->t) build_body(b, &b->now.gene->bodies[0]);
     b->is_paused = false;
+}
+
+static void list_child(builder *b, const char *name) {
+    __typeof__(b->temporaries) outer = b->temporaries;
+    size_t outer_count = b->temporary_count;
+    b->temporaries = (__typeof__(outer)){0};
+    b->temporary_count = 0;
+    WRP_CHILD(b->t, name) build_body(b, &b->now.gene->bodies[0]);
+    b->temporaries = outer;
+    b->temporary_count = outer_count;
+}
+
+void build_child(builder *b) {
+    bool is_loaded = chance(b, 45), runs_twice = chance(b, 30);
+    if (b->is_paused) {
+        build_body(b, &b->now.gene->bodies[0]);
+        return;
+    }
+    size_t index = b->t->children.count;
+    const char *name = own_name(b, "child");
+    /* Its genes must bear being run again, as in a loop. */
+    b->loop_depth += runs_twice;
+    list_child(b, name);
+    b->loop_depth -= runs_twice;
+    case_child *child = &b->t->children.items[index];
+    child->is_loaded = is_loaded && can_be_loaded(b->t, child->first);
+    if (runs_twice) wrp_case_child_again(b->t, name);
 }
 
 static void choose_options(builder *b) {
@@ -128,6 +165,7 @@ static void choose_options(builder *b) {
     b->has_meshes = chance(b, 50);
     b->has_huge_sizes = chance(b, b->now.gene->bodies[0].count <= 4 ? 10 : 0);
     b->has_long_names = chance(b, 10);
+    b->saves_on_cpu = chance(b, 75);
     b->wrapped_percent = chance(b, 10) ? 100 : 10;
     unsigned rounds = FEWEST_ROUNDS + rarely(b, 6, 36), steps = 1 + rarely(b, 12, 3);
     steps += 4 * rarely(b, 1, 5);
@@ -140,6 +178,8 @@ static void build(recipe *r, wrp_case *t, bool is_measuring) {
     builder b = {.t = t, .now = {r, &r->root, 0}, .is_measuring = is_measuring};
     choose_options(&b);
     build_body(&b, &r->root.bodies[0]);
+    if (b.saves_on_cpu && any_recorded(t, &t->step, launches_source) && !any_recorded(t, &t->step, launches_binary))
+        wrp_case_options(t, WRP_CASE_SAVED_ON_CPU);
     bool has_memory = false;
     EACH (block, t->blocks) has_memory |= block->size != 0;
     if (!has_memory) wrp_case_output(t, "untouched", WRP_U32, 1);

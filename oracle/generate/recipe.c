@@ -28,20 +28,46 @@ static unsigned roll(grower *g, unsigned sides) {
     return (unsigned)(next_random(&g->random_state) % sides);
 }
 
-/* Each program leaves some kinds out, so that the others meet each other more often than an even mix would let them. */
+/* What Warp's format lacks. */
+typedef enum family {
+    NO_FAMILY,
+    STRIDED,
+    STREAMS,
+    CHILDREN,
+    OBJECTS,
+    POINTERS,
+    SOURCE,
+    COMPRESSION,
+    FAMILIES
+} family;
+
+static const family family_of[GENE_KINDS] = {[GENE_strided_copy] = STRIDED, [GENE_strided_fill] = STRIDED,
+                                             [GENE_view_binding] = STRIDED, [GENE_host_copy] = STRIDED,
+                                             [GENE_fork] = STREAMS,         [GENE_child] = CHILDREN,
+                                             [GENE_bvh] = OBJECTS,          [GENE_hash_grid] = OBJECTS,
+                                             [GENE_mesh_refit] = OBJECTS,   [GENE_records] = POINTERS,
+                                             [GENE_named] = POINTERS,       [GENE_source] = SOURCE,
+                                             [GENE_array_fill] = STRIDED,   [GENE_bsr_compress] = COMPRESSION};
+
+static bool needs_no_binary(gene_kind kind) {
+    return kind == GENE_fill || kind == GENE_copy || kind == GENE_if || kind == GENE_alloc || kind == GENE_release ||
+           kind == GENE_radix_sort || (family_of[kind] && family_of[kind] != OBJECTS && family_of[kind] != POINTERS);
+}
+
+/* Each program leaves some kinds out, so that the others meet each other more often than an even mix would let them.
+ * Most have none of the families, so that Warp can still be their witness. */
 static void choose_weights(grower *g) {
 #define WEIGHT(name, weight) weight,
     static const unsigned usual[GENE_KINDS] = {ALL_GENES(WEIGHT)};
 #undef WEIGHT
     unsigned percent_kept = 25 + roll(g, 76);
+    bool is_extended = roll(g, 100) < 45, has_family[FAMILIES];
+    for (family each = STRIDED; each < FAMILIES; each++) has_family[each] = roll(g, 100) < 40 && is_extended;
+    bool is_portable = roll(g, 4) == 0 && has_family[SOURCE];
     for (gene_kind kind = 0; kind < GENE_KINDS; kind++) {
-        /* A graph with one of these can be neither saved nor run on CUDA. */
-        bool is_live_only = kind == GENE_bvh || kind == GENE_hash_grid;
-        if (is_live_only)
-            g->weights[kind] = roll(g, 100) < 2 ? 16 * usual[kind] : 0;
-        else
-            g->weights[kind] =
-                kind == GENE_stir || kind == GENE_release || roll(g, 100) < percent_kept ? usual[kind] : 0;
+        bool is_kept = roll(g, 100) < percent_kept || kind == GENE_stir || kind == GENE_release;
+        if (family_of[kind]) is_kept = has_family[family_of[kind]];
+        g->weights[kind] = is_kept && (!is_portable || needs_no_binary(kind)) ? usual[kind] : 0;
         g->total_weight += g->weights[kind];
     }
 }
@@ -72,7 +98,7 @@ static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth
         gene_kind kind = roll_kind(g);
         if (kind == GENE_release && !unreleased) kind = roll_kind(g);
         unreleased += kind == GENE_alloc ? 1 : kind == GENE_release && unreleased ? -1 : 0;
-        bool has_body = kind == GENE_if || kind == GENE_loop || kind == GENE_pause;
+        bool has_body = body_count(kind);
         if (has_body && depth >= DEEPEST) kind = GENE_stir, has_body = false;
         gene *added = new_gene(g, body, kind);
         if (!has_body && g->leaves.count && roll(g, 8) == 0) {
@@ -84,10 +110,12 @@ static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth
             *APPEND(g->memory, g->leaves) = added;
         else if (kind == GENE_if && !depth && roll(g, 40) == 0)
             grow_chain(g, added, 1);
+        else if (kind == GENE_fork)
+            grow_body(g, &added->bodies[0], 2 + roll(g, depth ? 2 : 6), depth + 1);
         else
-            for (size_t which = 0; which < (kind == GENE_if ? 2U : 1U); which++)
+            for (size_t which = 0; which < body_count(kind); which++)
                 if (depth || roll(g, 1000))
-                    grow_body(g, &added->bodies[which], roll(g, 4), depth + 1);
+                    grow_body(g, &added->bodies[which], roll(g, 4) + (kind == GENE_child && roll(g, 4)), depth + 1);
                 else
                     grow_body(g, &added->bodies[which], 260, DEEPEST);
     }

@@ -52,6 +52,8 @@ WRP_API wrp_view wrp_case_values(wrp_case *t, wrp_view view, const void *images,
 #define WRP_VALUES(t, view, type, ...) wrp_case_values(t, view, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
 /* The oracle allocates the block itself, and the engine sees only wrapped spans. It loses its binding. */
 WRP_API wrp_view wrp_case_foreign(wrp_case *t, wrp_view view);
+/* The block is allocated with WRP_ALLOC_HOST, and read at its pointer. */
+WRP_API wrp_view wrp_case_host(wrp_case *t, wrp_view view);
 /* Before each launch of a graph, the block's binding is pointed at the other of two buffers. */
 WRP_API wrp_view wrp_case_rebind(wrp_case *t, wrp_view view);
 
@@ -64,8 +66,11 @@ WRP_API wrp_view wrp_case_gpu_tolerance(wrp_case *t, wrp_view view, double absol
 
 /* The same contiguous span, through a wrp_buffer_wrap of its own. */
 WRP_API wrp_view wrp_case_wrap(wrp_case *t, wrp_view span);
-/* A further binding. */
+/* A further binding, of any view. */
 WRP_API void wrp_case_bind(wrp_case *t, const char *name, wrp_view view);
+/* Passes an input or state by value, with wrp_arg_named: any argument that has a block's name takes the block's bytes.
+ * The block is then no memory for other work, and no child graph may use it. */
+WRP_API wrp_arg wrp_case_named(wrp_case *t, wrp_view block);
 /* The next of a fixed sequence of numbers, for making values. */
 WRP_API uint64_t wrp_case_random(wrp_case *t);
 
@@ -78,11 +83,18 @@ WRP_API wrp_object *wrp_case_hash_grid(wrp_case *t, const wrp_hash_grid_desc *de
 /* Declares the view to hold handles, and stores one for each element whenever its block gets values. NULL, as an entry
  * or for all, stores 0. Handles compare equal when they are of the same object. Returns the view. */
 WRP_API wrp_view wrp_case_handles(wrp_case *t, wrp_view slots, wrp_object *const *objects);
+/* The same for wrp_declare_layout. `values` has each element's members in turn: a wrp_arg_handle, or a wrp_arg_array
+ * for an array or for a pointer to its first element. NULL stores zeros. Pointers compare equal when they lead to the
+ * same byte of the same block, which is not a temporary, foreign or rebound. */
+WRP_API wrp_view wrp_case_layout(wrp_case *t, wrp_view elements, const wrp_stored_member *members, size_t member_count,
+                                 const wrp_arg *values);
 
 /* ---- Work: each is the call of the same name in wrp.h ---------------------------------------------------------- */
 
 /* Later launches take kernels from this C file, relative to the workload's; NULL is the workload's own file. */
 WRP_API void wrp_case_module(wrp_case *t, const char *source);
+/* The same, and the engine gets the file as WRP_MODULE_SOURCE. It includes wrp_kernel.h, and nothing of its own. */
+WRP_API void wrp_case_source_module(wrp_case *t, const char *source);
 /* Leave `module` NULL. */
 WRP_API void wrp_case_launch(wrp_case *t, const wrp_launch_desc *desc);
 
@@ -111,6 +123,21 @@ WRP_API void wrp_case_call(wrp_case *t, const char *name, const void *desc);
 #define WRP_DO_WHILE(t, condition) for (wrp_case_do_while_(t, condition); wrp_case_inside_(t);)
 /* Work done while the capture is paused. In every mode it happens once, before the first round. */
 #define WRP_PAUSED(t) for (wrp_case_paused_(t); wrp_case_inside_(t);)
+
+/* ---- Streams and events, which are numbered from 0. A workload with a race fails -------------------------------- */
+
+/* Later work of this body goes on that stream. A workload starts on 0, and a body on the stream of its statement. */
+WRP_API void wrp_case_stream(wrp_case *t, unsigned stream);
+WRP_API void wrp_case_event_record(wrp_case *t, unsigned event);
+WRP_API void wrp_case_event_wait(wrp_case *t, unsigned event);
+
+/* ---- Child graphs. The eager modes just do their work ----------------------------------------------------------- */
+
+/* The block is captured ahead as a graph of its own, and launched here. It shares no temporary with its parent. */
+#define WRP_CHILD(t, name) for (wrp_case_child_(t, name, false); wrp_case_inside_(t);)
+/* The same, saved and loaded first. It uses no object, and no memory that is foreign or holds handles or pointers. */
+#define WRP_LOADED_CHILD(t, name) for (wrp_case_child_(t, name, true); wrp_case_inside_(t);)
+WRP_API void wrp_case_child_again(wrp_case *t, const char *name);
 
 /* ---- Known answers, which hold the reference model to account. Rounds count from 0 ------------------------------ */
 
@@ -150,6 +177,8 @@ WRP_API void wrp_case_expect_warp_fault(wrp_case *t, const char *words, const ch
 /* The device's threads, however many processors there are. */
 #define WRP_CASE_ONE_THREAD 1048576U
 #define WRP_CASE_FIVE_THREADS 2097152U
+/* The loaded modes on CUDA and its model get a file from the CPU, so every launch is from a source module. */
+#define WRP_CASE_SAVED_ON_CPU 4194304U
 WRP_API void wrp_case_options(wrp_case *t, uint64_t options);
 /* Before some launches of the graph, this file's kernels are loaded too. It is named as for wrp_case_module. */
 WRP_API void wrp_case_load_later(wrp_case *t, const char *source);
@@ -179,6 +208,7 @@ WRP_API void wrp_case_else_(wrp_case *t);
 WRP_API void wrp_case_while_(wrp_case *t, wrp_view condition);
 WRP_API void wrp_case_do_while_(wrp_case *t, wrp_view condition);
 WRP_API void wrp_case_paused_(wrp_case *t);
+WRP_API void wrp_case_child_(wrp_case *t, const char *name, bool is_loaded);
 WRP_API bool wrp_case_inside_(wrp_case *t);
 
 /* Work notes its place in the source, for reports. */
@@ -196,6 +226,10 @@ WRP_API wrp_case *wrp_case_at_(wrp_case *t, const char *file, int line);
 #define wrp_case_if_(t, ...) wrp_case_if_(WRP_HERE_(t), __VA_ARGS__)
 #define wrp_case_while_(t, ...) wrp_case_while_(WRP_HERE_(t), __VA_ARGS__)
 #define wrp_case_do_while_(t, ...) wrp_case_do_while_(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_event_record(t, ...) wrp_case_event_record(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_event_wait(t, ...) wrp_case_event_wait(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_child_(t, ...) wrp_case_child_(WRP_HERE_(t), __VA_ARGS__)
+#define wrp_case_child_again(t, ...) wrp_case_child_again(WRP_HERE_(t), __VA_ARGS__)
 #endif
 
 static inline wrp_arg wrp_arg_same_(wrp_arg arg) {

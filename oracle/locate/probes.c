@@ -24,7 +24,7 @@ const char *provide_probe_kernels(pool *memory, const char *folder) {
 static void number_from(const statement_list *statements, uint32_t *last) {
     EACH (item, *statements) {
         statement *s = *item;
-        if (s->kind == DO_PAUSED || s->kind == DO_RELEASE) continue;
+        if (!is_operation(s)) continue;
         for (size_t which = 0; is_control(s) && which < 2; which++) {
             /* A probe would keep a loop that has no work from ending at once. */
             if (!any_does_work(&s->bodies[which])) continue;
@@ -86,11 +86,13 @@ void add_probes(wrp_case *t, const probe_plan *plan, const char *scratch) {
     p.exists = pool_take(&t->memory, p.block_count, sizeof *p.exists);
     for (size_t i = 0; i < p.block_count; i++) {
         t->blocks.items[i].released = false;
-        p.exists[i] = t->blocks.items[i].role != ROLE_TEMPORARY;
+        p.exists[i] = t->blocks.items[i].role != ROLE_TEMPORARY && !t->blocks.items[i].is_value;
         p.logs[i] = wrp_case_output(t, pool_format(&t->memory, "probes' log %zu", i), WRP_U8,
                                     (int64_t)(plan->slots * t->blocks.items[i].size));
     }
     wrp_case_module(t, provide_probe_kernels(&t->memory, scratch));
+    /* A probe reads all memory, so it would race with other streams, and a child has no parent's temporary. */
+    t->is_flattened = true;
     number_probes(&t->step);
     probe_body(&p, &t->step, START_POINT);
 }

@@ -48,11 +48,11 @@ static void put_stage(const stop_tracer *tracer, uint32_t code, json_t *about) {
     json_decref(about);
 }
 
-/* A log holds handles as each mode's own numbers. */
+/* A log holds handles and pointers as each mode's own numbers. */
 static const uint8_t *marks_with_handles(const model *m, pool *memory, size_t block, const uint8_t *marks) {
     size_t size = m->t->blocks.items[block].size;
     uint8_t *all = marks ? pool_copy(memory, marks, size) : pool_take(memory, size, 1);
-    EACH (slot, m->t->handles)
+    EACH (slot, m->t->slots)
         if (slot->block == block) memset(all + slot->offset, 1, sizeof(uint64_t));
     return all;
 }
@@ -64,10 +64,10 @@ static void take_stop(stop_tracer *tracer, const statement *s, uint32_t point) {
     put_stage(tracer, point, s ? operation_json(tracer, s) : json_object());
     for (size_t i = 0; point && i < tracer->m->t->blocks.count; i++) {
         const case_block *block = &tracer->m->t->blocks.items[i];
-        if (block->role == ROLE_TEMPORARY && !tracer->is_allocated[i]) continue;
+        if (block->is_value || (block->role == ROLE_TEMPORARY && !tracer->is_allocated[i])) continue;
         pool memory = {0};
         block_doubts doubts = doubts_of(tracer->m, &memory, i);
-        if (tracer->m->t->handles.count)
+        if (tracer->m->t->slots.count)
             doubts.unspecified = marks_with_handles(tracer->m, &memory, i, doubts.unspecified);
         trace_block(tracer->file, block, tracer->m->blocks[i], doubts, (piece_list){0});
         pool_free(&memory);

@@ -1,15 +1,16 @@
 #include "oracle/modes/chart.h"
 
-#include "oracle/case/contents.h"
+#include "oracle/case/anchors.h"
 #include "oracle/support/isolate.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 chart chart_create(pool *memory, const wrp_case *t) {
     chart empty = {
         pool_take(memory, t->buffers.count, sizeof(place)), pool_take(memory, t->blocks.count, sizeof(uint8_t *)),
-        pool_take(memory, t->objects.count, sizeof(uint64_t)), pool_take(memory, t->objects.count, sizeof(size_t))};
+        pool_take(memory, anchor_count(t), sizeof(uint64_t)), pool_take(memory, t->objects.count, sizeof(size_t))};
     for (size_t i = 0; i < t->blocks.count; i++) empty.contents[i] = pool_take(memory, t->blocks.items[i].size, 1);
     return empty;
 }
@@ -29,7 +30,7 @@ static void move_chart(pool *memory, const char *folder, const wrp_case *t, cons
     bool whole = file != NULL;
     LIST(wrp_bytes) parts = {0};
     *APPEND(memory, parts) = (wrp_bytes){places->places, t->buffers.count * sizeof *places->places};
-    *APPEND(memory, parts) = (wrp_bytes){places->handles, t->objects.count * sizeof *places->handles};
+    *APPEND(memory, parts) = (wrp_bytes){places->anchors, anchor_count(t) * sizeof *places->anchors};
     *APPEND(memory, parts) = (wrp_bytes){places->object_numbers, t->objects.count * sizeof *places->object_numbers};
     for (size_t i = 0; i < t->blocks.count; i++)
         *APPEND(memory, parts) = (wrp_bytes){places->contents[i], t->blocks.items[i].size};
@@ -50,13 +51,31 @@ chart chart_read(pool *memory, const char *folder, const wrp_case *t) {
     return places;
 }
 
-void chart_learn_handles(pool *memory, const wrp_case *t, const chart *places, const uint64_t *loaded,
-                         size_t loaded_count) {
-    const uint64_t *old = pool_copy(memory, places->handles, t->objects.count * sizeof *old);
+wrp_region_info region_with_id(const wrp_graph *graph, uint64_t id) {
+    for (size_t i = 0; i < wrp_graph_region_count(graph); i++) {
+        wrp_region_info region = WRP_SIZED(wrp_region_info, .id = 0);
+        wrp_error err;
+        job_require(wrp_graph_region(graph, i, &region, &err), "listing regions", &err);
+        if (region.id == id) return region;
+    }
+    wrong_answer("the graph has lost its region %" PRIu64, id);
+}
+
+void chart_learn_anchors(pool *memory, const wrp_case *t, const chart *places, const uint64_t *handles,
+                         size_t handle_count, const wrp_graph *graph) {
+    const uint64_t *old = pool_copy(memory, places->anchors, anchor_count(t) * sizeof *old);
+    /* What the graph does not hold gets a name, which no address in this process can equal by chance. */
+    memcpy(places->anchors, traced_anchors(memory, t), anchor_count(t) * sizeof *old);
     for (size_t i = 0; i < t->objects.count; i++) {
         size_t number = places->object_numbers[i];
-        if (number > loaded_count) wrong_answer("the file has fewer objects than its graph had");
-        if (number) places->handles[i] = loaded[number - 1];
+        if (number > handle_count) wrong_answer("the file has fewer objects than its graph had");
+        if (number) places->anchors[i] = handles[number - 1];
     }
-    for (size_t i = 0; i < t->blocks.count; i++) exchange_handles(t, i, places->contents[i], old, places->handles);
+    EACH (buffer, t->buffers) {
+        place at = places->places[(*buffer)->index];
+        if (graph && at.region_id && t->blocks.items[(*buffer)->block].is_target)
+            places->anchors[anchor_of_block(t, (*buffer)->block)] =
+                (uintptr_t)region_with_id(graph, at.region_id).pointer + at.offset - (*buffer)->offset;
+    }
+    for (size_t i = 0; i < t->blocks.count; i++) exchange_anchors(t, i, places->contents[i], old, places->anchors);
 }

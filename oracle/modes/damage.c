@@ -37,6 +37,7 @@ enum {
     LAUNCH = 1,
     IF = 7,
     WHILE = 8,
+    GRAPH = 133,
     BODIES_AT = 40,
     FORWARD_AT = 60,
     KEY_SIZE_AT = 64,
@@ -46,7 +47,7 @@ enum {
     LAUNCH_TAIL_AT = 80,
     ARGUMENT_ENTRY_SIZE = 16,
     PATCH_KIND_AT = 16,
-    PATCH_KINDS = 3, /* numbered from 1 */
+    PATCH_KINDS = 4, /* numbered from 1; only WRPX has the last */
     PATCH_SIZE = 24
 };
 
@@ -150,8 +151,12 @@ static void unseal(specimen *file) {
     expect_valid(file, "opening the saved file without its checksums");
 }
 
+static bool is_extended(const specimen *file) {
+    return get(file, 3, 1) == 'X';
+}
+
 static void damage_header(const specimen *file) {
-    bool extended = get(file, 3, 1) == 'X';
+    bool extended = is_extended(file);
     const uint64_t versions[] = {extended ? 0 : 12, extended ? 3 : 21};
     size_t again_at = section_start(file, METADATA);
     uint64_t again = get(file, again_at, 4);
@@ -226,14 +231,15 @@ static void find_patches(const specimen *file, size_t launch, size_t kind_at[PAT
 /* It takes the last record and the last relocations, which a loader meets after all that is valid. A loader may read an
  * unknown relocation as any known kind, so one of each is tried. */
 static void damage_operations(const specimen *file) {
-    static const uint64_t opcodes[] = {0, 3 /* reserved */, 17 /* in no file */, 21 /* unknown */};
+    const uint64_t opcodes[] = {0, 3 /* reserved */, is_extended(file) ? 127 : 17 /* not in this format */,
+                                21 /* unknown */};
     size_t start = section_start(file, OPERATIONS), record = 0, kind_at[PATCH_KINDS] = {0};
     try_step(file, "the count of records", start, COUNT_SIZE, 1);
     for (size_t at = start + COUNT_SIZE, step; at < start + section_size(file, OPERATIONS); at += step) {
         uint64_t opcode = get(file, at, 4);
         record = at;
         if (opcode == LAUNCH) find_patches(file, at, kind_at);
-        step = opcode == IF || opcode == WHILE ? BODIES_AT : get(file, at + RECORD_SIZE_AT, 4);
+        step = opcode == IF || opcode == WHILE || opcode == GRAPH ? BODIES_AT : get(file, at + RECORD_SIZE_AT, 4);
         if (!step) wrong_answer("the saved file's record at byte %zu has no size", at);
     }
     if (!record) return;
@@ -243,7 +249,7 @@ static void damage_operations(const specimen *file) {
     for (const size_t *at = kind_at; at < kind_at + PATCH_KINDS; at++) {
         if (!*at) continue;
         try_value(file, "a relocation's kind", *at, 1, 0);
-        try_value(file, "a relocation's kind", *at, 1, PATCH_KINDS + 1);
+        try_value(file, "a relocation's kind", *at, 1, PATCH_KINDS + is_extended(file));
     }
 }
 

@@ -95,7 +95,7 @@ void disturb(disturbance *d) {
     /* What is loaded the second time takes the place of the first. */
     while (d->modules.count) wrp_module_release(d->modules.items[--d->modules.count]);
     EACH (source, d->t->later_modules)
-        *APPEND(&d->memory, d->modules) = load_case_module(d->job, d->t, d->device, *source);
+        *APPEND(&d->memory, d->modules) = load_case_module(d->job, d->t, d->device, (case_module){*source, false});
     if (d->t->options & WRP_CASE_LARGER_WORK) run_larger_work(d);
     if (!(d->t->options & WRP_CASE_REUSED_MEMORY)) return;
     take_over_freed_memory(d);

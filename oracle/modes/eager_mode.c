@@ -61,7 +61,7 @@ void run_eager(const void *input) {
     each_paused_body(&t->step, run_paused, &mode.rig);
     wrp_error err;
     if (t->options & WRP_CASE_WARMED_UP) job_require(take_step(&mode, &err), "warming up", &err);
-    run_rounds(t, &(subject){.state = &mode, .handles = mode.rig.handles, .put = rig_put, .get = rig_get, .step = step},
+    run_rounds(t, &(subject){.state = &mode, .anchors = mode.rig.anchors, .put = rig_put, .get = rig_get, .step = step},
                "before the first round", job->trace_path);
     rig_close(&mode.rig);
     platform_check_empty(&job->on);

@@ -1,7 +1,9 @@
 #include "oracle/modes/graph_rounds.h"
 
 #include "oracle/case/contents.h"
+#include "oracle/modes/bindings.h"
 #include "oracle/modes/disturb.h"
+#include "oracle/modes/race_checks.h"
 #include "oracle/support/heap.h"
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
@@ -53,6 +55,8 @@ static void check_regions(graph_run *run) {
                 wrong_answer("region %" PRIu64 " does not hold '%s' as it lies in memory", region.id, block->name);
             if (region.size_only != (block->role == ROLE_TEMPORARY))
                 wrong_answer("the region of '%s' is %ssize-only", block->name, region.size_only ? "" : "not ");
+            if (!buffer->wrapped && region.on_host != block->on_host)
+                wrong_answer("the region of '%s' is %son the host", block->name, region.on_host ? "" : "not ");
             memset(covered + at.offset, 1, buffer->size);
         }
         size_t padding = 0;
@@ -93,7 +97,7 @@ static void move_block(const graph_run *run, size_t index, uint8_t *bytes, direc
     wrp_status status = WRP_OK;
     if (run->live && block->foreign && way == INTO_GRAPH)
         rig_put(run->live, index, bytes);
-    else if (run->live && block->foreign)
+    else if (run->live && (block->foreign || (block->on_host && buffer && way == OUT_OF_GRAPH)))
         rig_get(run->live, index, bytes);
     else if (buffer)
         status = way == INTO_GRAPH
@@ -156,6 +160,11 @@ static void *launch_and_release(void *user) {
     return NULL;
 }
 
+/* The order of the calls comes second, so that state has already been through another. */
+static uint64_t order_for(const graph_run *run, int round) {
+    return round < 2 ? (uint64_t)!round : 2 + (run->t->seed >> 8) + (uint64_t)round;
+}
+
 static wrp_status step(void *state, int round, wrp_error *err) {
     graph_run *run = state;
     run->round = round;
@@ -163,6 +172,9 @@ static wrp_status step(void *state, int round, wrp_error *err) {
     if (round == 0 || round == 2) disturb(&run->others);
     for (size_t i = 0; i < run->t->blocks.count; i++)
         if (run->t->blocks.items[i].rebound) rebind(run, i);
+    if (round == 1)
+        check_changing_views(run->t, run->graph, run->stream, &(subject){.state = run, .put = put, .get = get});
+    if (run->t->event_count) wrp_graph_set_order(run->graph, order_for(run, round));
     launch_call call = {wrp_graph_retain(run->graph), run->t->steps, err, WRP_OK, 0};
     pthread_t thread;
     if (!(run->t->options & WRP_CASE_BUSY_PROCESS))
@@ -174,16 +186,6 @@ static wrp_status step(void *state, int round, wrp_error *err) {
     uint64_t builds = wrp_graph_builds(run->graph);
     if (builds != 1) wrong_answer("round %d: the graph has been built %" PRIu64 " times", round, builds);
     return await_expected_failure(run->t, run->stream, round, call.status, err);
-}
-
-static void check_binding(graph_run *run, const char *stage, const char *name, const uint8_t *wanted, size_t size) {
-    pool memory = {0};
-    uint8_t *got = pool_take(&memory, size, 1);
-    wrp_error err;
-    job_require(wrp_graph_get(run->graph, name, got, size, &err), "getting a binding", &err);
-    if (memcmp(got, wanted, size) != 0)
-        wrong_answer("%s: binding '%s' does not show the memory that it names", stage, name);
-    pool_free(&memory);
 }
 
 static void check_left_behind(graph_run *run, const char *stage, const case_block *block, const alternates *pair) {
@@ -202,18 +204,23 @@ static void check_left_behind(graph_run *run, const char *stage, const case_bloc
         wrong_answer("%s: the buffer that '%s' had before was written, or its margins were", stage, block->name);
 }
 
+/* The get that filled `contents` has waited for the launch. */
+static void check_on_host(const graph_run *run, const char *stage, const case_block *block, const uint8_t *contents) {
+    place at = run->chart->places[block->whole->index];
+    if (!at.region_id || !block->size) return;
+    const uint8_t *start = region_with_id(run->graph, at.region_id).pointer;
+    if (memcmp(start + at.offset, contents, block->size) != 0)
+        wrong_answer("%s: the host does not see '%s' at its region's pointer", stage, block->name);
+}
+
 static void inspect(void *state, const char *stage, uint8_t *const *contents) {
     graph_run *run = state;
     check_bystanders(&run->others, stage);
+    check_binding_contents(run->t, run->graph, stage, contents);
     for (size_t i = 0; i < run->t->blocks.count; i++) {
         const case_block *block = &run->t->blocks.items[i];
-        if (block->bound) check_binding(run, stage, block->name, contents[i], block->size);
+        if (block->on_host) check_on_host(run, stage, block, contents[i]);
         if (run->rebound[i].bound) check_left_behind(run, stage, block, &run->rebound[i]);
-    }
-    EACH (binding, run->t->bindings) {
-        const case_buffer *buffer = buffer_of(binding->view.buffer);
-        check_binding(run, stage, binding->name, contents[buffer->block] + buffer->offset + binding->view.offset,
-                      span_size(&binding->view));
     }
 }
 
@@ -246,17 +253,19 @@ void run_graph_rounds(const mode_job *job, const wrp_case *t, wrp_device *device
     run.rebound = pool_take(&run.memory, t->blocks.count, sizeof *run.rebound);
     run.others = (disturbance){.job = job, .t = t, .device = device};
     check_regions(&run);
+    check_binding_names(t, graph);
+    if (t->event_count) expect_races_in_graph(graph, WRP_OK, "the graph");
     run_rounds(t,
                &(subject){.state = &run,
-                          .handles = memory->handles,
+                          .anchors = memory->anchors,
                           .put = put,
                           .get = get,
                           .step = step,
                           .pieces = pieces,
                           .inspect = inspect},
                live ? "after the capture" : "after the load", job->trace_path);
-    /* Handles differ after a load, and a mesh may have changed since its tree was built. */
-    if (!live && (t->options & WRP_CASE_WARMED_UP) && !t->objects.count) check_late_save(&run, job, device);
+    /* Handles and pointers differ after a load. */
+    if (!live && (t->options & WRP_CASE_WARMED_UP) && !t->slots.count) check_late_save(&run, job, device);
     end_disturbance(&run.others);
     for (size_t i = 0; i < t->blocks.count; i++)
         for (size_t which = 0; which < 2; which++) wrp_buffer_release(run.rebound[i].buffers[which]);

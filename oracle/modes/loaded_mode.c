@@ -1,7 +1,9 @@
 /* The loaded modes: one process saves the graph, and a fresh one loads and runs it. That one also saves the loaded
  * graph, and a capture of its own, and both must equal the first file byte for byte. */
 #include "oracle/modes/damage.h"
+#include "oracle/modes/format.h"
 #include "oracle/modes/graph_rounds.h"
+#include "oracle/modes/race_checks.h"
 #include "oracle/support/disk.h"
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
@@ -35,9 +37,16 @@ static wrp_error expect_refusal(pool *memory, const mode_job *job, wrp_graph *gr
     return err;
 }
 
+static platform_kind saved_on(const mode_job *job, const wrp_case *t) {
+    /* Probes are no source module. */
+    return (t->options & WRP_CASE_SAVED_ON_CPU) && !t->is_flattened ? ON_CPU : job->on.kind;
+}
+
 /* Returns the refusal, if the workload cannot be saved. */
-static wrp_error capture_and_save(pool *memory, const mode_job *job, const wrp_case *t, const chart *places,
+static wrp_error capture_and_save(pool *memory, const mode_job *loading, const wrp_case *t, const chart *places,
                                   const char *name) {
+    mode_job *job = pool_copy(memory, loading, sizeof *loading);
+    job->on.kind = saved_on(loading, t);
     rig r;
     rig_open(&r, job, t, 0);
     wrp_graph *graph = capture_workload(&r, job, places);
@@ -99,22 +108,21 @@ static wrp_status load_from_memory(const mode_job *job, wrp_device *device, wrp_
     return status;
 }
 
-bool check_format(pool *memory, const mode_job *job, const wrp_case *t) {
-    wrp_bytes file = contents_of(memory, job->folder, "graph.wrp");
-    bool has_library = job->on.kind == ON_CPU && (t->options & WRP_CASE_SHARED_LIBRARY) &&
-                       file_exists(pool_format(memory, "%s/graph_modules", job->folder));
-    bool extended = has_library || (t->options & WRP_CASE_BEYOND_WARP);
-    if ((t->options & WRP_CASE_EITHER_FORMAT) && file.size >= 4) extended = ((const char *)file.data)[3] == 'X';
-    if (file.size < 8 || memcmp(file.data, extended ? "WRPX\2\0\0" : "WRP1\17\0\0", 8) != 0)
-        wrong_answer("the file is not in the format %s", extended ? "WRPX 2" : "WRP1 15");
-    return extended;
-}
-
-static void learn_new_handles(pool *memory, const wrp_case *t, wrp_graph *graph, const chart *places) {
+static void learn_new_anchors(pool *memory, const wrp_case *t, wrp_graph *graph, const chart *places) {
     size_t count = wrp_graph_object_count(graph);
     uint64_t *handles = pool_take(memory, count, sizeof *handles);
     for (size_t i = 0; i < count; i++) handles[i] = wrp_object_handle(wrp_graph_object(graph, i));
-    chart_learn_handles(memory, t, places, handles, count);
+    chart_learn_anchors(memory, t, places, handles, count, graph);
+}
+
+static void expect_compiling_is_opt_in(const mode_job *job, const wrp_case *t, const char *path) {
+    wrp_device *device = open_device(job, t, 0);
+    wrp_graph *graph;
+    wrp_status status = wrp_graph_load(device, path, &graph, NULL);
+    if (status != WRP_UNSUPPORTED)
+        wrong_answer("a device that may not compile must refuse source as unsupported, and it gave '%s'",
+                     wrp_status_name(status));
+    wrp_device_release(device);
 }
 
 void run_loaded(const void *input) {
@@ -127,23 +135,26 @@ void run_loaded(const void *input) {
     check_format(&memory, job, t);
 
     job_phase("while loading");
-    wrp_device *device = open_device(job, t, 0);
-    if (t->options & WRP_CASE_DAMAGED_FILES)
-        expect_damage_refused(device, pool_format(&memory, "%s/graph.wrp", job->folder));
+    const char *path = pool_format(&memory, "%s/graph.wrp", job->folder);
+    if (any_recorded(t, &t->step, launches_source)) expect_compiling_is_opt_in(job, t, path);
+    if (t->event_count) expect_races_in_file(path, WRP_OK, "the saved file");
+    wrp_device *device = open_device(job, t, flags_for_loading(t));
+    if (t->options & WRP_CASE_DAMAGED_FILES) expect_damage_refused(device, path);
     wrp_graph *graph;
     wrp_error err;
-    job_require(t->options & WRP_CASE_FROM_MEMORY
-                    ? load_from_memory(job, device, &graph, &err)
-                    : wrp_graph_load(device, pool_format(&memory, "%s/graph.wrp", job->folder), &graph, &err),
+    job_require(t->options & WRP_CASE_FROM_MEMORY ? load_from_memory(job, device, &graph, &err)
+                                                  : wrp_graph_load(device, path, &graph, &err),
                 "loading", &err);
     save(&memory, job, graph, "saved_again");
-    learn_new_handles(&memory, t, graph, &places);
+    learn_new_anchors(&memory, t, graph, &places);
     run_graph_rounds(job, t, device, graph, &places, NULL);
     wrp_graph_release(graph);
     wrp_device_release(device);
     platform_check_empty(&job->on);
 
-    expect_same_file(&memory, job, "saved_again.wrp", "the loaded graph, saved again,");
+    /* A file says which device saved it. */
+    if (saved_on(job, t) == job->on.kind)
+        expect_same_file(&memory, job, "saved_again.wrp", "the loaded graph, saved again,");
     capture_and_save(&memory, job, t, &places, "captured_again");
     expect_same_file(&memory, job, "captured_again.wrp", "the same program, saved by another process,");
     free_descriptions(&described);

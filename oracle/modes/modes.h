@@ -2,6 +2,7 @@
 #ifndef ORACLE_MODES_MODES_H
 #define ORACLE_MODES_MODES_H
 
+#include "oracle/case/anchors.h"
 #include "oracle/locate/probes.h"
 #include "oracle/modes/trace.h"
 #include "oracle/support/worker.h"
@@ -37,8 +38,6 @@ void run_save(const void *input);
 void run_loaded(const void *input);
 /* In place of the second, and in a fork of a process that has called warp_start. */
 void run_in_warp(const void *input);
-/* Fails the job unless the first half saved in the format that the workload calls for. True if that is WRPX. */
-bool check_format(pool *memory, const mode_job *job, const wrp_case *t);
 
 typedef enum mode_stage {
     STAGE_REFERENCE,
@@ -80,7 +79,7 @@ void free_descriptions(descriptions *all);
 /* A mode's memory and its step. */
 typedef struct subject {
     void *state;
-    const uint64_t *handles; /* for each object */
+    const uint64_t *anchors;
     void (*put)(void *state, size_t block, const uint8_t *bytes);
     void (*get)(void *state, size_t block, uint8_t *bytes);
     wrp_status (*step)(void *state, int round, wrp_error *err);
@@ -92,10 +91,8 @@ typedef struct subject {
     void (*inspect)(void *state, const char *stage, uint8_t *const *contents);
 } subject;
 
-/* What stands for each object's handle in a trace. */
-const uint64_t *traced_handles(pool *memory, const wrp_case *t);
-/* Gives each block but the temporaries the contents that it has before the capture. With no `handles` yet, it leaves
- * those out, so that the objects can be made from the rest. */
+/* Gives each block but the temporaries the contents that it has before the capture. With no `anchors` yet, it leaves
+ * out handles and pointers, so that the objects can be made from the rest. */
 void put_first_contents(const wrp_case *t, const subject *mode);
 /* Traces memory as it is, under the name `first_stage`, and then after each round. */
 void run_rounds(const wrp_case *t, const subject *mode, const char *first_stage, const char *trace_path);

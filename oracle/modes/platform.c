@@ -58,7 +58,7 @@ wrp_device *platform_open(const platform *on, const char *scratch, wrp_device_op
     if (on->kind != ON_CPU) options.name = "cuda";
     if (on->kind == ON_GPU) keep_context();
     if (on->kind == ON_MODEL) {
-        options.cuda_driver = options.cub_library = model_library(&memory);
+        options.cuda_driver = options.cub_library = options.nvrtc_library = model_library(&memory);
         set_up_model(&memory, on, options.cuda_driver, scratch);
     }
     wrp_device *device;

@@ -3,6 +3,7 @@
 #include "oracle/generate/coverage.h"
 #include "oracle/locate/stops.h"
 #include "oracle/modes/modes.h"
+#include "oracle/reference/races.h"
 #include "oracle/support/isolate.h"
 #include "oracle/support/text.h"
 
@@ -54,6 +55,7 @@ static void check_answers(reference_mode *mode, unsigned round, wrp_status statu
 
 static wrp_status take_step(reference_mode *mode) {
     if (mode->has_stepped) mode->model.t = describe_again(&mode->described);
+    if (mode->model.t != mode->first) require_well_ordered(mode->model.t);
     mode->has_stepped = true;
     if (mode->tracer) return run_tracing_stops(mode->tracer);
     if (mode->coverage) return run_measuring_coverage(mode->coverage, &mode->model.t->step);
@@ -120,14 +122,15 @@ void run_reference(const void *input) {
     const mode_job *job = input;
     reference_mode mode = {.job = job};
     const wrp_case *t = mode.first = describe_first(&mode.described, job);
+    require_well_ordered(t);
     model_init(&mode.model, t, job->variant);
     if (job->measures_coverage) mode.coverage = start_coverage(&mode.model);
     for (size_t i = 0; i < t->modules.count; i++)
-        mode.model.libraries[i] = open_library(&mode.memory, job->scratch, t->modules.items[i]);
+        mode.model.libraries[i] = open_library(&mode.memory, job->scratch, t->modules.items[i].source);
 
     subject reference = {.state = &mode, .put = put, .get = get, .step = step, .doubts = doubts};
     put_first_contents(t, &reference);
-    reference.handles = model_make_objects(&mode.model);
+    reference.anchors = model_make_objects(&mode.model);
     put_first_contents(t, &reference);
     each_paused_body(&t->step, run_paused, &mode);
     if (mode.coverage) close_coverage_round(mode.coverage);

@@ -6,15 +6,6 @@
 
 #include <string.h>
 
-/* In a trace, a handle is this plus its object's index: no address, and no number that a file gives an object. */
-#define FIRST_OBJECT_NAME UINT64_C(9000000000000000000)
-
-const uint64_t *traced_handles(pool *memory, const wrp_case *t) {
-    uint64_t *names = pool_take(memory, t->objects.count, sizeof *names);
-    for (size_t i = 0; i < t->objects.count; i++) names[i] = FIRST_OBJECT_NAME + i;
-    return names;
-}
-
 static void put_contents(const wrp_case *t, const subject *mode, int round) {
     for (size_t i = 0; i < t->blocks.count; i++) {
         const case_block *block = &t->blocks.items[i];
@@ -22,7 +13,7 @@ static void put_contents(const wrp_case *t, const subject *mode, int round) {
         uint8_t *bytes = pool_take(&memory, block->size, 1);
         bool exists = round != BEFORE_CAPTURE || block->role != ROLE_TEMPORARY;
         if (exists && block_contents(block, round, bytes)) {
-            if (mode->handles) store_handles(t, i, bytes, mode->handles);
+            if (mode->anchors) store_anchors(t, i, bytes, mode->anchors);
             mode->put(mode->state, i, bytes);
         }
         pool_free(&memory);
@@ -46,10 +37,10 @@ static void trace_memory(const wrp_case *t, const subject *mode, FILE *file, con
     }
     if (mode->inspect) mode->inspect(mode->state, stage, contents);
 
-    const uint64_t *names = traced_handles(&memory, t);
+    const uint64_t *names = traced_anchors(&memory, t);
     for (size_t i = 0; i < t->blocks.count; i++) {
         if (!has_run && t->blocks.items[i].role == ROLE_TEMPORARY) continue;
-        exchange_handles(t, i, contents[i], mode->handles, names);
+        exchange_anchors(t, i, contents[i], mode->anchors, names);
         trace_block(file, &t->blocks.items[i], contents[i],
                     mode->doubts ? mode->doubts(mode->state, &memory, i) : (block_doubts){0},
                     mode->pieces ? mode->pieces(mode->state, &memory, i) : (piece_list){0});

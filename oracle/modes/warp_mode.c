@@ -3,6 +3,7 @@
 #include "oracle/case/contents.h"
 #include "oracle/modes/chart.h"
 #include "oracle/modes/exposed_copy.h"
+#include "oracle/modes/format.h"
 #include "oracle/modes/modes.h"
 #include "oracle/modes/warp_faults.h"
 #include "oracle/modes/warp_session.h"
@@ -75,7 +76,7 @@ static bool move_pieces(warp_run *run, size_t block, uint8_t *bytes, bool into_w
 }
 
 static bool has_live_handle(const warp_run *run, size_t block, const uint8_t *bytes) {
-    EACH (slot, run->t->handles)
+    EACH (slot, run->t->slots)
         if (slot->block == block && memcmp(bytes + slot->offset, &(uint64_t){0}, sizeof(uint64_t)) != 0) return true;
     return false;
 }
@@ -115,7 +116,7 @@ static wrp_status pass_over(warp_run *run, const traced_stage *after, const char
     EACH (block, after->blocks) {
         if (block->index >= run->t->blocks.count || block->size != run->t->blocks.items[block->index].size) continue;
         uint8_t *bytes = pool_copy(&run->memory, block->bytes, block->size);
-        exchange_handles(run->t, block->index, bytes, traced_handles(&run->memory, run->t), run->chart.handles);
+        exchange_anchors(run->t, block->index, bytes, traced_anchors(&run->memory, run->t), run->chart.anchors);
         put(run, block->index, bytes);
     }
     return (wrp_status)after->code;
@@ -154,7 +155,7 @@ static void check_binding(warp_run *run, warp_session *in, const char *name, siz
     size_t block_size = run->t->blocks.items[block].size;
     uint8_t *got = pool_copy(&memory, wanted, block_size), *is_handle = pool_take(&memory, block_size, 1);
     get_binding(run, in, name, got + span.offset, span.size);
-    EACH (slot, run->t->handles)
+    EACH (slot, run->t->slots)
         if (slot->block == block && in == &run->untouched) memset(is_handle + slot->offset, 1, sizeof(uint64_t));
     const char *difference = describe_difference(&memory, WRP_U8, wanted, got, is_handle, block_size);
     if (difference)
@@ -189,7 +190,7 @@ static void learn_handles(warp_run *run) {
     const exposed_region *region = &run->copy.handles;
     uint64_t *handles = pool_take(&run->memory, region->size, 1);
     if (region->size) require(warp_get(&run->exposed, region->binding, handles, region->size), "get", "its handles");
-    chart_learn_handles(&run->memory, run->t, &run->chart, handles, region->size / sizeof *handles);
+    chart_learn_anchors(&run->memory, run->t, &run->chart, handles, region->size / sizeof *handles, NULL);
 }
 
 void run_in_warp(const void *input) {
@@ -210,7 +211,7 @@ void run_in_warp(const void *input) {
     learn_handles(&run);
     run_rounds(run.t,
                &(subject){.state = &run,
-                          .handles = run.chart.handles,
+                          .anchors = run.chart.anchors,
                           .put = put,
                           .get = get,
                           .step = step,

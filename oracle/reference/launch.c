@@ -1,5 +1,6 @@
 /* The reference model's launches: it builds each parameter as a C value, and counts the threads itself. */
 #include "oracle/reference/model.h"
+#include "oracle/reference/promises.h"
 #include "oracle/support/isolate.h"
 
 #include <dlfcn.h>
@@ -74,6 +75,8 @@ static size_t build(const model *m, const wrp_arg *arg, uint8_t *value) {
         }
         return padded(built.size, arg);
     }
+    const case_block *named = value_block(m->t, arg);
+    if (named) built.data = m->blocks[named->whole->block];
     if (value) memcpy(value, built.data, built.size);
     return built.size;
 }
@@ -113,7 +116,7 @@ const int32_t *wrp_reference_thread_(wrp_reference_call_ *call, int rank) {
 static bool stores_handle_of(const model *m, const wrp_view *view, const model_object *object) {
     uint64_t handle = (uintptr_t)object;
     bool found = false;
-    EACH (slot, m->t->handles)
+    EACH (slot, m->t->slots)
         found |= view->buffer && slot->block == buffer_of(view->buffer)->block &&
                  memcmp(m->blocks[slot->block] + slot->offset, &handle, sizeof handle) == 0;
     return found;
@@ -142,11 +145,13 @@ wrp_status model_launch(model *m, const statement *launch) {
     const char *direction = desc->flags & WRP_LAUNCH_BACKWARD ? "backward" : "forward";
     void *symbol =
         dlsym(m->libraries[launch->module], pool_format(&memory, "%s_reference_%s", desc->kernel, direction));
-    pool_free(&memory);
     if (!symbol) bad_workload("there is no %s kernel '%s'", direction, desc->kernel);
     void (*entry)(wrp_reference_call_ *);
     memcpy(&entry, &symbol, sizeof entry);
+    read_only_memory promised = note_read_only(&memory, m, launch);
     entry(&call);
+    check_read_only(m, launch, &promised);
+    pool_free(&memory);
     m->work_done += call.thread_count;
     return WRP_OK;
 }

@@ -54,6 +54,18 @@ static wrp_status run_call(model *m, const statement *s) {
     return WRP_INVALID_ARGUMENT;
 }
 
+/* All is read before anything is written, and a later element is written over an earlier one. */
+static void move_through_views(model *m, const statement *s) {
+    pool memory = {0};
+    uint64_t size = span_size(&s->target);
+    uint8_t *packed = pool_take(&memory, size, 1);
+    if (s->kind == DO_COPY) gather(&s->source, model_at(m, &s->source), packed);
+    for (uint64_t i = 0; s->kind != DO_COPY && i < size; i++)
+        packed[i] = ((const uint8_t *)s->bytes.data)[i % s->bytes.size];
+    scatter(&s->target, model_at(m, &s->target), packed);
+    pool_free(&memory);
+}
+
 static wrp_status run_statement(model *m, const statement *s) {
     uint8_t *dst = model_at(m, &s->target);
     const uint8_t *bytes = s->kind == DO_COPY ? model_at(m, &s->source) : s->bytes.data;
@@ -61,6 +73,10 @@ static wrp_status run_statement(model *m, const statement *s) {
     while (m->has_run.count <= s->number) *APPEND(&m->memory, m->has_run) = false;
     m->has_run.items[s->number] = true;
     if (s->kind != DO_RELEASE) m->work_done += size;
+    if (is_strided_move(s)) {
+        move_through_views(m, s);
+        return WRP_OK;
+    }
     switch (s->kind) {
     case DO_LAUNCH: return model_launch(m, s);
     case DO_CALL: return run_call(m, s);
@@ -79,6 +95,10 @@ static wrp_status run_statement(model *m, const statement *s) {
     case DO_IF: return run_body(m, s, holds(m, s) ? IN_FIRST_BODY : IN_SECOND_BODY);
     case DO_WHILE:
     case DO_DO_WHILE: return run_loop(m, s);
+    case DO_CHILD: return run_body(m, s, IN_FIRST_BODY);
+    /* With no race, the order of listing gives what any other order does. */
+    case DO_EVENT_RECORD:
+    case DO_EVENT_WAIT:
     case DO_RELEASE:
     case DO_PAUSED: break;
     }
@@ -90,7 +110,7 @@ wrp_status model_run(model *m, const statement_list *statements) {
     for (size_t i = 0; i < statements->count && status == WRP_OK; i++) {
         const statement *s = statements->items[i];
         status = run_statement(m, s);
-        if (status == WRP_OK && (!is_control(s) || s->kind == DO_IF)) report(m, s, AFTER_STATEMENT);
+        if (status == WRP_OK && s->kind != DO_WHILE && s->kind != DO_DO_WHILE) report(m, s, AFTER_STATEMENT);
         if (status != WRP_OK && !is_control(s)) report(m, s, STATEMENT_FAILED);
     }
     return status;

@@ -48,7 +48,7 @@ typedef struct model {
 /* Each `variant` has other guards and scribbles. */
 void model_init(model *m, const wrp_case *t, uint8_t variant);
 void model_deinit(model *m);
-/* From the blocks' present contents. Returns their handles. */
+/* From the blocks' present contents. Returns the model's anchors. */
 const uint64_t *model_make_objects(model *m);
 
 /* Spoils a span, so that a workload which reads it cannot pass, and marks it until something else is written there. */

@@ -1,5 +1,6 @@
 /* Objects with no tree and no cells: each query tries every item. A workload's kernels call these in place of the ones
  * in wrp_kernel_spatial.h, with which they share only the arithmetic on one triangle, or on one box and a ray. */
+#include "oracle/case/anchors.h"
 #include "oracle/reference/model.h"
 #include "oracle/support/isolate.h"
 
@@ -24,12 +25,13 @@ static void copy_boxes(const model *m, model_object *bvh) {
 }
 
 const uint64_t *model_make_objects(model *m) {
-    uint64_t *handles = pool_take(&m->memory, m->t->objects.count, sizeof *handles);
+    uint64_t *anchors = pool_take(&m->memory, anchor_count(m->t), sizeof *anchors);
+    for (size_t i = 0; i < m->t->blocks.count; i++) anchors[anchor_of_block(m->t, i)] = (uintptr_t)m->blocks[i];
     for (size_t i = 0; i < m->t->objects.count; i++) {
         const case_object *declared = m->t->objects.items[i];
         model_object *object = &m->objects[i];
         *object = (model_object){.declared = declared};
-        handles[i] = (uintptr_t)object;
+        anchors[i] = (uintptr_t)object;
         if (declared->kind == OBJECT_MESH) {
             object->count = (size_t)model_scalars(&declared->mesh.indices) / 3;
             object->vertex_count = (size_t)model_scalars(&declared->mesh.positions) / 3;
@@ -45,13 +47,18 @@ const uint64_t *model_make_objects(model *m) {
             object->points = pool_take(&m->memory, declared->grid.capacity, sizeof(wrp_vec3));
         }
     }
-    return handles;
+    return anchors;
 }
 
 bool model_mesh_is_sound(const model_object *object) {
     for (size_t i = 0; object->indices && i < 3 * object->count; i++)
         if (object->indices[i] < 0 || (size_t)object->indices[i] >= object->vertex_count) return false;
     return true;
+}
+
+/* Queries here read the arrays themselves, so there is nothing to fit. */
+wrp_status model_mesh_refit(model *m, const wrp_mesh_refit_desc *call) {
+    return model_mesh_is_sound(updated(m, call->mesh, OBJECT_MESH)) ? WRP_OK : WRP_RUN_FAILED;
 }
 
 wrp_status model_bvh_refit(model *m, const wrp_bvh_refit_desc *call) {

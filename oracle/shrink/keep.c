@@ -21,7 +21,7 @@ static bool write_sources(pool *memory, const wrp_case *t, const char *folder) {
     bool written = write_file(pool_format(memory, "%s/" KEPT_FILE, folder),
                               (wrp_bytes[]){{listing_preamble, strlen(listing_preamble)}, {text, strlen(text)}}, 2) &&
                    copy_into(memory, folder, pool_format(memory, "%s/" KERNELS_HEADER, folder_of(memory, t->source)));
-    EACH (source, t->modules) written = written && copy_into(memory, folder, *source);
+    EACH (module, t->modules) written = written && copy_into(memory, folder, module->source);
     EACH (source, t->later_modules) written = written && copy_into(memory, folder, *source);
     return written;
 }
@@ -41,8 +41,8 @@ static json_t *keep_capture(pool *memory, const trial *setup, const oracle_mode 
         remove_folder(folder);
         return json_pack("{so}", "no_capture", json_text(saved.detail));
     }
-    outcome replayed =
-        replay_case(memory, &(verify_settings){.timeout_seconds = setup->timeout_seconds}, folder, folder);
+    outcome replayed = replay_case(
+        memory, &(verify_settings){.compiles = true, .timeout_seconds = setup->timeout_seconds}, folder, folder);
     json_t *root = load_case(memory, folder, &(const char *){NULL});
     if (replayed.verdict == VERDICT_FAIL) json_object_set_new(root, "capture_failed", json_true());
     return root;

@@ -76,7 +76,7 @@ static void print_bytes(FILE *text, wrp_bytes bytes) {
 
 static void print_args(const lister *l, const wrp_arg *args, size_t count, const char *before);
 
-static void print_arg(const lister *l, const wrp_arg *arg) {
+static void print_bare_arg(const lister *l, const wrp_arg *arg) {
     static const char *const makers[] = {[WRP_ARG_VALUE] = "wrp_arg_value(",
                                          [WRP_ARG_ARRAY] = "wrp_arg_array(",
                                          [WRP_ARG_INDEXED] = "wrp_arg_indexed(",
@@ -98,6 +98,21 @@ static void print_arg(const lister *l, const wrp_arg *arg) {
     if (arg->kind == WRP_ARG_HANDLE) print_object(text, arg->object);
     print_args(l, arg->members, arg->member_count, "");
     fputc(')', text);
+}
+
+static void print_arg(const lister *l, const wrp_arg *arg) {
+    bool is_read_only = arg->flags & WRP_ARG_READ_ONLY;
+    if (is_read_only) fputs("wrp_arg_read_only(", l->text);
+    if (arg->name) fprintf(l->text, "wrp_arg_named(\"%s\", ", arg->name);
+    if (arg->kind)
+        print_bare_arg(l, arg);
+    else
+        fputs("(wrp_arg){0}", l->text);
+    fprintf(l->text, "%s%s", arg->name ? ")" : "", is_read_only ? ")" : "");
+}
+
+void print_argument(FILE *text, const wrp_case *t, const wrp_arg *arg) {
+    print_arg(&(lister){text, t, 0}, arg);
 }
 
 static void print_args(const lister *l, const wrp_arg *args, size_t count, const char *before) {
@@ -153,7 +168,9 @@ static void print_alloc(const lister *l, const statement *s) {
     const char *name = l->t->blocks.items[buffer_of(s->target.buffer)->block].name;
     fprintf(l->text, "wrp_view %s = wrp_case_alloc(t, \"%s\", ", name, name);
     print_type(l->text, s->target.type);
-    fprintf(l->text, ", %" PRId64 ", %s", s->target.shape[0], s->flags ? "WRP_ALLOC_UNINITIALIZED" : "0");
+    static const char *const flags[] = {"0", "WRP_ALLOC_UNINITIALIZED", "WRP_ALLOC_HOST",
+                                        "WRP_ALLOC_UNINITIALIZED | WRP_ALLOC_HOST"};
+    fprintf(l->text, ", %" PRId64 ", %s", s->target.shape[0], flags[s->flags % COUNT_OF(flags)]);
 }
 
 static void print_leaf(const lister *l, const statement *s) {
@@ -164,6 +181,10 @@ static void print_leaf(const lister *l, const statement *s) {
         print_call(l, s);
     else if (s->kind == DO_ALLOC)
         print_alloc(l, s);
+    else if (is_event(s))
+        fprintf(text, "wrp_case_%s(t, %u", operation_name(s), s->event);
+    else if (s->kind == DO_CHILD)
+        fprintf(text, "wrp_case_child_again(t, \"%s\"", l->t->children.items[s->child].name);
     else
         fprintf(text, "wrp_case_%s(t, ", operation_name(s)), print_view(text, l->t, &s->target);
     if (s->kind == DO_COPY) fputs(", ", text), print_view(text, l->t, &s->source);
@@ -172,33 +193,44 @@ static void print_leaf(const lister *l, const statement *s) {
     fputs(");\n", text);
 }
 
-static void print_body(lister *l, const statement_list *body, int indent) {
-    static const char *const macros[] = {
+static void print_module(lister *l, size_t index, int indent) {
+    const case_module *module = &l->t->modules.items[l->module = index];
+    fprintf(l->text, "%*swrp_case_%smodule(t, ", indent, "", module->carries_source ? "source_" : "");
+    fprintf(l->text, index ? "\"%s\");\n" : "NULL);%.0s\n", basename(module->source));
+}
+
+/* NULL for a statement that is listed with no block. */
+static const char *macro_of(const wrp_case *t, const statement *s) {
+    static const char *const macros[DO_EVENT_WAIT + 1] = {
         [DO_IF] = "WRP_IF", [DO_WHILE] = "WRP_WHILE", [DO_DO_WHILE] = "WRP_DO_WHILE", [DO_PAUSED] = "WRP_PAUSED"};
+    if (s->kind != DO_CHILD || t->children.items[s->child].first != s) return macros[s->kind];
+    return t->children.items[s->child].is_loaded ? "WRP_LOADED_CHILD" : "WRP_CHILD";
+}
+
+static void print_body(lister *l, const statement_list *body, unsigned stream, int indent) {
     EACH (item, *body) {
         const statement *s = *item;
-        if (s->kind == DO_LAUNCH && s->module != l->module) {
-            l->module = s->module;
-            fprintf(l->text, s->module ? "%*swrp_case_module(t, \"%s\");\n" : "%*swrp_case_module(t, NULL);%.0s\n",
-                    indent, "", basename(l->t->modules.items[s->module]));
-        }
+        const char *macro = macro_of(l->t, s);
+        if (s->kind == DO_LAUNCH && s->module != l->module) print_module(l, s->module, indent);
+        if (s->stream != stream) fprintf(l->text, "%*swrp_case_stream(t, %u);\n", indent, "", stream = s->stream);
         fprintf(l->text, "%*s", indent, "");
-        if (!macros[s->kind]) {
+        if (!macro) {
             print_leaf(l, s);
             continue;
         }
-        fprintf(l->text, "%s (t%s", macros[s->kind], is_control(s) ? ", " : "");
-        if (is_control(s)) print_view(l->text, l->t, &s->target);
+        fprintf(l->text, "%s (t%s", macro, is_control(s) ? ", " : "");
+        if (s->kind == DO_CHILD) fprintf(l->text, "\"%s\"", l->t->children.items[s->child].name);
+        if (s->target.buffer) print_view(l->text, l->t, &s->target);
         for (size_t which = 0; which <= s->has_else; which++) {
             fprintf(l->text, "%*s%s) {\n", which ? indent : 0, "", which ? "WRP_ELSE (t" : "");
-            print_body(l, &s->bodies[which], indent + 4);
+            print_body(l, &s->bodies[which], s->stream, indent + 4);
             fprintf(l->text, "%*s}\n", indent, "");
         }
     }
 }
 
 void print_statements(FILE *text, const wrp_case *t) {
-    print_body(&(lister){text, t, 0}, &t->step, 4);
+    print_body(&(lister){text, t, 0}, &t->step, 0, 4);
 }
 
 const char *list_work(pool *memory, const wrp_case *t) {

@@ -22,11 +22,11 @@ const char listing_preamble[] =
 static void print_options(FILE *text, const wrp_case *t) {
     /* From the lowest bit. */
     static const char *const names[] = {
-        "CALLBACK",      "AFTER_FAILURES", "BUSY_PROCESS",  "NO_CAPTURE",  "SHARED_LIBRARY", "FROM_MEMORY",
-        "BEYOND_WARP",   "IDLE",           "CUBIN",         "MAY_FAIL",    "SIBLING",        "DAMAGED_FILES",
-        "REUSED_MEMORY", "LARGER_WORK",    "EITHER_FORMAT", "WARMED_UP",   "EMPTY_BINDINGS", "VECTORS_128",
-        "VECTORS_256",   "VECTORS_512",    "ONE_THREAD",    "FIVE_THREADS"};
-    _Static_assert(WRP_CASE_FIVE_THREADS == 1 << (COUNT_OF(names) - 1), "a name for each option");
+        "CALLBACK",      "AFTER_FAILURES", "BUSY_PROCESS",  "NO_CAPTURE",   "SHARED_LIBRARY", "FROM_MEMORY",
+        "BEYOND_WARP",   "IDLE",           "CUBIN",         "MAY_FAIL",     "SIBLING",        "DAMAGED_FILES",
+        "REUSED_MEMORY", "LARGER_WORK",    "EITHER_FORMAT", "WARMED_UP",    "EMPTY_BINDINGS", "VECTORS_128",
+        "VECTORS_256",   "VECTORS_512",    "ONE_THREAD",    "FIVE_THREADS", "SAVED_ON_CPU"};
+    _Static_assert(WRP_CASE_SAVED_ON_CPU == 1 << (COUNT_OF(names) - 1), "a name for each option");
     for (size_t bit = 0; bit < COUNT_OF(names); bit++)
         if (t->options >> bit & 1) fprintf(text, "    wrp_case_options(t, WRP_CASE_%s);\n", names[bit]);
     if (t->loop_turns) fprintf(text, "    wrp_case_loop_turns(t, %" PRIu64 ");\n", t->loop_turns);
@@ -56,10 +56,10 @@ static void print_images(FILE *text, const case_block *block) {
 
 static void print_block(FILE *text, const case_block *block) {
     const char *name = block->name;
-    const char *role = block->role == ROLE_INPUT    ? "input"
-                       : block->role == ROLE_OUTPUT ? "output"
-                       : block->bound               ? "state"
-                                                    : "table";
+    const char *role = block->role == ROLE_INPUT         ? "input"
+                       : block->role == ROLE_OUTPUT      ? "output"
+                       : block->bound || block->is_value ? "state"
+                                                         : "table";
     fprintf(text, "    wrp_view %s = wrp_case_%s(t, \"%s\", ", name, role, name);
     print_type(text, block->type);
     fprintf(text, ", %" PRIu64 ");\n", block->size / block->width);
@@ -69,6 +69,7 @@ static void print_block(FILE *text, const case_block *block) {
         fprintf(text, "    wrp_case_seed(t, wrp_case_range(t, %s, %.17g, %.17g), %" PRIu64 "U);\n", name, block->low,
                 block->high, block->seed << 32 | block->seed >> 32);
     if (block->foreign) fprintf(text, "    wrp_case_foreign(t, %s);\n", name);
+    if (block->on_host) fprintf(text, "    wrp_case_host(t, %s);\n", name);
     if (block->rebound) fprintf(text, "    wrp_case_rebind(t, %s);\n", name);
 }
 
@@ -94,15 +95,27 @@ static void print_declared_object(FILE *text, const wrp_case *t, const case_obje
     fputs(");\n", text);
 }
 
-static void print_handles(FILE *text, const wrp_case *t) {
-    const case_handle *slot = t->handles.items;
-    EACH (view, t->handle_views) {
-        fputs("    wrp_case_handles(t, ", text);
-        print_view(text, t, view);
-        for (int64_t i = 0; i < view->shape[0]; i++)
-            fputs(i ? ", " : ", (wrp_object *[]){", text), print_object(text, (const void *)slot++->first);
-        fputs(view->shape[0] ? "});\n" : ", NULL);\n", text);
-    }
+static void print_handles(FILE *text, const wrp_case *t, const case_layout *layout) {
+    fputs("    wrp_case_handles(t, ", text);
+    print_view(text, t, &layout->elements);
+    for (int64_t i = 0; i < layout->elements.shape[0]; i++)
+        fputs(i ? ", " : ", (wrp_object *[]){", text), print_object(text, layout->values[i].object);
+    fputs(layout->elements.shape[0] ? "});\n" : ", NULL);\n", text);
+}
+
+static void print_layout(FILE *text, const wrp_case *t, const case_layout *layout) {
+    static const char *const kinds[] = {
+        [WRP_STORED_HANDLE] = "HANDLE", [WRP_STORED_POINTER] = "POINTER", [WRP_STORED_ARRAY] = "ARRAY"};
+    size_t value_count = (size_t)layout->elements.shape[0] * layout->member_count;
+    fputs("    wrp_case_layout(t, ", text);
+    print_view(text, t, &layout->elements);
+    for (size_t i = 0; i < layout->member_count; i++)
+        fprintf(text, "%s{%" PRIu64 ", WRP_STORED_%s}", i ? ", " : ", (wrp_stored_member[]){",
+                layout->members[i].offset, kinds[layout->members[i].kind]);
+    fprintf(text, "}, %zu", layout->member_count);
+    for (size_t i = 0; i < value_count; i++)
+        fputs(i ? ",\n        " : ", (wrp_arg[]){\n        ", text), print_argument(text, t, &layout->values[i]);
+    fputs(value_count ? "});\n" : ", NULL);\n", text);
 }
 
 const char *list_workload(pool *memory, const wrp_case *t, const char *name) {
@@ -117,7 +130,12 @@ const char *list_workload(pool *memory, const wrp_case *t, const char *name) {
             fprintf(text, "    wrp_view wrapped_%zu = wrp_case_wrap(t, SPAN(%s, %" PRIu64 ", WRP_U8, %" PRIu64 "));\n",
                     (*buffer)->index, t->blocks.items[(*buffer)->block].name, (*buffer)->offset, (*buffer)->size);
     EACH (object, t->objects) print_declared_object(text, t, *object);
-    print_handles(text, t);
+    EACH (layout, t->layouts) (layout->members ? print_layout : print_handles)(text, t, layout);
+    EACH (binding, t->bindings) {
+        fprintf(text, "    wrp_case_bind(t, \"%s\", ", binding->name);
+        print_view(text, t, &binding->view);
+        fputs(");\n", text);
+    }
     fputc('\n', text);
     print_statements(text, t);
     fputs("}\n", text);

@@ -18,6 +18,7 @@ void write_generated_workloads(const char *folder, uint64_t seed, uint64_t count
 
 void print_view(FILE *text, const wrp_case *t, const wrp_view *view);
 void print_object(FILE *text, const wrp_object *object);
+void print_argument(FILE *text, const wrp_case *t, const wrp_arg *arg);
 void print_type(FILE *text, wrp_type type);
 void print_statements(FILE *text, const wrp_case *t);
 

@@ -14,12 +14,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-const char *const failure_names[FAILURE_KINDS] = {"other",         "wrong-answer", "refusal",        "crash",
-                                                  "hang",          "leak",         "not-repeatable", "stray-write",
-                                                  "driver-breach", "bad-workload"};
+const char *const failure_names[FAILURE_KINDS] = {
+    "other",          "wrong-answer", "refusal",       "crash",        "hang", "leak",
+    "not-repeatable", "stray-write",  "driver-breach", "bad-workload", "race"};
 static const char *const failure_words[FAILURE_KINDS] = {
     "",       "wrong answer: ",   "refusal: ",     "crash: ",         "hang: ",
-    "leak: ", "not repeatable: ", "stray write: ", "driver breach: ", "workload: "};
+    "leak: ", "not repeatable: ", "stray write: ", "driver breach: ", "workload: ",
+    "race: "};
 
 typedef struct report {
     bool is_finished;

@@ -26,6 +26,7 @@ typedef enum failure_kind {
     FAIL_STRAY_WRITE,
     FAIL_DRIVER_BREACH,
     FAIL_BAD_WORKLOAD,
+    FAIL_RACE,
     FAILURE_KINDS
 } failure_kind;
 

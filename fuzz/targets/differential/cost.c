@@ -55,6 +55,9 @@ bool is_affordable(recipe *r, const char *source) {
     double step = cost_of(t, &t->step);
     EACH (block, t->blocks) step += (double)block->size;
     double whole = step * t->steps * case_round_count(t);
+    /* A source module would run a compiler. */
+    bool compiles = false;
+    EACH (module, t->modules) compiles |= module->carries_source;
     case_free(t);
-    return whole <= MOST_COST;
+    return whole <= MOST_COST && !compiles;
 }

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 KINDS = re.findall(r"X\((\w+), \d+\)", Path("oracle/generate/generate.h").read_text())
-BODIES = {"if": 2, "loop": 1, "pause": 1}
+BODIES = {"if": 2, "loop": 1, "pause": 1, "fork": 1, "child": 1}
 
 
 def choices(dice: random.Random) -> bytes:

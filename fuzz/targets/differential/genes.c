@@ -46,8 +46,7 @@ static void take_body(parser *p, gene_list *body, size_t count, unsigned depth) 
         }
         gene *added = add_gene(p, body, kind);
         take_choices(p, added);
-        size_t bodies = kind == GENE_if ? 2 : kind == GENE_loop || kind == GENE_pause;
-        for (size_t which = 0; which < bodies && depth < DEEPEST; which++)
+        for (size_t which = 0; which < body_count(kind) && depth < DEEPEST; which++)
             take_body(p, &added->bodies[which], take_byte(&p->in) % (MOST_IN_A_BODY + 1), depth + 1);
     }
 }

@@ -79,3 +79,47 @@ WRP_KERNEL(search_bvh, 1, (wrp_handle, bvh), (wrp_array, from), (wrp_array, out)
 WRP_KERNEL(search_grid, 1, (wrp_handle, grid), (wrp_array, from), (wrp_array, out)) {
     U32(out, tid[0]) += mark_of_items(wrp_hash_grid_query(grid, POINT(from, tid[0]), 1.25F));
 }
+
+typedef struct record {
+    uint32_t tag;
+    wrp_array words;
+    uint32_t *word;
+    wrp_handle mesh;
+} record;
+
+WRP_FUNCTION uint32_t mark_of_record(const record *r) {
+    uint32_t mark = r->tag + mark_of_mesh(r->mesh) + (r->word ? scramble(*r->word) : 1);
+    for (int32_t i = 0; i < r->words.shape[0]; i++) mark = scramble(mark) + U32(r->words, i);
+    return scramble(mark) + (r->words.grad ? *(uint32_t *)r->words.grad : 1);
+}
+
+WRP_KERNEL(follow_records, 1, (wrp_array, records), (wrp_array, out)) {
+    U32(out, tid[0]) += mark_of_record(&WRP_AT(record, records, tid[0]));
+}
+
+WRP_KERNEL(follow_directory, 1, (wrp_array, directory), (wrp_array, out)) {
+    wrp_array records = WRP_AT(wrp_array, directory, tid[0]);
+    for (int32_t i = 0; i < records.shape[0]; i++)
+        U32(out, tid[0]) = 3 * U32(out, tid[0]) + mark_of_record(&WRP_AT(record, records, i));
+}
+
+/* It has one thread, since the records' arrays may overlap. */
+WRP_KERNEL(write_through_records, 1, (wrp_array, records), (uint32_t, salt)) {
+    for (int32_t i = 0; i < records.shape[0]; i++) {
+        const record *r = &WRP_AT(record, records, i);
+        for (int32_t k = 0; k < r->words.shape[0]; k++) U32(r->words, k) = scramble(U32(r->words, k) ^ salt);
+        if (r->word) *r->word += r->tag;
+    }
+}
+
+/* Word by word, since assigning a struct need not keep its padding. */
+WRP_KERNEL(rotate_records, 1, (wrp_array, records)) {
+    for (size_t k = 0; k < sizeof(record) / sizeof(uint64_t); k++) {
+        uint64_t carried = (&WRP_AT(uint64_t, records, 0))[k];
+        for (int32_t i = records.shape[0] - 1; i >= 0; i--) {
+            uint64_t *word = &WRP_AT(uint64_t, records, i) + k, next = *word;
+            *word = carried;
+            carried = next;
+        }
+    }
+}
