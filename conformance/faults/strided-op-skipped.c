@@ -1,10 +1,9 @@
-/* A capture accepts a copy or a fill of a view with gaps, and records nothing for it. */
+/* A capture accepts a copy or a fill of a view that is not contiguous, and records nothing for it. */
 #include "conformance/faults/fault.h"
 #include "engine/graph/view.h"
 
 static bool is_dropped(const wrp_stream *stream, wrp_view view) {
-    uint64_t size;
-    return is_recording(stream) && wrp_view_check_contiguous(&view, stream->device, &size, NULL) == WRP_UNSUPPORTED;
+    return is_recording(stream) && !wrp_view_is_contiguous(&view);
 }
 
 WRAP(wrp_status, wrp_copy, wrp_stream *stream, wrp_view dst, wrp_view src, wrp_error *err) {

@@ -7,7 +7,7 @@
 #define ONE_WORKLOAD "check conformance/workloads/memory.c --only memory/copy_at_offsets --modes cpu-replay,cpu-loaded"
 
 TEST(faults, each_links_and_those_that_a_workload_meets_are_caught) {
-    EXITS(0, getenv("WRP_MODEL") ? "34 of 34 faults linked" : "32 of 34 faults linked", "$WRP_FAULTS --link-only $T");
+    EXITS(0, getenv("WRP_MODEL") ? "36 of 36 faults linked" : "33 of 36 faults linked", "$WRP_FAULTS --link-only $T");
     EXITS(1, "FAIL memory/copy_at_offsets, cpu-replay", "$T/offset-misapplied/bin/wrp " ONE_WORKLOAD);
     EXITS(0, "2 passed, 0 failed", "$T/loop-metadata-lost/bin/wrp " ONE_WORKLOAD);
     /* Its first transpose comes late, when a loading process that was kept would have captured. */
