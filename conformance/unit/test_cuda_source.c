@@ -1,7 +1,9 @@
 /* Source modules between the CPU and the driver model, and through NVRTC itself. */
-#include "conformance/unit/source_devices.h"
 #include "engine/format/cuda_module.h"
 #include "engine/graph/compile.h"
+
+/* After those, whose parameters would shadow the fixture's device. */
+#include "conformance/unit/source_devices.h"
 
 #include <stdlib.h>
 #include <unistd.h>
