@@ -55,6 +55,32 @@ static wrp_status add_memory(wrp_program *program, wrp_error *err) {
     return added ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "the specimen");
 }
 
+/* An entry for each list that WRPX 2 adds. */
+static wrp_status add_additions(wrp_program *program, wrp_error *err) {
+    static uint8_t value[] = "its value";
+    program->regions.items[9].on_host = true;
+    program->modules.items[0].is_source = true;
+    program->objects.items[0].state = wrp_text_bytes("its state");
+    wrp_binding view = {"view",
+                        {10, 11},
+                        .array = {WRP_U16, 61, 4, {62, 63, 64, 65}},
+                        .kind = WRP_BINDS_VIEW,
+                        .strides = {66, -67, 68, 69}};
+    WRP_TRY(wrp_program_add_binding(program, view, err));
+    WRP_TRY(wrp_program_add_value(program, (wrp_named_value){"named", WRP_I16, value, 2}, err));
+    wrp_object_entry bvh = {{WRP_OBJECT_BVH, .item_count = 71, .leaf_size = 72},
+                            .arrays = {{11, 73}, {12, 74}, WRP_NO_REF}};
+    wrp_object_entry grid = {{WRP_OBJECT_HASH_GRID, .item_count = 75, .leaf_size = 1, .cells = {76, 77, 78}},
+                             .arrays = {WRP_NO_REF, WRP_NO_REF, WRP_NO_REF}};
+    /* Too near their regions' ends for a whole array, which saving would then check. */
+    wrp_handle_slot pointers = {{13, 12}, .step = 19, .most = 2, .holds_pointers = true};
+    wrp_handle_slot arrays = {{15, 30}, .step = 20, .most = 2, .holds_pointers = true, .starts_arrays = true};
+    const wrp_allocator *allocator = &program->arena.allocator;
+    bool added = WRP_LIST_PUSH(allocator, program->objects, bvh) && WRP_LIST_PUSH(allocator, program->objects, grid) &&
+                 WRP_LIST_PUSH(allocator, program->slots, pointers) && WRP_LIST_PUSH(allocator, program->slots, arrays);
+    return added ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "the specimen");
+}
+
 static void fill_fields(const wrp_format *format, const wrp_op_desc *desc, void *fields) {
     for (const wrp_field *field = desc->fields; field->name; field++) {
         if (field->wire == WRP_WIRE_REF)
@@ -67,15 +93,17 @@ static void fill_fields(const wrp_format *format, const wrp_op_desc *desc, void 
 }
 
 /* A backward launch, whose second adjoint is shorter than its argument. */
-static void fill_arguments(wrp_launch_op *launch) {
+static void fill_arguments(const wrp_format *format, wrp_launch_op *launch) {
     static uint8_t bytes[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    static wrp_patch patches[] = {{1, WRP_PATCH_ADDRESS, {8, 51}, 0},
-                                  {9, WRP_PATCH_HANDLE, {WRP_NO_REGION, 0}, 0},
-                                  {17, WRP_PATCH_NULL, {WRP_NO_REGION, 0}, 0}};
-    static wrp_argument arguments[] = {{bytes, 3, 1, NULL, 0},
-                                       {bytes + 3, 32, 16, patches, 3},
-                                       {bytes + 6, 3, 1, NULL, 0},
-                                       {bytes + 9, 12, 4, patches, 1}};
+    static wrp_patch patches[] = {{1, WRP_PATCH_ADDRESS, {8, 51}, .read_only = true, .element_size = 52},
+                                  {9, WRP_PATCH_HANDLE, .target = {WRP_NO_REGION, 0}},
+                                  {17, WRP_PATCH_NULL, .target = {WRP_NO_REGION, 0}}};
+    static wrp_value_use named = {27, 0};
+    static wrp_argument arguments[] = {{bytes, 3, .alignment = 1},
+                                       {bytes + 3, 32, 16, patches, 3, .values = &named},
+                                       {bytes + 6, 3, .alignment = 1},
+                                       {bytes + 9, 12, 4, patches, .patch_count = 1}};
+    arguments[1].value_count = format->has_additions;
     launch->forward = 0;
     launch->param_count = 2;
     launch->arguments = arguments;
@@ -86,9 +114,10 @@ static wrp_status add_op(wrp_program *program, wrp_op op, wrp_error *err) {
     op.fields = wrp_arena_take(&program->fields, 1, desc->struct_size);
     if (!op.fields) return WRP_FAIL_NO_MEMORY(err, "the specimen");
     fill_fields(program->origin, desc, op.fields);
-    if (op.opcode == WRP_OP_LAUNCH) fill_arguments(op.fields);
-    /* Saving walks the axes, to see whether a fill reaches a handle. */
+    if (op.opcode == WRP_OP_LAUNCH) fill_arguments(program->origin, op.fields);
+    /* Saving walks the axes, to see whether a fill or a copy reaches a handle. */
     if (op.opcode == WRP_OP_ARRAY_FILL) ((wrp_array_fill_op *)op.fields)->rank = 3;
+    if (op.opcode == WRP_OP_ARRAY_COPY) ((wrp_array_copy_op *)op.fields)->rank = 3;
     WRP_TRY(wrp_program_add_op(program, op, err));
     for (uint32_t i = 0; i < op.body_ops[0] + op.body_ops[1]; i++)
         WRP_TRY(add_op(program, (wrp_op){.opcode = i ? WRP_OP_MEMSET : WRP_OP_MEMCPY}, err));
@@ -98,9 +127,9 @@ static wrp_status add_op(wrp_program *program, wrp_op op, wrp_error *err) {
 static wrp_status fill(wrp_program *program, wrp_error *err) {
     WRP_TRY(add_code(program, err));
     WRP_TRY(add_memory(program, err));
+    if (program->origin->has_additions) WRP_TRY(add_additions(program, err));
     for (uint32_t opcode = 0; opcode < OPCODE_LIMIT; opcode++) {
-        wrp_op op = {(wrp_opcode)opcode,
-                     .body_ops = {opcode == WRP_OP_IF || opcode == WRP_OP_WHILE, opcode == WRP_OP_IF ? 2 : 0}};
+        wrp_op op = {(wrp_opcode)opcode, .body_ops = {wrp_has_bodies(opcode), opcode == WRP_OP_IF ? 2 : 0}};
         if (wrp_format_holds_op(program->origin, opcode)) WRP_TRY(add_op(program, op, err));
     }
     return WRP_OK;

@@ -11,7 +11,7 @@
 #define DRIVER_TABLE_CALLS(X) \
     WRP_CUDA_CALLS(X) \
     X(cuCtxSynchronize) X(cuCtxGetCurrent) X(cuStreamQuery) X(cuLaunchHostFunc) \
-    X(cuMemcpyDtoDAsync) X(cuGraphAddMemsetNode) X(cuGraphExecKernelNodeSetParams)
+    X(cuMemcpyDtoDAsync) X(cuGraphAddMemsetNode) X(cuGraphGetEdges) X(cuGraphExecKernelNodeSetParams)
 // clang-format on
 
 typedef struct driver_table {

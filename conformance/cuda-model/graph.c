@@ -116,6 +116,19 @@ CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuGraphGetEdges(CUgraph hGraph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edgeData,
+                         size_t *numEdges) {
+    ENTER(0);
+    FIND(graph, asked, hGraph);
+    if (!from || !to || edgeData) violate("only listing the ends of edges is modelled");
+    size_t count = 0;
+    EACH (later, asked->nodes)
+        for (size_t i = 0; i < (*later)->dependencies.count && count < *numEdges; i++, count++)
+            from[count] = (*later)->dependencies.at[i]->handle, to[count] = (*later)->handle;
+    *numEdges = count;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type) {
     ENTER(0);
     FIND(node, asked, hNode);

@@ -4,11 +4,9 @@
 
 TEST(array_fill, wrong_calls_are_refused_by_name) {
     wrp_view x = zeros(200), list = INTS(0, 1), none = wrp_view_slice(x, 0, 0, 0, 1);
-    wrp_view backwards = wrp_view_slice(wrp_view_reshape(x, 2, (int64_t[]){100, 2}), 1, 1, 2, -1);
     REFUSED(FILL(SEVEN), WRP_INVALID_ARGUMENT, "array_fill: dst is absent");
     REFUSED(FILL(.dst = x, .value.size = 4), WRP_INVALID_ARGUMENT, "the value is NULL");
     REFUSED(FILL(.dst = x, .value = {"ab", 2}), WRP_INVALID_ARGUMENT, "has 2 bytes, and an element of dst has 4");
-    REFUSED(FILL(.dst = backwards, SEVEN), WRP_UNSUPPORTED, "dst: its stride is negative");
     REFUSED(FILL(.dst = cube_over(x, 2, 2), SEVEN), WRP_INVALID_ARGUMENT, "not aligned for i32");
     REFUSED(FILL(.dst = cube_over(x, 51, 4), SEVEN), WRP_INVALID_ARGUMENT, "needs 804 bytes");
     REFUSED(FILL(.dst = cube_over(x, 50, 4), SEVEN), WRP_UNSUPPORTED, "over 256 times its 788 bytes");
@@ -41,9 +39,9 @@ enum {
 };
 
 static wrp_bytes file_with_slots(wrp_bytes record, wrp_bytes slots) {
-    return extended(wrp_file_of(JOIN(WORDS(1, 0, 0, 0, 1, 0, (uint32_t)slots.size / 20), str("x"), WORDS(1), slots),
-                                JOIN(WORDS(2, REGION(1, 64)), {(int32_t[16]){0}, 64}, WORDS(REGION(2, 8), 9, 2)),
-                                JOIN(WORDS(1), record)));
+    return wrpx_file_of(
+        JOIN(WORDS(2, 0, 0, 0, 1, 0, (uint32_t)slots.size / 20), str("x"), WORDS(1), slots, NO_ADDITIONS),
+        JOIN(WORDS(2, REGION(1, 64)), {(int32_t[16]){0}, 64}, WORDS(REGION(2, 8), 9, 2)), JOIN(WORDS(1), record));
 }
 
 static wrp_bytes file_with(wrp_bytes record) {
@@ -55,11 +53,11 @@ TEST(array_fill, a_record_is_read_printed_run_and_written_back_unchanged) {
     wrp_graph *graph = load_bytes(file_with(SOUND_RECORD));
     OK(wrp_graph_save(graph, in_scratch("again"), NULL, &err));
     put_file(in_scratch("plain"), unsealed(contents(in_scratch("again.wrp"))));
-    EXITS(
-        0,
-        "array_fill dst=r1+4 value_size=4 rank=2 flags=0 shape[0]=3 strides[0]=16 counts[0]=3 shape[1]=3 strides[1]=4 "
-        "counts[1]=1 indices[1]=r2+4 shape[2]=0",
-        "cmp $T/crafted.wrp $T/plain && $WRP inspect $T/again");
+    EXITS(0,
+          "array_fill dst=r1+4 value_size=4 rank=2 flags=0 reversed=0 shape[0]=3 strides[0]=16 counts[0]=3 shape[1]=3 "
+          "strides[1]=4 "
+          "counts[1]=1 indices[1]=r2+4 shape[2]=0",
+          "cmp $T/crafted.wrp $T/plain && $WRP inspect $T/again");
     put_file(in_scratch("other.wrp"), file_with(WORDS(FILL_RECORD(2, 3, 20, 3, 7))));
     EXITS(1, "strides[0]", "$WRP diff $T/again $T/other");
     long allocations = heap.allocations;
@@ -81,7 +79,7 @@ TEST(array_fill, damaged_records_are_refused) {
         {WORDS(FILL_RECORD(2, 3, 16, 0, 7)), "axis 1 has no entries"},
         {WORDS(FILL_RECORD(2, 3, 25, 3, 7)), "dst needs 62 bytes at offset 4"},
         {WORDS(FILL_RECORD(2, 3, NONE, 3, 7)), "strides[0] is 0xffffffff"},
-        {patched(SOUND_RECORD, COUNTS_AT, WORDS(2)), "axis 0 has no list, but fills 2 of its 3"},
+        {patched(SOUND_RECORD, COUNTS_AT, WORDS(2)), "axis 0 has no list, but takes 2 of its 3"},
         {patched(SOUND_RECORD, COUNTS_AT + 4, WORDS(0)), "axis 1 has no entries"},
         {patched(SOUND_RECORD, COUNTS_AT + 4, WORDS(2)), "indices[1] needs 8 bytes"},
         {patched(SOUND_RECORD, LISTS_AT + 12, WORDS(2)), "axis 3 is in use"},

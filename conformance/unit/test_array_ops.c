@@ -103,9 +103,10 @@ TEST(array_ops, a_long_row_in_reverse_is_compressed_quickly) {
         U64((lengths) == NONE ? 0 : 12), U64(16), U64(32)
 
 static wrp_bytes file_with(wrp_bytes record) {
-    wrp_bytes file = wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1)),
-                                 JOIN(WORDS(1, REGION(1, 64)), {(int32_t[16]){0, 1}, 64}), JOIN(WORDS(1), record));
-    return word_at(record, 0) >= 20 ? extended(file) : file;
+    wrp_bytes lists = JOIN(WORDS(0, 0, 0, 1, 0, 0), str("x"), WORDS(1)), records = JOIN(WORDS(1), record);
+    wrp_bytes regions = JOIN(WORDS(1, REGION(1, 64)), {(int32_t[16]){0, 1}, 64});
+    return word_at(record, 0) >= 20 ? wrpx_file_of(JOIN(WORDS(2), lists, NO_ADDITIONS), regions, records)
+                                    : wrp_file_of(JOIN(WORDS(15), lists), regions, records);
 }
 
 TEST(array_ops, each_record_is_read_printed_and_written_back_unchanged) {

@@ -71,9 +71,6 @@ TEST(capture, what_cannot_be_recorded_fails_it_and_works_while_paused) {
     wrp_graph *earlier = end();
 
     begin();
-    REFUSED(wrp_graph_launch(earlier, NULL, &err), WRP_UNSUPPORTED, "launching a graph cannot be recorded");
-    expect_failed_end(WRP_UNSUPPORTED, "launching a graph");
-    begin();
     REFUSED(wrp_read(stream, value, &read, sizeof read, &err), WRP_UNSUPPORTED, "read to the host");
     expect_failed_end(WRP_UNSUPPORTED, "read to the host");
     begin();

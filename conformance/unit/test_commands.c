@@ -158,7 +158,7 @@ TEST(commands, an_illegal_instruction_is_explained_and_fails) {
     EXITS(0, "1 passed", "echo '{\"rounds\": [{\"expect\": {\"left\": \"one\"}}]}' >$T/case.json && $WRP verify $T");
     EXITS(1, "while loading: crashed outside any operation: illegal instruction: a kernel used",
           "ILLEGAL_WHILE_LOADING=1 $WRP verify $T");
-    EXITS(1, "in round 1: op 0 (launch of 'fuse') at byte 477: crashed: illegal instruction: a kernel used",
+    EXITS(1, "in round 1: op 0 (launch of 'fuse') at byte 501: crashed: illegal instruction: a kernel used",
           "sed -i 's/]}/, {}]}/' $T/case.json && $WRP verify $T");
     EXITS(1, "0 passed, 1 failed, 0 skipped", "$WRP verify $T");
 }

@@ -11,7 +11,7 @@
 
 /* Every version, and every operation. */
 static void make_small_corpus(void) {
-    EXITS(0, "entered 9 versions",
+    EXITS(0, "entered 10 versions",
           "mkdir $T/corpus && (cd corpus && cp -r --parents -t $T/corpus derived refused/cut_short.* "
           "warp-1.13.0/*/slices_launch " OLD_CASE " warp-1.15.0/*/slices_fill warp-1.15.0/*/bsr_transpose_overflow "
           "warp-1.18.0/*/slices_reduce warp-1.19.0/*/slices_sort_scan warp-1.20.1/*/fill_strided "
@@ -41,7 +41,7 @@ static void fails_with(const char *command, const char *kind, const char *findin
 
 TEST(compat, an_unchanged_corpus_passes_and_gets_its_matrix) {
     make_small_corpus();
-    EXITS(0, "compat held: 9 versions; cases: 14 passed, 0 failed, 0 skipped; 1 of 1 bad files refused",
+    EXITS(0, "compat held: 10 versions; cases: 14 passed, 0 failed, 0 skipped; 1 of 1 bad files refused",
           GATE " --json $T/compat.json");
     EXITS(0, "| warp-1.15.0 |        |         |         | 2/2     |", "cat $T/compat.md");
 }

@@ -224,7 +224,7 @@ CUDA_TEST(cuda_capture, a_native_only_graph_launches_and_rebinds_but_is_not_save
     expect_unsaveable(graph, "WRP_CAPTURE_NATIVE_ONLY");
 }
 
-CUDA_TEST(cuda_capture, it_records_one_stream) {
+CUDA_TEST(cuda_capture, it_records_only_the_streams_that_joined) {
     wrp_view x = INTS(0);
     wrp_stream *other = callers_stream();
     OK(wrp_capture_begin(other, NULL, &err));
@@ -232,8 +232,8 @@ CUDA_TEST(cuda_capture, it_records_one_stream) {
     OK(wrp_graph_launch(end(), NULL, &err));
     EXPECT_INTS(x, 0x01010101);
     begin();
-    REFUSED(wrp_fill_byte(other, x, 1, &err), WRP_UNSUPPORTED, "records one stream");
-    expect_failed_end(WRP_UNSUPPORTED, "records one stream");
+    REFUSED(wrp_fill_byte(other, x, 1, &err), WRP_UNSUPPORTED, "has not joined the capture");
+    expect_failed_end(WRP_UNSUPPORTED, "has not joined the capture");
 }
 
 typedef struct nest {

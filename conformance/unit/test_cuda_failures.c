@@ -1,6 +1,7 @@
 /* Each call of the driver, and each allocation, fails in turn. The work then gives an error or the right answer, and
  * leaves nothing behind: the model ends the test for a leak or an open capture. */
 #include "conformance/unit/cuda_harness.h"
+#include "conformance/unit/wrpx_life.h"
 
 #define STEP(call)                             \
     do {                                       \
@@ -123,7 +124,13 @@ static wrp_status play_and_clear_up(void) {
     return status;
 }
 
-static void sweep(bool of_the_driver, bool persistent) {
+static wrp_status play_what_only_wrpx_holds(void) {
+    wrp_device_options options = cuda_options();
+    options.allocator = &counting_allocator;
+    return live_wrpx_life(&options, cuda_module("basic.ptx"), in_scratch("graph"));
+}
+
+static void sweep(wrp_status (*play_once)(void), bool of_the_driver, bool persistent) {
     cr_assert_null(driver_table_open(&driver, cuda_options().cuda_driver));
     long blocks_before = heap.live_blocks, errors = 0, k = 1;
     for (;; k++) {
@@ -133,7 +140,7 @@ static void sweep(bool of_the_driver, bool persistent) {
         heap.fail_at = of_the_driver ? 0 : k;
         MODEL_CONTROL(wrp_model_fail_call)(of_the_driver ? (uint64_t)k : 0, persistent);
         err = (wrp_error){0};
-        wrp_status status = play_and_clear_up();
+        wrp_status status = play_once();
         cr_assert_eq(heap.live_blocks, blocks_before, "failure %ld leaks host memory", k);
         cr_assert(!MODEL_CONTROL(wrp_model_has_context)(), "failure %ld leaks the context", k);
         cr_assert(status == WRP_OK || (err.status == status && *err.message), "failure %ld has no message", k);
@@ -148,17 +155,25 @@ static void sweep(bool of_the_driver, bool persistent) {
 }
 
 TEST(cuda_failures, each_call_of_the_driver_fails_once) {
-    sweep(true, false);
+    sweep(play_and_clear_up, true, false);
 }
 
 TEST(cuda_failures, the_driver_fails_from_each_call_on) {
-    sweep(true, true);
+    sweep(play_and_clear_up, true, true);
 }
 
 TEST(cuda_failures, each_allocation_fails_once) {
-    sweep(false, false);
+    sweep(play_and_clear_up, false, false);
 }
 
 TEST(cuda_failures, memory_runs_out_at_each_allocation) {
-    sweep(false, true);
+    sweep(play_and_clear_up, false, true);
+}
+
+TEST(cuda_failures, each_call_of_the_driver_fails_once_for_what_only_wrpx_holds) {
+    sweep(play_what_only_wrpx_holds, true, false);
+}
+
+TEST(cuda_failures, each_allocation_fails_once_for_what_only_wrpx_holds) {
+    sweep(play_what_only_wrpx_holds, false, false);
 }

@@ -58,10 +58,9 @@ BUG(a_body_is_empty, "cuda/control", "if (!body.chain.tail) decide", "if (0) dec
 BUG(work_goes_on_after_a_failure, "cuda/control", "outer->may_have_halted |= body.may_have_halted;", "",
     WORKLOAD("control", "failure_in_the_middle_of_a_loop", "model-capture"), "round 1: 'left'")
 
-BUG(a_slot_is_written_by_a_copy_from_the_host, "cuda/rebinding", "write_slot(gpu, region->slot, address, stream, err)",
-    "WRP_CU(gpu, err, cuMemcpyHtoDAsync, region->slot, "
-    "&rebinding->plan->placements.items[rebinding->stale[i]].address, "
-    "8, stream)",
+BUG(a_slot_is_written_by_a_copy_from_the_host, "cuda/rebinding",
+    "write_slot(gpu, region->slot, rebinding->plan->placements.items[index].address, stream, err)",
+    "WRP_CU(gpu, err, cuMemcpyHtoDAsync, region->slot, &rebinding->plan->placements.items[index].address, 8, stream)",
     BACKEND_TEST("a_live_loop_alternates"), "1 failed")
 
 BUG(a_slot_is_written_before_another_streams_launch_has_run, "cuda/replay",

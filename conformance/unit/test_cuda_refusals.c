@@ -127,7 +127,7 @@ TEST(cuda_refusals, the_cpu_has_nothing_native) {
     wrp_stream *wrapper;
     void *native;
     wrp_view x = INTS(0);
-    REFUSED(wrp_stream_wrap(device, NULL, &wrapper, &err), WRP_UNSUPPORTED, "no streams");
+    REFUSED(wrp_stream_wrap(device, NULL, &wrapper, &err), WRP_UNSUPPORTED, "no native streams");
     cr_assert_null(wrp_stream_native(stream));
     cr_assert_eq(wrp_device_arch(device), 0);
     OK(wrp_capture_begin(stream, &WRP_SIZED(wrp_capture_options, .flags = WRP_CAPTURE_NATIVE_ONLY), &err));

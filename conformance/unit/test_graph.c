@@ -135,13 +135,13 @@ TEST(graph, a_binding_that_a_file_could_not_hold_is_refused) {
     wrp_view a = INTS(1, 2), b = INTS(3);
     wrp_graph *graph;
     begin();
-    OK(wrp_capture_bind(stream, "tail", wrp_view_slice(a, 0, 1, 1, 1), &err));
-    REFUSED(wrp_capture_end(stream, &graph, &err), WRP_UNSUPPORTED,
-            "'tail' covers 4 bytes at offset 4 of a region of 8");
-    begin();
     OK(wrp_capture_bind(stream, "x", a, &err));
     OK(wrp_capture_bind(stream, "x", b, &err));
     REFUSED(wrp_capture_end(stream, &graph, &err), WRP_INVALID_ARGUMENT, "'x' was given to two regions");
+    begin();
+    OK(wrp_capture_bind(stream, "x", wrp_view_slice(a, 0, 0, 1, 1), &err));
+    OK(wrp_capture_bind(stream, "x", wrp_view_slice(a, 0, 1, 1, 1), &err));
+    REFUSED(wrp_capture_end(stream, &graph, &err), WRP_INVALID_ARGUMENT, "'x' was given to two regions, views");
     static const char *const not_utf8[] = {"\xff", "\xc0\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "a\xe2\x82"};
     for (size_t i = 0; i < COUNT_OF(not_utf8); i++) {
         begin();

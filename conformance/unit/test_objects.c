@@ -174,14 +174,24 @@ TEST(objects, a_declaration_ends_with_its_buffer) {
     }
 }
 
-TEST(objects, a_mesh_that_a_load_would_not_reproduce_fails_the_save) {
+TEST(objects, a_mesh_is_wrpx_only_once_its_arrays_do_not_give_it) {
     wrp_mesh_desc desc = triangle();
+    wrp_object *refitted = mesh_of(desc);
     wrp_graph *graph = graph_with_argument(mesh_of(desc));
     OK(save(graph));
+    EXITS(0, "WRP1 format 15", "$WRP inspect $T/g");
+    OK(wrp_mesh_refit(stream, &WRP_SIZED(wrp_mesh_refit_desc, .mesh = refitted), &err));
+    OK(save(graph_with_argument(refitted)));
+    EXITS(0, "a mesh has been refitted", "$WRP inspect --json $T/g");
     OK(wrp_fill_byte(stream, wrp_view_slice(desc.positions, 0, 8, 1, 1), 1, &err));
-    REFUSED(save(graph), WRP_UNSUPPORTED, "have changed since its tree was built");
+    OK(save(graph));
+    EXITS(0, "its arrays have changed", "$WRP inspect --json $T/g");
+    OK(wrp_fill_byte(stream, desc.indices, 1, &err));
+    REFUSED(save(graph), WRP_UNSUPPORTED, "object 0 (a mesh): mesh indices[0] is 16843009");
     desc.indices = wrp_view_slice(INTS(9, 0, 1, 2), 0, 1, 3, 1);
-    REFUSED(save(graph_with_argument(mesh_of(desc))), WRP_UNSUPPORTED, "a mesh's indices start at offset 4");
+    OK(save(graph_with_argument(mesh_of(desc))));
+    EXITS(0, "indices=r2+4", "$WRP inspect $T/g");
+    OK(wrp_graph_launch(load(in_scratch("g")), NULL, &err));
 }
 
 TEST(objects, memory_under_an_object_cannot_be_rebound) {

@@ -1,6 +1,6 @@
 /* Fails each allocation of a whole life cycle in turn, once and for good, and then each call on a file. */
 #include "conformance/unit/failing_io.h"
-#include "conformance/unit/harness.h"
+#include "conformance/unit/wrpx_life.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -171,6 +171,22 @@ TEST(sweeps, every_failed_allocation_is_reported_and_loses_nothing) {
         } while (heap.has_failed);
         cr_assert_gt(at, 100);
     }
+}
+
+TEST(sweeps, so_is_every_one_of_what_only_wrpx_holds) {
+    const char *object = compile_kernels("basic", "-fPIC -c"), *path = in_scratch("g");
+    long at = 0, blocks = heap.live_blocks;
+    do {
+        heap.has_failed = false;
+        heap.allocations = 0;
+        heap.fail_at = ++at;
+        wrp_status status =
+            live_wrpx_life(&WRP_SIZED(wrp_device_options, .allocator = &counting_allocator), object, path);
+        cr_assert_eq(status, heap.has_failed ? WRP_NO_MEMORY : WRP_OK, "allocation %ld: %s", at, err.message);
+        cr_assert_eq(heap.live_blocks, blocks, "a leak after allocation %ld", at);
+    } while (heap.has_failed);
+    heap.fail_at = 0;
+    cr_assert_gt(at, 100);
 }
 
 /* A failure to use the cache, or to sync a folder, is no failure of the call. */

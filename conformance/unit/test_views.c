@@ -69,7 +69,12 @@ TEST(views, a_negative_stride_may_not_reach_before_the_buffer) {
 
 TEST(views, copies_and_fills_refuse_what_they_cannot_do) {
     wrp_view whole = sheet(), flat = wrp_view_retype(whole, WRP_I32, 1), three = INTS(0, 0, 0);
-    REFUSED(wrp_copy(stream, three, wrp_view_select(whole, 1, 0), &err), WRP_UNSUPPORTED, "src: a strided view");
+    REFUSED(wrp_copy(stream, three, wrp_view_slice(flat, 0, 0, 4, 2), &err), WRP_INVALID_ARGUMENT,
+            "dst has 12 bytes and src has 16");
+    REFUSED(wrp_write(stream, wrp_view_select(whole, 1, 0), "twelve bytes", 12, &err), WRP_UNSUPPORTED,
+            "dst: a strided view");
+    REFUSED(wrp_fill(stream, wrp_view_select(whole, 1, 0), "abc", 3, &err), WRP_INVALID_ARGUMENT,
+            "an element of dst has 4 bytes");
     REFUSED(wrp_copy(stream, three, flat, &err), WRP_INVALID_ARGUMENT, "dst has 12 bytes and src has 48");
     REFUSED(wrp_copy(stream, wrp_view_slice(flat, 0, 0, 4, 1), wrp_view_slice(flat, 0, 3, 4, 1), &err),
             WRP_INVALID_ARGUMENT, "overlap");

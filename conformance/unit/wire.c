@@ -28,6 +28,10 @@ wrp_bytes extended(wrp_bytes file) {
     return patched(patched(file, 0, JOIN({"WRPX", 4}, WORDS(1))), section_offset(file, 0), WORDS(1));
 }
 
+wrp_bytes wrpx_file_of(wrp_bytes metadata, wrp_bytes regions, wrp_bytes operations) {
+    return patched(wrp_file_of(metadata, regions, operations), 0, (wrp_bytes){"WRPX\2", 5});
+}
+
 wrp_bytes small_file(wrp_bytes operations) {
     return wrp_file_of(JOIN(WORDS(15, 0, 0, 0, 1, 0, 0), str("x"), WORDS(1)), WORDS(1, REGION(1, 16), 1, 2, 3, 4),
                        operations);

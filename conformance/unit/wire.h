@@ -23,6 +23,9 @@ wrp_bytes str(const char *text);
 wrp_bytes wrp_file_of(wrp_bytes metadata, wrp_bytes regions, wrp_bytes operations);
 /* The same file as WRPX 1. */
 wrp_bytes extended(wrp_bytes file);
+/* A CPU file of WRPX 2, whose metadata ends in six more lists. */
+wrp_bytes wrpx_file_of(wrp_bytes metadata, wrp_bytes regions, wrp_bytes operations);
+#define NO_ADDITIONS WORDS(0, 0, 0, 0, 0, 0)
 /* With region 1 of 16 bytes, 1 to 4 as i32, bound as "x". */
 wrp_bytes small_file(wrp_bytes operations);
 

@@ -4,6 +4,7 @@
 
 typedef struct outline {
     const wrp_program *program;
+    const wrp_link *links;
     void (*visit)(void *user, const wrp_item *item);
     void *user;
 } outline;
@@ -52,6 +53,17 @@ static void optional_place(const outline *out, const char *key, wrp_ref ref) {
     end(out);
 }
 
+static void describe_named_values(const outline *out, const wrp_argument *argument) {
+    open_list(out, "named_values");
+    for (uint32_t i = 0; i < argument->value_count; i++) {
+        open_record(out, NULL);
+        number(out, "offset", argument->values[i].at);
+        text(out, "binding", out->program->values.items[argument->values[i].value].name);
+        end(out);
+    }
+    end(out);
+}
+
 static void describe_arguments(const outline *out, const char *key, const wrp_argument *arguments, uint32_t count) {
     static const char *const kinds[] = {
         [WRP_PATCH_ADDRESS] = "address", [WRP_PATCH_HANDLE] = "handle", [WRP_PATCH_NULL] = "null"};
@@ -72,14 +84,8 @@ static void describe_arguments(const outline *out, const char *key, const wrp_ar
             if (patch->element_size) number(out, "element_size", patch->element_size);
             end(out);
         }
-        for (uint32_t i = 0; i < argument->value_count; i++) {
-            open_record(out, NULL);
-            number(out, "at", argument->values[i].at);
-            text(out, "kind", "value");
-            text(out, "binding", out->program->values.items[argument->values[i].value].name);
-            end(out);
-        }
         end(out);
+        if (argument->value_count) describe_named_values(out, argument);
         end(out);
     }
     end(out);
@@ -133,6 +139,13 @@ static void describe_spans(const outline *out, const wrp_op *op) {
     end(out);
 }
 
+static void describe_link(const outline *out, const wrp_link *link) {
+    open_list(out, "after");
+    if (link->previous != WRP_NO_OP) number(out, NULL, link->previous);
+    if (link->awaited != WRP_NO_OP) number(out, NULL, link->awaited);
+    end(out);
+}
+
 static void describe_ops(const outline *out, const char *key, const wrp_op *first, size_t count) {
     open_list(out, key);
     for (const wrp_op *op = first; count && op < first + count; op = wrp_op_next(op)) {
@@ -141,6 +154,7 @@ static void describe_ops(const outline *out, const char *key, const wrp_op *firs
         number(out, "index", (uint64_t)(op - out->program->ops.items));
         text(out, "op", desc->name);
         number(out, "byte", op->position);
+        if (out->links) describe_link(out, &out->links[op - out->program->ops.items]);
         for (const wrp_field *field = desc->fields; field->name; field++) describe_field(out, field, op->fields);
         if (op->opcode == WRP_OP_LAUNCH)
             describe_launch(out, op->fields);
@@ -189,10 +203,10 @@ static void describe_memory(const outline *out) {
         text(out, "name", binding->name);
         if (wrp_ref_present(binding->start)) number(out, "region", wrp_program_region_id(out->program, binding->start));
         number(out, "size", binding->size);
-        if (binding->array.type) describe_array_type(out, &binding->array);
         if (binding->kind == WRP_BINDS_VIEW) describe_view(out, binding);
         if (binding->kind == WRP_BINDS_VALUE)
             bytes(out, "value", (wrp_bytes){out->program->values.items[binding->value].bytes, binding->size});
+        if (binding->array.type) describe_array_type(out, &binding->array);
         end(out);
     }
     end(out);
@@ -225,10 +239,7 @@ static void describe_objects(const outline *out) {
         open_record(out, NULL);
         text(out, "type", kind->name);
         describe_shape(out, object);
-        if (object->state.size) {
-            number(out, "state_size", object->state.size);
-            text(out, "state_digest", wrp_digest_hex(wrp_digest_of(object->state, 0)).digits);
-        }
+        if (object->state.size) bytes(out, "state", object->state);
         for (size_t which = 0; which < WRP_OBJECT_ARRAYS; which++)
             optional_place(out, kind->array_names[which], object->arrays[which]);
         end(out);
@@ -287,7 +298,7 @@ static void describe_releases(const outline *out, const wrp_file *file) {
 }
 
 void wrp_file_describe(const wrp_file *file, void (*visit)(void *user, const wrp_item *item), void *user) {
-    const outline *out = &(outline){&file->program, visit, user};
+    const outline *out = &(outline){&file->program, file->links, visit, user};
     open_record(out, NULL);
     text(out, "magic", wrp_format_magic(file->format->extended));
     number(out, "version", file->format->version);

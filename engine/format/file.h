@@ -6,6 +6,7 @@
 #include "engine/base/reader.h"
 #include "engine/base/refcount.h"
 #include "engine/format/versions.h"
+#include "engine/ops/ordering.h"
 
 /* All zero for a file without them. */
 typedef struct wrp_checksums {
@@ -20,6 +21,7 @@ struct wrp_file {
     const wrp_format *format;
     wrp_checksums checksums;
     wrp_program program;
+    const wrp_link *links;
     wrp_map object_by_handle, kernel_by_bare_key;
     uint64_t bytes_to_load; /* of regions, trees and scratch */
     uint64_t scratch_size;  /* the most that one operation needs */

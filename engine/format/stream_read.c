@@ -1,5 +1,4 @@
 #include "engine/format/stream.h"
-#include "engine/ops/ordering.h"
 
 enum {
     RECORD_HEADER_SIZE = 8,
@@ -190,7 +189,7 @@ wrp_status wrp_stream_read(wrp_file *file, wrp_reader *section, wrp_error *err) 
     uint32_t count = wrp_read_u32(section);
     WRP_TRY(wrp_reader_check(section, "the operations section", err));
     WRP_TRY(read_records(file, section, count, 0, err));
-    WRP_TRY(wrp_ordering_check(&file->program, WRP_MALFORMED, err));
+    WRP_TRY(wrp_links_find(&file->program, &file->arena, WRP_MALFORMED, &file->links, err));
     if (!wrp_reader_left(section)) return WRP_OK;
     if (is_all_zeros(section))
         return WRP_FAIL(err, WRP_MALFORMED,

@@ -26,9 +26,11 @@ static wrp_status refer_condition(wrp_plan *plan, const wrp_view *view, wrp_ref 
 
 static wrp_status record_body(wrp_recorder *recorder, const control_call *call, size_t which, uint32_t *op_count,
                               wrp_error *err) {
-    const wrp_program *program = &recorder->plan.program;
+    wrp_program *program = &recorder->plan.program;
     size_t first = program->ops.count;
     wrp_status status = wrp_recorder_add_body(recorder, call->stream, call->bodies[which], call->user, err);
+    /* So that a loop with no work ends at once, as it does outside a capture. */
+    if (!wrp_program_has_work(program, first)) program->ops.count = first;
     *op_count = (uint32_t)(program->ops.count - first);
     return status;
 }

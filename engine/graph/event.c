@@ -91,7 +91,6 @@ static wrp_status issue(wrp_stream *stream, wrp_event *event, const char *name,
                         : event->device != stream->device
                             ? wrp_refuse_other_device("the event", WRP_UNSUPPORTED, err)
                             : act(wrp_recorder_records(recorder) ? recorder : NULL, stream, event, err);
-    if (!wrp_recorder_records(recorder)) wrp_eager_work_count++;
     if (status != WRP_OK) wrp_error_prefix(err, "%s", name);
     return recorder && !recorder->paused ? wrp_recorder_note(recorder, status, err) : status;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/graph/child.h"
 #include "engine/graph/issue.h"
+#include "engine/ops/ordering.h"
 
 wrp_status wrp_graph_create(wrp_plan *plan, wrp_live *live, wrp_graph **out, wrp_error *err) {
     wrp_device *device = plan->device;
@@ -62,7 +63,7 @@ wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err
     WRP_REQUIRE(graph, err);
     WRP_TRY(check_same_device(graph, stream, err));
     if (!graph->exec) return WRP_OK;
-    wrp_eager_work_count++;
+    wrp_eager_work_count += graph->native_only || graph->foreign_nodes || wrp_program_has_work(&graph->plan.program, 0);
     pthread_mutex_lock(&graph->lock);
     wrp_status status = stream->device->backend->launch(graph->exec, stream, err);
     pthread_mutex_unlock(&graph->lock);

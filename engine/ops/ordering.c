@@ -11,6 +11,12 @@ wrp_status wrp_program_each_scope(const wrp_program *program, wrp_status (*visit
     return WRP_OK;
 }
 
+bool wrp_program_has_work(const wrp_program *program, size_t first) {
+    for (size_t i = first; i < program->ops.count; i++)
+        if (!wrp_is_marker(program->ops.items[i].opcode) && program->ops.items[i].opcode != WRP_OP_GRAPH) return true;
+    return false;
+}
+
 typedef struct linker {
     const wrp_program *program;
     wrp_link *links;

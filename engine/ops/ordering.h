@@ -36,6 +36,9 @@ typedef struct wrp_scope {
          i = (uint32_t)(wrp_op_next((program)->ops.items + i) - (program)->ops.items))
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* False if all from the `first` on are markers, or children that hold nothing else. */
+bool wrp_program_has_work(const wrp_program *program, size_t first);
+
 /* Visits those that are not empty, until one fails. */
 WRP_MUST_USE wrp_status wrp_program_each_scope(const wrp_program *program,
                                                wrp_status (*visit)(void *user, wrp_scope scope), void *user);

@@ -18,8 +18,10 @@ wrp_ref wrp_saved_pointer_target(const wrp_program *program, uint64_t number) {
 
 static wrp_status fail_at(const wrp_program *program, wrp_ref place, wrp_status status, const char *why,
                           wrp_error *err) {
-    return WRP_FAIL(err, status, "region %" PRIu32 ", offset %" PRIu64 ": %s", wrp_program_region_id(program, place),
-                    place.offset, why);
+    const wrp_region *region = &program->regions.items[place.region];
+    wrp_error_set(err, status, "region %" PRIu32 ", offset %" PRIu64 ": %s", region->id, place.offset, why);
+    if (status == WRP_MALFORMED) wrp_error_prefix(err, "at byte %" PRIu64, region->contents_at + place.offset);
+    return status;
 }
 
 static wrp_status check_array(const wrp_program *program, wrp_contents contents, wrp_ref place, wrp_status status,
@@ -28,6 +30,13 @@ static wrp_status check_array(const wrp_program *program, wrp_contents contents,
     /* A region of wrapped memory may end within one. */
     if (!wrp_fits(place.offset, sizeof array, program->regions.items[place.region].size)) return WRP_OK;
     WRP_TRY(contents.read(contents.user, place, &array, sizeof array, err));
+    wrp_ref grad = {place.region, place.offset + offsetof(wrp_array, grad)};
+    wrp_handle_places inside = wrp_handles_within(program, place, sizeof array);
+    /* Relocating one would undo the check below. */
+    if (inside.items[inside.count - 1].offset > grad.offset)
+        return fail_at(program, place, status, "a pointer or handle lies over the shape of the array there", err);
+    if (array.grad && !wrp_holds_pointer(program, grad))
+        return fail_at(program, place, status, "the gradient of the array there is not marked as a pointer", err);
     const void *pointers[] = {array.data, array.grad};
     for (size_t i = 0; i < WRP_COUNT_OF(pointers); i++) {
         wrp_ref target = wrp_saved_pointer_target(program, (uintptr_t)pointers[i]);

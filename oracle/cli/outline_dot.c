@@ -1,4 +1,5 @@
-/* Operations are boxes joined in the order that they run, bodies are clusters, and regions hang on dashed edges. */
+/* Operations are boxes joined in the order that they must run, bodies are clusters, and regions hang on dashed edges.
+ */
 #include "oracle/cli/outline.h"
 #include "oracle/support/escape.h"
 
@@ -33,7 +34,7 @@ static void print_uses(json_t *operation) {
     for (size_t list = 0; list < COUNT_OF(lists); list++)
         json_array_foreach (json_object_get(operation, lists[list]), i, argument)
             json_array_foreach (json_object_get(argument, "relocations"), k, relocation)
-                print_use(operation, relocation, true, true);
+                print_use(operation, relocation, true, !json_object_get(relocation, "read_only"));
 }
 
 static void print_operation(pool *memory, const outline_list *list, json_t *operation) {
@@ -42,7 +43,10 @@ static void print_operation(pool *memory, const outline_list *list, json_t *oper
         printf("  subgraph cluster_%lld_%s {\n  label=\"%s\";\n", list->owner, list->key, list->key);
     printf("  op%lld [label=%s];\n", index,
            quoted(memory, pool_format(memory, "%lld: %s", index, operation_text(memory, operation))));
-    if (list->position) printf("  op%lld -> op%lld;\n", list->latest, index);
+    json_t *after = json_object_get(operation, "after"), *earlier;
+    size_t i;
+    json_array_foreach (after, i, earlier) printf("  op%lld -> op%lld;\n", json_integer_value(earlier), index);
+    if (!after && list->position) printf("  op%lld -> op%lld;\n", list->latest, index);
     print_uses(operation);
 }
 

@@ -25,11 +25,14 @@ static void print_argument(pool *memory, FILE *out, json_t *argument) {
         if (strcmp(kind, "null") == 0) continue;
         if (targets++) fputc('&', out);
         if (strcmp(kind, "address") == 0)
-            fputs(value_text(memory, relocation), out);
+            fprintf(out, "%s%s", json_object_get(relocation, "read_only") ? "const " : "",
+                    value_text(memory, relocation));
         else
             fprintf(out, "object%lld", number_at(relocation, "object"));
     }
-    if (!json_array_size(relocations))
+    json_t *named_values = json_object_get(argument, "named_values"), *named;
+    json_array_foreach (named_values, i, named) fprintf(out, "%s'%s'", targets++ ? "&" : "", text_at(named, "binding"));
+    if (!json_array_size(relocations) && !targets)
         fprintf(out, "<%s>", value_text(memory, json_object_get(argument, "value")));
     else if (!targets)
         fputs("null", out);
@@ -84,6 +87,11 @@ static const char *binding_text(pool *memory, json_t *binding) {
         json_object_get(binding, "region") ? pool_format(memory, "r%lld, ", number_at(binding, "region")) : "";
     const char *text =
         pool_format(memory, " %s: %s%lld bytes", text_at(binding, "name"), region, number_at(binding, "size"));
+    if (json_object_get(binding, "strides"))
+        text = pool_format(memory, "%s from offset %lld by strides (%s)", text, number_at(binding, "offset"),
+                           joined(memory, json_object_get(binding, "strides"), ", "));
+    if (json_object_get(binding, "value"))
+        text = pool_format(memory, "%s by value, <%s>", text, value_text(memory, json_object_get(binding, "value")));
     if (!json_object_get(binding, "type")) return text;
     long long lanes = number_at(binding, "lanes");
     return pool_format(memory, "%s, [%s] of %s%s", text, joined(memory, json_object_get(binding, "shape"), " x "),
@@ -93,8 +101,9 @@ static const char *binding_text(pool *memory, json_t *binding) {
 /* It starts with a space. */
 static const char *entry_text(pool *memory, const outline_list *list, json_t *entry) {
     if (is_list(list, "regions"))
-        return pool_format(memory, " r%-4lld %lld bytes%s", number_at(entry, "id"), number_at(entry, "size"),
-                           json_is_true(json_object_get(entry, "size_only")) ? ", size only" : "");
+        return pool_format(memory, " r%-4lld %lld bytes%s%s", number_at(entry, "id"), number_at(entry, "size"),
+                           json_is_true(json_object_get(entry, "size_only")) ? ", size only" : "",
+                           json_object_get(entry, "on_host") ? ", on the host" : "");
     if (is_list(list, "bindings")) return binding_text(memory, entry);
     if (is_list(list, "objects"))
         return pool_format(memory, " object%zu:%s", list->position, fields_text(memory, entry));

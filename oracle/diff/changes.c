@@ -99,7 +99,9 @@ void list_changed_fields(change_list *changes, const part *of) {
 }
 
 static const char *handle_text(const change_list *changes, int side, const stored_handle *handle) {
-    return !handle ? "no slot" : handle->object ? link_text(changes, side, handle->object) : "null";
+    if (!handle || !handle->target) return handle ? "null" : "no slot";
+    const char *target = link_text(changes, side, handle->target);
+    return handle->is_pointer ? pool_format(changes->memory, "%s+%" PRIu64, target, handle->target_offset) : target;
 }
 
 void list_changed_handles(change_list *changes, const part *region) {
@@ -109,13 +111,16 @@ void list_changed_handles(change_list *changes, const part *region) {
         uint64_t in_b = k < b->handles.count ? b->handles.items[k].offset : UINT64_MAX;
         const stored_handle *left = in_a <= in_b ? &a->handles.items[i++] : NULL;
         const stored_handle *right = in_b <= in_a ? &b->handles.items[k++] : NULL;
-        if (left && right && !left->object == !right->object &&
-            (!left->object || left->object->partner == right->object))
+        if (left && right && handles_are_alike(left, right) &&
+            (!left->target || left->target->partner == right->target))
             continue;
         if (changes->count >= MOST_FIELDS)
             changes->count++;
         else
-            add_change(changes, pool_format(changes->memory, "handle at byte %" PRIu64, MIN(in_a, in_b)),
+            add_change(changes,
+                       pool_format(changes->memory, "%s at byte %" PRIu64,
+                                   (left && left->is_pointer) || (right && right->is_pointer) ? "pointer" : "handle",
+                                   MIN(in_a, in_b)),
                        handle_text(changes, 0, left), handle_text(changes, 1, right));
     }
 }

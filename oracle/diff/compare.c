@@ -68,13 +68,11 @@ static bool same_links(const part *a, const part *b) {
     return true;
 }
 
-/* Which objects they are is a matter of the regions' links. */
+/* Which parts they lead to is a matter of the regions' links. */
 static bool same_handle_places(const region_details *a, const region_details *b) {
     if (a->handles.count != b->handles.count) return false;
     for (size_t i = 0; i < a->handles.count; i++)
-        if (a->handles.items[i].offset != b->handles.items[i].offset ||
-            !a->handles.items[i].object != !b->handles.items[i].object)
-            return false;
+        if (!handles_are_alike(&a->handles.items[i], &b->handles.items[i])) return false;
     return true;
 }
 
@@ -136,7 +134,7 @@ static void compare_operations(comparer *with, op_range a, op_range b, op_path p
         const part *right = b.first < b.end ? &ops[1]->items[b.first] : NULL;
         if (left && right && left->partner == right) {
             compare_pair(with, left, &(byte_difference){0}, &path);
-            const char *lists[] = {strcmp(left->name, "while") == 0 ? "body" : "then", "else"};
+            const char *lists[] = {strcmp(left->name, "if") == 0 ? "then" : "body", "else"};
             for (int which = 0; which < 2; which++)
                 compare_operations(with, body_of(ops[0], left, which), body_of(ops[1], right, which),
                                    (op_path){.owner = &path, .list = lists[which]});

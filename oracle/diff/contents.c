@@ -35,8 +35,30 @@ static int by_offset(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+static int by_flat_start(const void *a, const void *b) {
+    uint64_t left = (*(part *const *)a)->region.flat_start, right = (*(part *const *)b)->region.flat_start;
+    return (left > right) - (left < right);
+}
+
+static int holds_flat_place(const void *place, const void *item) {
+    const region_details *region = &(*(part *const *)item)->region;
+    uint64_t at = *(const uint64_t *)place;
+    return at < region->flat_start ? -1 : at - region->flat_start >= region->size;
+}
+
+/* `number` is not 0, and validation has seen that it leads somewhere. */
+static void follow(const parted_file *parted, part_links regions, uint64_t number, stored_handle *stored) {
+    uint64_t place = number - 1;
+    if (!stored->is_pointer) {
+        stored->target = &parted->parts[PART_OBJECT].items[place];
+        return;
+    }
+    stored->target = *(part **)bsearch(&place, regions.items, regions.count, sizeof(part *), holds_flat_place);
+    stored->target_offset = place - stored->target->region.flat_start;
+}
+
 /* Slots may repeat or overlap each other, and only the places that they mark count. */
-static wrp_status read_handles(pool *memory, const parted_file *parted, part *of, wrp_error *err) {
+static wrp_status read_handles(pool *memory, const parted_file *parted, part_links regions, part *of, wrp_error *err) {
     stored_handle *handles = of->region.handles.items;
     size_t marked = of->region.handles.count, kept = 0;
     if (marked) qsort(handles, marked, sizeof *handles, by_offset);
@@ -45,9 +67,9 @@ static wrp_status read_handles(pool *memory, const parted_file *parted, part *of
         if (kept && handles[kept - 1].offset == offset) continue;
         wrp_status status = wrp_file_read(parted->file, of->region.id, offset, &number, sizeof number, err);
         if (status != WRP_OK) return status;
-        part *object = number ? &parted->parts[PART_OBJECT].items[number - 1] : NULL;
-        handles[kept++] = (stored_handle){offset, object};
-        if (object) *APPEND(memory, of->links) = object;
+        if (number) follow(parted, regions, number, &handles[i]);
+        if (number) *APPEND(memory, of->links) = handles[i].target;
+        handles[kept++] = handles[i];
     }
     of->region.handles.count = kept;
     return WRP_OK;
@@ -68,10 +90,15 @@ wrp_status survey_contents(pool *memory, parted_file *parted, wrp_error *err) {
     EACH (slot, parted->parts[PART_SLOT]) {
         region_details *region = &slot->links.items[0]->region;
         for (uint64_t i = 0; i < slot->slot.count; i++)
-            APPEND(memory, region->handles)->offset = slot->slot.first + i * slot->slot.step;
+            *APPEND(memory, region->handles) = (stored_handle){.offset = slot->slot.first + i * slot->slot.step,
+                                                               .is_pointer = slot->slot.holds_pointers};
     }
+    part_links end_to_end = {0};
+    EACH (region, parted->parts[PART_REGION])
+        if (region->region.size) *APPEND(memory, end_to_end) = region;
+    if (end_to_end.count) qsort(end_to_end.items, end_to_end.count, sizeof(part *), by_flat_start);
     EACH (region, parted->parts[PART_REGION]) {
-        wrp_status status = read_handles(memory, parted, region, err);
+        wrp_status status = read_handles(memory, parted, end_to_end, region, err);
         if (status == WRP_OK) status = take_digest(parted->file, region, err);
         if (status != WRP_OK) return status;
     }

@@ -23,7 +23,7 @@ static const char *const left_out[PART_KINDS][10] = {[PART_HEADER] = {"magic", "
                                                      [PART_MODULE] = {"id", "name", "size", "digest", "linked"},
                                                      [PART_BINDING] = {"size"},
                                                      [PART_REGION] = {"id"},
-                                                     [PART_OPERATION] = {"index", "byte", "spans"}};
+                                                     [PART_OPERATION] = {"index", "byte", "spans", "after"}};
 
 /* A part whose items are still coming. */
 typedef struct open_part {
@@ -42,6 +42,7 @@ typedef struct cutter {
     part **links; /* of the open parts */
     size_t link_count, most_links, most_open;
     size_t value_start; /* where the latest argument's bytes were packed */
+    uint64_t flat_size; /* of the regions so far */
     const char *names[256];
     field_packer packer;
 } cutter;
@@ -74,7 +75,9 @@ static const char *keep_text(cutter *cut, wrp_bytes text) {
 /* NULL unless the item names another part. The description lists each part before it is named. */
 static part *part_named_by(cutter *cut, const wrp_item *item) {
     const part_list *regions = &cut->out->parts[PART_REGION], *modules = &cut->out->parts[PART_MODULE];
-    if (item->kind == WRP_ITEM_NUMBER && is(item, "object")) return &cut->out->parts[PART_OBJECT].items[item->number];
+    if (item->kind == WRP_ITEM_NUMBER &&
+        (is(item, "object") || is(item, "mesh") || is(item, "bvh") || is(item, "grid")))
+        return &cut->out->parts[PART_OBJECT].items[item->number];
     if (item->kind == WRP_ITEM_NUMBER && is(item, "region"))
         return bsearch(&(part){.region.id = (uint64_t)item->number}, regions->items, regions->count, sizeof(part),
                        by_region_id);
@@ -93,10 +96,15 @@ static void note_details(cutter *cut, part *of, const wrp_item *item) {
     if (of->kind == PART_HEADER && is(item, "checksums")) cut->out->has_checksums = number;
     if (of->kind == PART_MODULE && is(item, "id")) of->module.id = keep_text(cut, item->bytes);
     if (of->kind == PART_REGION && is(item, "id")) of->region.id = number;
-    if (of->kind == PART_REGION && is(item, "size")) of->region.size = number;
+    if (of->kind == PART_REGION && is(item, "size")) {
+        of->region.size = number;
+        of->region.flat_start = cut->flat_size;
+        cut->flat_size += number;
+    }
     if (of->kind == PART_REGION && is(item, "size_only")) of->region.size_only = number;
     if (of->kind == PART_SLOT && is(item, "offset")) of->slot.first = number;
     if (of->kind == PART_SLOT && is(item, "step")) of->slot.step = number;
+    if (of->kind == PART_SLOT && is(item, "holds")) of->slot.holds_pointers = true;
     if (of->kind == PART_SLOT && is(item, "count")) of->slot.count = number;
 }
 

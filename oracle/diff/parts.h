@@ -14,7 +14,7 @@ typedef enum part_kind {
     PART_OBJECT,
     PART_REGION,
     PART_OPERATION,
-    PART_SLOT, /* never compared: it only says where regions hold handles */
+    PART_SLOT, /* never compared: it only says where regions hold handles and pointers */
     PART_KINDS
 } part_kind;
 
@@ -29,13 +29,23 @@ typedef struct key_table key_table;
 typedef struct part part;
 typedef LIST(part *) part_links;
 
+/* Or a stored pointer. */
 typedef struct stored_handle {
     uint64_t offset;
-    part *object; /* NULL for none */
+    bool is_pointer;
+    part *target;           /* an object or a region; NULL for none */
+    uint64_t target_offset; /* in that region */
 } stored_handle;
+
+/* Apart from which part they lead to. */
+static inline bool handles_are_alike(const stored_handle *a, const stored_handle *b) {
+    return a->offset == b->offset && a->is_pointer == b->is_pointer && !a->target == !b->target &&
+           a->target_offset == b->target_offset;
+}
 
 typedef struct region_details {
     uint64_t id, size;
+    uint64_t flat_start; /* with the file's regions laid end to end */
     bool size_only;
     const char *binding; /* the first of its names, if it has any */
     LIST(stored_handle) handles;
@@ -58,6 +68,7 @@ struct part {
         } module;
         struct {
             uint64_t first, step, count;
+            bool holds_pointers;
         } slot;
         /* Its bodies follow it in the list: the first up to `split`, and the second from there to `end`. */
         struct {

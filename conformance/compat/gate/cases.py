@@ -85,7 +85,7 @@ def replay(programs: Programs, folders: list[Path], report: Path) -> dict[Path, 
     """Return the row of `wrp verify` for each folder."""
     if not folders:
         return {}
-    ended = programs.run("wrp", "verify", *folders, "--json", report)
+    ended = programs.run("wrp", "verify", *folders, "--compile", "--json", report)
     results = json.loads(report.read_bytes() or "{}") if report.exists() else {}
     rows = {Path(row["workload"]): row for row in results.get("results", [])}
     if not results.get("complete") or rows.keys() != set(folders):

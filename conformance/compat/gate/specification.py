@@ -21,6 +21,7 @@ DERIVED = {
     "op",
     "byte",
     "spans",
+    "after",
     "kernel",
     "module",
     "extents",
