@@ -58,4 +58,17 @@ REMOVALS = {
     "flat-value-past-entry": Removal("engine/format/old_launch.c", "size > LARGEST_FLAT_VALUE", "false"),
     "old-launch-cut-short": Removal("engine/format/old_launch.c", "if (old.overrun) return old;", ""),
     "sparse-row-past-capacity": Removal("engine/cpu/bsr_transpose.c", "end > (int64_t)op->capacity", "false"),
+    "view-past-region": Removal(
+        "engine/format/view_bindings.c", "below}, size, err)", "below}, size - 1, err)"
+    ),
+    "stored-array-past-region": Removal(
+        "engine/ops/pointers.c", "!wrp_array_is_inside(program, &array, target)", "false"
+    ),
+    "tree-split-past-items": Removal(
+        "engine/ops/object_state.c", "split <= first || split >= end", "split <= first"
+    ),
+    "named-value-past-argument": Removal("engine/ops/launch.c", "at + value->size > (patch", "at > (patch"),
+    "race-of-a-read-missed": Removal(
+        "engine/ops/races.c", "use.writes || past->use.writes", "use.writes && past->use.writes"
+    ),
 }

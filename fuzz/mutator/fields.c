@@ -3,6 +3,7 @@
 #include "engine/ops/descriptor.h"
 #include "fuzz/loader/choices.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -120,6 +121,12 @@ void set_record_field(part *record, const char *name, uint64_t value) {
     for (const wrp_field *entry = desc_of(record)->fields; entry->name; entry++)
         if (strcmp(entry->name, name) == 0)
             part_set(record, entry->at, entry->wire == WRP_WIRE_REF ? 4 : wrp_wire_size(entry->wire), value);
+}
+
+void set_view_field(part *record, const char *side, const char *stem, size_t axis, uint64_t value) {
+    char name[32];
+    snprintf(name, sizeof name, axis < WRP_MAX_RANK ? "%s%s[%zu]" : "%s%s", side, stem, axis);
+    set_record_field(record, name, value);
 }
 
 static void settle_threads(part *launch) {

@@ -27,8 +27,10 @@ typedef struct fields {
 
 fields fields_of(const part *item);
 
-/* By its name in the engine's table. Of a reference it sets the region. */
+/* By its name in the engine's table. Of a reference it sets the region, and one that it lacks is passed over. */
 void set_record_field(part *record, const char *name, uint64_t value);
+/* The same, such as "dst_" "shape" 2. `axis` is WRP_MAX_RANK for a field that is not one of four. */
+void set_view_field(part *record, const char *side, const char *stem, size_t axis, uint64_t value);
 
 /* Makes a record's tail as long as its fields say, and a launch's thread count that of its extents. */
 void settle_record(part *record);

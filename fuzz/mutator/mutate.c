@@ -9,6 +9,7 @@
 #include "fuzz/mutator/objects.h"
 #include "fuzz/mutator/records.h"
 #include "fuzz/mutator/streams.h"
+#include "fuzz/mutator/tables.h"
 #include "fuzz/mutator/values.h"
 
 enum {
@@ -247,6 +248,15 @@ static bool change_streams(const patient *subject, part *item) {
     return true;
 }
 
+static bool use_table(const patient *subject, part *item) {
+    part_kind kind;
+    parts *list = any_list(item, &kind);
+    if (!list || kind != RECORD) return false;
+    add_table_work(subject->file, list);
+    if (tree_has_additions(subject->file) && one_in(2)) spread_over_streams(subject->file, list);
+    return true;
+}
+
 /* ---- The file as a whole ---- */
 
 static bool change_format(const patient *subject, part *item) {
@@ -268,7 +278,8 @@ static void mutate_tree(patient *subject) {
     } mutations[] = {{change_field, 22, false}, {change_word, 10, false},  {change_blob, 4, false},
                      {change_span, 6, false},   {change_choice, 5, false}, {change_format, 3, false},
                      {add_part, 10, true},      {remove_part, 8, true},    {move_part, 3, true},
-                     {copy_part, 8, true},      {change_nesting, 4, true}, {change_streams, 4, true}};
+                     {copy_part, 8, true},      {change_nesting, 4, true}, {change_streams, 4, true},
+                     {use_table, 3, true}};
     size_t total = 0;
     for (size_t i = 0; i < WRP_COUNT_OF(mutations); i++) total += mutations[i].weight;
     subject->all = parts_within(subject->file);

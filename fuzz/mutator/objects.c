@@ -87,6 +87,8 @@ static blob tree_state(const part *object, size_t item_count) {
     for (size_t i = 0, turn = below(item_count); i < item_count; i++)
         set_number(items, 4 * i, 4, (i + turn) % item_count);
     size_t node_count = add_nodes(&state, 0, item_count, item_count >= WRP_TREE_DEPTH);
+    /* A split that is wrong, in a state whose size is right. */
+    if (one_in(8)) set_number(state.data, state.size - 4 * (1 + below(node_count)), 4, below(item_count + 2));
     set_number(state.data, 0, 4, node_count);
     add_floats(&state, item_count * sizeof(wrp_box) / 4);
     if (part_number(object, 0, 1) == WRP_OBJECT_MESH) add_floats(&state, 1);

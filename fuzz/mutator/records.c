@@ -7,8 +7,6 @@
 #include "fuzz/mutator/values.h"
 #include "wrp_kernel.h"
 
-#include <stdio.h>
-
 /* ---- Launches ---- */
 
 static uint64_t place_of_any_value(part *file) {
@@ -48,8 +46,8 @@ static void add_named_value(part *file, part *argument) {
     blob_resize(bytes, bytes->size + value->blobs[VALUE_BYTES].size);
 }
 
-/* A number, a handle, an array or an indexed array, and perhaps named values after it. */
-part *create_argument(part *file) {
+/* A number, a handle, an array or an indexed array. */
+static part *create_member(part *file) {
     static const size_t sizes[] = {4, sizeof(wrp_handle), sizeof(wrp_array), sizeof(wrp_indexed_array)};
     static const wrp_indexed_array one_element = {.array = {.shape = {1}, .strides = {4}, .rank = 1}, .shape = {1}};
     size_t size = ONE_OF(sizes);
@@ -60,7 +58,25 @@ part *create_argument(part *file) {
     for (size_t i = 0; size >= sizeof(wrp_array) && i < 2; i++) add_pointer(file, argument, i * sizeof(void *));
     for (size_t i = 0; size == sizeof(wrp_indexed_array) && i < WRP_MAX_RANK; i++)
         add_pointer(file, argument, sizeof(wrp_array) + i * sizeof(void *));
+    return argument;
+}
+
+static void add_member(part *argument, const part *member) {
+    blob *bytes = &argument->blobs[CONTENTS], more = member->blobs[CONTENTS];
+    size_t at = wrp_align_up(bytes->size, sizeof(void *));
+    blob_resize(bytes, at + more.size);
+    memcpy(bytes->data + at, more.data, more.size);
+    for (size_t i = 0; i < member->lists[0].count; i++) {
+        part *relocation = parts_append(&argument->lists[0], member->lists[0].items[i]);
+        part_set(relocation, 0, 4, at + part_number(relocation, 0, 4));
+    }
+}
+
+/* One of those, or a struct of them and of named values. */
+part *create_argument(part *file) {
+    part *argument = create_member(file);
     while (tree_has_additions(file) && one_in(3)) add_named_value(file, argument);
+    if (one_in(6)) add_member(argument, create_argument(file));
     return argument;
 }
 
@@ -80,13 +96,6 @@ static void shape_launch(part *file, part *record) {
 }
 
 /* ---- Records of which so many fields must agree that chance would never make a valid one ---- */
-
-/* `axis` is WRP_MAX_RANK for a field that is not one of four. */
-static void set_view_field(part *record, const char *side, const char *stem, size_t axis, uint64_t value) {
-    char name[32];
-    snprintf(name, sizeof name, axis < WRP_MAX_RANK ? "%s%s[%zu]" : "%s%s", side, stem, axis);
-    set_record_field(record, name, value);
-}
 
 /* `counts` is 0 past the rank. Returns a region that holds any such view. */
 static uint64_t shape_view(part *file, part *record, const char *side, const size_t *counts) {

@@ -7,6 +7,7 @@
 #include "fuzz/mutator/import.h"
 #include "fuzz/mutator/records.h"
 #include "fuzz/mutator/streams.h"
+#include "fuzz/mutator/tables.h"
 
 static part *empty_file(const part *capture) {
     part *file = part_create(WHOLE_FILE, 0);
@@ -58,7 +59,8 @@ uint64_t likeness_of(part *record) {
 part *made_up_addition(const part *capture, part_kind kind) {
     part *file = empty_file(capture);
     add(file, kind);
-    for (int i = 0; i < 2; i++) {
+    if (kind == POINTER_SLOT) add_table_work(file, &file->lists[RECORD]);
+    while (file->lists[RECORD].count < 2) {
         part *launch = create_record(file, WRP_OP_LAUNCH);
         parts_append(&file->lists[RECORD], launch);
     }

@@ -12,7 +12,7 @@ uint64_t likeness_of(part *record);
 /* The corpus's meshes are all large, and it has none of the records that Warp never writes. */
 part *made_up_file(const part *capture);
 
-/* An entry of one of the lists that WRPX adds, and two launches on streams. */
+/* An entry of one of the lists that WRPX adds, and work on two streams. */
 part *made_up_addition(const part *capture, part_kind kind);
 
 #endif

@@ -29,7 +29,7 @@ def forked(work: bytes) -> bytes:
 def write_programs_beyond_warp(folder: Path, start: bytes, life: bytes) -> None:
     """Write one for each thing that no single call records."""
     fill = call("fill_byte", 0, 4, 3)
-    poke = call("poke", 0, 0, 0, 0, 4, 3, 0, 0, 0, 0, 0, 0, 3)
+    poke = call("poke", *[0] * 5, 4, 3, *[0] * 6, 3)
     begin = call("begin") + call("bind", 0, 0, 3)
     child = begin + forked(fill) + call("end", 1)
     programs = {
@@ -46,16 +46,15 @@ def write_programs_beyond_warp(folder: Path, start: bytes, life: bytes) -> None:
         "named": call("begin") + poke,
         "view": call("begin") + call("bind", 0, 0, 3, 1, 3, 4, 3, 1, 2, 0, 2, 0, 3),
     }
+    more = call("races", 0, 1) + call("launch_graph") + call("graph_view") + call("save", *[0] * 6, 1)
     for name, program in programs.items():
-        (folder / f"beyond-{name}").write_bytes(
-            start + program + life + call("races", 0, 1) + call("graph_view")
-        )
+        (folder / f"beyond-{name}").write_bytes(start + program + life + more)
 
 
 def main() -> None:
     """Write the seeds."""
     folder = Path(sys.argv[1])
-    objects = call("mesh", 9, 2, 1, 2) + call("bvh", 3, 1, 3, 0, 1) + call("hash_grid", 9, *[0] * 8, 2)
+    objects = call("mesh", 9, 2, 1, 2) + call("bvh", 3, 1, 0, 0, 1) + call("hash_grid", 9, *[0] * 8, 2)
     life = ("end", "set_and_get", "launch_graph", "save", "load", "launch_graph", "trace", "rebind", "region")
     for name in CALLS:
         subject = call(name, *[2, 3, 1, 4, 6] * 6)

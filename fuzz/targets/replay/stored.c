@@ -38,13 +38,14 @@ static void require_array_inside(const wrp_file *file, const wrp_plan *plan, wrp
     wrp_array array;
     if (!wrp_fits(place.offset, sizeof array, file->program.regions.items[place.region].size)) return;
     memcpy(&array, wrp_plan_address(plan, place), sizeof array);
+    wrp_ref grad = {place.region, place.offset + offsetof(wrp_array, grad)};
+    FUZZ_REQUIRE(!array.grad || wrp_holds_pointer(&file->program, grad), "a stored array's gradient is no address");
     double reaches[2] = {0, 0};
     for (int axis = 0; axis < WRP_MIN(array.rank, WRP_MAX_RANK); axis++) {
         if (array.shape[axis] <= 0) return;
         reaches[array.strides[axis] > 0] += (double)(array.shape[axis] - 1) * array.strides[axis];
     }
-    for (wrp_ref pointer = place; pointer.offset <= place.offset + offsetof(wrp_array, grad);
-         pointer.offset += sizeof(void *)) {
+    for (wrp_ref pointer = place; pointer.offset <= grad.offset; pointer.offset += sizeof(void *)) {
         uint64_t number = wrp_holds_pointer(&file->program, pointer) ? number_in_file(file, pointer) : 0;
         if (!number) continue;
         wrp_ref target = target_of(&file->program, number);
