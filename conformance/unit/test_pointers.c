@@ -46,6 +46,8 @@ TEST(pointers, a_target_is_retained_and_relocated_and_no_address_is_saved) {
     EXITS(0, "",
           "cmp $T/a.wrp $T/b.wrp && $WRP upgrade $T/a $T/again && cmp $T/a.wrp $T/again.wrp && $WRP diff $T/a $T/b");
     EXITS(1, "pointer at byte 0: r2+8", "$WRP diff $T/a $T/c");
+    EXITS(0, "", "$WRP run $T/a --dump $T/dump && tail -c 8 $T/dump/r1.npy > $T/dumped");
+    cr_assert_arr_eq(contents(in_scratch("dumped")).data, &(uint64_t){1 + 8 + 8}, 8);
     const int32_t *loaded = pointer_of(load(in_scratch("a")));
     cr_assert_neq(loaded, pointer_of(graph));
     cr_assert(loaded[-2] == 1 && loaded[0] == 3);

@@ -204,7 +204,13 @@ wrp_status wrp_graph_region(const wrp_graph *graph, size_t index, wrp_region_inf
         return WRP_FAIL(err, WRP_NOT_FOUND, "the graph has %zu regions, so none at index %zu",
                         wrp_graph_region_count(graph), index);
     const wrp_region *region = &graph->plan.program.regions.items[index];
-    wrp_region_info ours = {info->struct_size, region->id, region->size, region->size_only, region->on_host, NULL};
+    wrp_region_info ours = {info->struct_size,
+                            region->id,
+                            region->size,
+                            region->size_only,
+                            region->on_host,
+                            NULL,
+                            wrp_region_holds_pointers(&graph->plan.program, index)};
     pthread_mutex_t *lock = (pthread_mutex_t *)&graph->lock;
     pthread_mutex_lock(lock);
     ours.pointer = graph->plan.placements.items[index].address;

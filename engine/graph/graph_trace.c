@@ -28,12 +28,7 @@ static int ascending(const void *left, const void *right) {
 static void note_pointed_to(tracer *t) {
     const wrp_program *program = t->program;
     bool has_pointers = false;
-    WRP_EACH (region, t->written) {
-        wrp_handle_places places =
-            wrp_handles_within(program, (wrp_ref){(int32_t)*region, 0}, program->regions.items[*region].size);
-        for (size_t i = 0; !has_pointers && i < places.count; i++)
-            has_pointers = wrp_holds_pointer(program, places.items[i]);
-    }
+    WRP_EACH (region, t->written) has_pointers |= wrp_region_holds_pointers(program, *region);
     for (size_t region = 0; has_pointers && region < program->regions.count; region++)
         note_written(t, &(wrp_ref){(int32_t)region, 0});
 }
@@ -44,7 +39,7 @@ static wrp_status describe(tracer *t, const wrp_op *op, wrp_step *step) {
     if (op->opcode == WRP_OP_LAUNCH) {
         step->kernel = t->program->kernels.items[((const wrp_launch_op *)op->fields)->kernel].key;
         wrp_op_each_ref(op, note_written, t);
-        if (t->program->pointers.count) note_pointed_to(t);
+        note_pointed_to(t);
     } else {
         WRP_TRY(wrp_op_check(t->program, op, &footprint, t->err));
     }

@@ -575,7 +575,7 @@ WRP_API WRP_MUST_USE wrp_status wrp_declare_handles(wrp_view slots, wrp_error *e
 
 typedef enum wrp_stored_kind {
     WRP_STORED_HANDLE = 1,  /* a wrp_handle, or 0 */
-    WRP_STORED_POINTER = 2, /* the address of a byte of a buffer, or NULL */
+    WRP_STORED_POINTER = 2, /* the address of a byte of a buffer, so not its end, or NULL */
     WRP_STORED_ARRAY = 3    /* a wrp_array, whose data and gradient are such pointers */
 } wrp_stored_kind;
 
@@ -805,9 +805,10 @@ typedef struct wrp_region_info {
     size_t struct_size;
     uint64_t id;
     uint64_t size;
-    uint64_t size_only; /* 1 if a file holds no contents for it */
-    uint64_t on_host;   /* 1 if it is from WRP_ALLOC_HOST */
-    void *pointer;      /* its present address */
+    uint64_t size_only;       /* 1 if a file holds no contents for it */
+    uint64_t on_host;         /* 1 if it is from WRP_ALLOC_HOST */
+    void *pointer;            /* its present address */
+    uint64_t stores_pointers; /* 1 if some of it is declared to */
 } wrp_region_info;
 
 WRP_API size_t wrp_graph_region_count(const wrp_graph *graph);

@@ -40,6 +40,16 @@ bool wrp_holds_pointer(const wrp_program *program, wrp_ref place) {
            bsearch(&place, program->pointers.items, program->pointers.count, sizeof place, wrp_refs_compare);
 }
 
+static int by_region(const void *left, const void *right) {
+    return WRP_COMPARE(((const wrp_ref *)left)->region, ((const wrp_ref *)right)->region);
+}
+
+bool wrp_region_holds_pointers(const wrp_program *program, size_t region) {
+    wrp_ref start = {(int32_t)region, 0};
+    return program->pointers.count &&
+           bsearch(&start, program->pointers.items, program->pointers.count, sizeof start, by_region);
+}
+
 uint64_t wrp_slot_count(const wrp_program *program, const wrp_handle_slot *slot) {
     uint64_t room = program->regions.items[slot->first.region].size - slot->first.offset - WRP_HANDLE_SIZE;
     return slot->most ? slot->most : slot->step ? room / slot->step + 1 : 1;

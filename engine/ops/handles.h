@@ -27,6 +27,7 @@ typedef struct wrp_handle_places {
 /* Those with a byte in the span. */
 wrp_handle_places wrp_handles_within(const wrp_program *program, wrp_ref start, uint64_t size);
 bool wrp_holds_handle(const wrp_program *program, wrp_ref place);
+bool wrp_region_holds_pointers(const wrp_program *program, size_t region);
 bool wrp_holds_pointer(const wrp_program *program, wrp_ref place);
 
 #endif

@@ -16,6 +16,19 @@ static void number_handles(const wrp_graph *graph, uint8_t *bytes, size_t size) 
     }
 }
 
+/* As a file has them. */
+static void number_pointers(const wrp_graph *graph, uint8_t *bytes, size_t size) {
+    wrp_region_info region = {.struct_size = sizeof region};
+    for (uint64_t i = 0, first = 1; wrp_graph_region(graph, i, &region, NULL) == WRP_OK; i++, first += region.size) {
+        for (size_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
+            uint64_t offset;
+            memcpy(&offset, bytes + at, sizeof offset);
+            offset -= (uintptr_t)region.pointer;
+            if (offset < region.size) memcpy(bytes + at, &(uint64_t){first + offset}, sizeof offset);
+        }
+    }
+}
+
 wrp_status read_region(pool *memory, wrp_graph *graph, size_t index, region_contents *out, wrp_error *err) {
     wrp_region_info region = {.struct_size = sizeof region};
     wrp_status status = wrp_graph_region(graph, index, &region, err);
@@ -23,6 +36,7 @@ wrp_status read_region(pool *memory, wrp_graph *graph, size_t index, region_cont
     *out = (region_contents){region.id, {bytes, region.size}};
     if (status == WRP_OK) status = wrp_graph_read(graph, region.id, 0, bytes, region.size, err);
     number_handles(graph, bytes, region.size);
+    if (region.stores_pointers) number_pointers(graph, bytes, region.size);
     return status;
 }
 

@@ -30,8 +30,8 @@ ADVICE: dict[Cause, Advice] = {
     "unsaved-address": Advice(
         "The graph has the address of memory or of an object, and the capture does not keep what is there.",
         "Make each array before the capture, and pass it to the launch itself: not inside an array of "
-        "structs, or as a number. Declare a mesh as wp.handle, not wp.uint64. No file holds a BVH, a hash "
-        "grid, a volume or a texture.",
+        "structs, or as a number. Declare a mesh as wp.handle, not wp.uint64. Warp saves no BVH, hash "
+        "grid, volume or texture.",
     ),
     "alias-split": Advice(
         "Arrays that share memory in the program are apart in the saved file.",

@@ -1,5 +1,6 @@
 """Does one job: python -m wrp_warp.inside JOB JOURNAL."""
 
+import gc
 import os
 import sys
 import traceback
@@ -36,8 +37,11 @@ def main() -> None:
         journal.write(journal_file, left)
 
     try:
+        gc.disable()  # importing Warp makes many objects and no garbage
         from wrp_warp.inside import stages  # noqa: PLC0415 (a missing Warp is reported like any other error)
 
+        gc.freeze()
+        gc.enable()
         stages.run(job, left, enter)
         left.is_finished = True
     except BaseException as error:  # noqa: BLE001 (the program may raise anything, or exit)
