@@ -122,7 +122,7 @@ static part *create_bvh(part *file) {
     uint64_t lowers = add_array(file, 3 * box_count, MOST_COORDINATE, true);
     bool shares = box_count >= WRP_TREE_DEPTH || one_in(2);
     part_set(bvh, array_at(WRP_LOWERS), 4, lowers);
-    part_set(bvh, array_at(WRP_UPPERS), 4, shares ? lowers : add_array(file, 3 * box_count, 2 * MOST_COORDINATE, true));
+    part_set(bvh, array_at(WRP_UPPERS), 4, shares ? lowers : add_array(file, 3 * box_count, MOST_COORDINATE + 1, true));
     return bvh;
 }
 

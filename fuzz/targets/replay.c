@@ -28,10 +28,8 @@ static wrp_status launch(run *current, wrp_graph *graph) {
 static void guard_empty_regions(const wrp_graph *graph, bool guards) {
     for (size_t i = 0; i < graph->plan.placements.count; i++) {
         if (graph->plan.program.regions.items[i].size) continue;
-        if (guards)
-            ASAN_POISON_MEMORY_REGION(graph->plan.placements.items[i].address, 1);
-        else
-            ASAN_UNPOISON_MEMORY_REGION(graph->plan.placements.items[i].address, 1);
+        ASAN_UNPOISON_MEMORY_REGION(graph->plan.placements.items[i].address, 1);
+        if (guards) ASAN_POISON_MEMORY_REGION(graph->plan.placements.items[i].address, 1);
     }
 }
 

@@ -45,7 +45,9 @@ bool has_elements(const elements *of) {
 }
 
 static size_t offset_of(const elements *of, uint64_t byte) {
-    uint64_t size = element_size(of), offset = of->view.offset + byte % size, rest = byte / size;
+    uint64_t size = element_size(of);
+    FUZZ_REQUIRE(size, "a call took elements of no size");
+    uint64_t offset = of->view.offset + byte % size, rest = byte / size;
     for (int axis = of->view.rank; axis--; rest /= count_along(of, axis)) {
         uint64_t index = rest % count_along(of, axis);
         if (of->lists[axis].rank) {
