@@ -35,6 +35,9 @@ FUZZ_KERNELS = @mkdir -p $(@D) && echo "  cc $@" && cc $(LANGUAGE) -fPIC -ffp-co
     -Wno-psabi -shared -s -Wl,-Bsymbolic $< -lm -o $@
 include fuzz/loader/loader.mk $(wildcard fuzz/targets/*.mk)
 
+# Every configuration embeds the same kernels, so two that build side by side need them made first.
+device-code: $(GENERATED_KERNELS:=.so) $(GENERATED_KERNELS:=.whole.so) build/fuzz-kernels/api.so
+
 # ---- Configurations ----
 
 FUZZ_CC_libfuzzer := clang
