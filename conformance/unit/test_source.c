@@ -1,6 +1,10 @@
 /* Source modules on the CPU: what is saved, what is refused, and the commands. */
+#include "engine/format/linked.h"
+
 #include "conformance/unit/source_graph.h"
 #include "conformance/unit/wire.h"
+
+#include <elf.h>
 
 #define NO_COMPILER "WRP_CC=/nowhere WRP_CACHE_DIR=$T/unused "
 #define PRINT_TOTAL " --get total=$T/total && od -An -td4 $T/total"
@@ -134,4 +138,17 @@ TEST(source, a_linked_copy_spares_the_compiler) {
     EXITS(0, "g: linked kernels_", "$WRP link --compile $T/g");
     EXITS(0, " 307\n", "$WRP upgrade $T/g $T/new && " NO_COMPILER "$WRP run $T/new --compile" PRINT_TOTAL);
     EXITS(1, "--compile", "$WRP run $T/g");
+}
+
+TEST(source, a_linked_copy_for_another_processor_is_passed_over) {
+    const char *path = save_adding(load_source(ADDING_SOURCE), "g");
+    wrp_digest source = wrp_digest_of((wrp_bytes){ADDING_SOURCE, strlen(ADDING_SOURCE)}, 0);
+    wrp_bytes library;
+    EXITS(0, "", "$WRP link --compile $T/g");
+    OK(wrp_linked_read(contents(shell("printf %%s $T/g_modules/linked_*").output), source, &library, &err));
+    ((Elf64_Ehdr *)library.data)->e_machine = EM_PPC64;
+    OK(wrp_linked_write(in_scratch("g_modules"), source, library, 0, &err));
+    EXITS(2, "cannot run '/nowhere' to compile it", NO_COMPILER "$WRP run $T/g --compile");
+    reopen_compiling();
+    cr_assert_eq(total_after_launch(load(path)), 307);
 }
