@@ -23,7 +23,9 @@ static const char *obstacle_in(const wrp_case *t, const trace *reference) {
         if (block->foreign && block->role != ROLE_STATE) return "it has an input or output with no binding";
     EACH (stage, *reference)
         if (stage->code != WRP_OK) return "a round of it fails";
-    return t->slots.count ? "its memory holds handles or pointers" : t->unsaveable ? "its graph cannot be saved" : NULL;
+    EACH (slot, t->slots)
+        if (t->blocks.items[slot->block].bound) return "a binding of it holds handles or pointers";
+    return t->unsaveable ? "its graph cannot be saved" : NULL;
 }
 
 static void add_array(export *work, size_t round, const char *role, const case_block *block, const uint8_t *bytes) {
