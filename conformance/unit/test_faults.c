@@ -10,6 +10,9 @@ TEST(faults, each_links_and_those_that_a_workload_meets_are_caught) {
     EXITS(0, getenv("WRP_MODEL") ? "36 of 36 faults linked" : "33 of 36 faults linked", "$WRP_FAULTS --link-only $T");
     EXITS(1, "FAIL memory/copy_at_offsets, cpu-replay", "$T/offset-misapplied/bin/wrp " ONE_WORKLOAD);
     EXITS(0, "2 passed, 0 failed", "$T/loop-metadata-lost/bin/wrp " ONE_WORKLOAD);
+    EXITS(1, "FAIL streams/diamond, cpu-replay",
+          "$T/event-wait-ignored/bin/wrp check conformance/workloads/streams.c --only streams/diamond --modes "
+          "cpu-replay");
     /* Its first transpose comes late, when a loading process that was kept would have captured. */
     EXITS(
         1, "FAIL generated/",

@@ -218,8 +218,16 @@ TEST(generate, a_run_that_is_cut_short_does_not_look_complete) {
     cr_assert_str_eq(text_of(find_row(report, "wrp", "reference"), "status"), "fail");
     json_decref(report);
     EXITS(2, "is a C file", "$WRP check --json $T/w*.c");
+}
+
+/* The alarm makes `timeout` kill it, once a job has said that it hangs. */
+TEST(generate, a_run_that_is_killed_leaves_no_files) {
+    static const char source[] = "#include <stdlib.h>\n#include <sys/stat.h>\n#include <unistd.h>\n"
+                                 "WRP_WORKLOAD(hangs) { mkdir(getenv(\"SIGN\"), 0700); pause(); }\n";
+    put_file(in_scratch("w.c"), (wrp_bytes){source, sizeof source - 1});
     EXITS(0, "",
-          "TMPDIR=$T/tmp timeout -s KILL 2 $WRP check conformance/unit/kernels/diverging.c --only '*/hangs' --modes "
-          "eager; "
+          "mkdir $T/tmp; SIGN=$T/hanging TMPDIR=$T/tmp timeout -s KILL 100 $WRP check $T/w.c --modes eager & "
+          "for _ in $(seq 1000); do test -d $T/hanging && break; sleep 0.1; done; "
+          "ls $T/tmp | grep -q . && kill -ALRM $! && "
           "for _ in $(seq 100); do rmdir $T/tmp && exit; sleep 0.1; done; false");
 }

@@ -31,6 +31,7 @@ TEST(oracle, each_fault_fails_in_the_right_modes_for_the_right_reason) {
         {"differs_just_past_scratch", "ppff", "round 1: 'keys', i32[8]"},
         {"differs_in_rewritten_scratch", "ppff", "round 1: 'keys', i32[5]"},
         {"is_saved_when_it_must_not_be", "pppf", "saving must be refused"},
+        {"cannot_be_saved_and_says_so", "ppps", ""},
         {"never_takes_a_branch", "pppp", ""},
         {"is_sound", "pppp", ""},
     };

@@ -146,6 +146,11 @@ WRP_WORKLOAD(is_saved_when_it_must_not_be) {
     wrp_case_fill_byte(t, output(t), 0);
 }
 
+WRP_WORKLOAD(cannot_be_saved_and_says_so) {
+    wrp_case_expect_unsaveable(t, "handle");
+    wrp_case_fill_byte(t, wrp_case_handles(t, wrp_case_output(t, "handles", WRP_U64, 1), NULL), 1);
+}
+
 WRP_WORKLOAD(never_takes_a_branch) {
     wrp_view flag = WRP_VALUES(t, wrp_case_input(t, "flag", WRP_I32, 1), int32_t, 1, 2);
     WRP_IF (t, flag) wrp_case_fill_byte(t, flag, 3);
