@@ -84,6 +84,11 @@ static gene_kind roll_kind(grower *g) {
     return kind;
 }
 
+static unsigned roll_body_length(grower *g, gene_kind kind) {
+    unsigned length = roll(g, 4);
+    return length + (kind == GENE_child && roll(g, 4));
+}
+
 static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth);
 
 static void grow_chain(grower *g, gene *outer, unsigned depth) {
@@ -115,7 +120,7 @@ static void grow_body(grower *g, gene_list *body, unsigned count, unsigned depth
         else
             for (size_t which = 0; which < body_count(kind); which++)
                 if (depth || roll(g, 1000))
-                    grow_body(g, &added->bodies[which], roll(g, 4) + (kind == GENE_child && roll(g, 4)), depth + 1);
+                    grow_body(g, &added->bodies[which], roll_body_length(g, kind), depth + 1);
                 else
                     grow_body(g, &added->bodies[which], 260, DEEPEST);
     }

@@ -32,7 +32,7 @@ wrp_device *open_device(const mode_job *job, const wrp_case *t, uint64_t flags);
 /* Those that a device needs to load the case's graph. */
 uint64_t flags_for_loading(const wrp_case *t);
 
-wrp_module *load_case_module(const mode_job *job, const wrp_case *t, wrp_device *device, case_module module);
+wrp_module *load_case_module(const mode_job *job, const wrp_case *t, wrp_device *device, case_module wanted);
 
 /* Blocks start with their contents from before the capture. */
 void rig_open(rig *r, const mode_job *job, const wrp_case *t, uint64_t device_flags);

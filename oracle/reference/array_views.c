@@ -39,8 +39,11 @@ static selection select_elements(const model *m, pool *memory, const wrp_view *v
 /* They count in row-major order. */
 static uint8_t *selected(const model *m, const selection *all, size_t element) {
     int64_t place = 0;
-    for (int axis = all->view->rank - 1; axis >= 0; element /= (size_t)all->along[axis--].count)
-        place += all->along[axis].entries[element % (size_t)all->along[axis].count] * all->view->strides[axis];
+    for (int axis = all->view->rank - 1; axis >= 0 && all->along[axis].count; axis--) {
+        size_t count = (size_t)all->along[axis].count;
+        place += all->along[axis].entries[element % count] * all->view->strides[axis];
+        element /= count;
+    }
     return model_at(m, all->view) + place;
 }
 
