@@ -3,15 +3,19 @@
 
 static uint64_t current_launch;
 
-/* Puts the steps in a random topological order. False if there is a cycle. */
+/* Puts the steps in a random topological order. False if there is a cycle. Half of the time it follows a branch to its
+ * end, since a choice at each step keeps branches abreast. */
 static bool shuffle(plan *sorted) {
     size_t *order = sorted->order, ready = 0;
     for (size_t i = 0; i < sorted->steps.count; i++) {
         sorted->steps.at[i].waiting = sorted->steps.at[i].before.count;
         if (!sorted->steps.at[i].waiting) order[ready++] = i;
     }
-    for (size_t done = 0; done < ready; done++) {
-        size_t pick = ready - done > 1 ? done + next_random() % (ready - done) : done, index = order[pick];
+    bool follows_branches = next_random() & 1;
+    for (size_t done = 0, first_new = 0; done < ready; done++) {
+        size_t from = follows_branches && first_new < ready ? first_new : done;
+        size_t pick = ready - from > 1 ? from + next_random() % (ready - from) : from, index = order[pick];
+        first_new = ready;
         order[pick] = order[done];
         order[done] = index;
         EACH (next, sorted->steps.at[index].after)

@@ -70,6 +70,25 @@ TEST(child, every_kind_of_capture_of_warps_does_the_same_as_a_child) {
     }
 }
 
+TEST(child, what_it_allocated_and_has_filled_is_in_the_parents_file) {
+    wrp_buffer *temporary;
+    wrp_view earlier = INTS(0);
+    begin();
+    OK(wrp_alloc(stream, 4, 0, &temporary, &err));
+    OK(add(wrp_view_of(temporary, WRP_I32), 7));
+    wrp_graph *child = end();
+    OK(wrp_graph_launch(child, NULL, &err));
+    begin();
+    OK(wrp_copy(stream, earlier, wrp_view_of(temporary, WRP_I32), &err));
+    OK(wrp_graph_launch(child, NULL, &err));
+    OK(wrp_capture_bind(stream, "earlier", earlier, &err));
+    wrp_buffer_release(temporary);
+    OK(wrp_graph_save(end(), in_scratch("parent"), NULL, &err));
+    wrp_graph *loaded = load(in_scratch("parent"));
+    OK(wrp_graph_launch(loaded, NULL, &err));
+    cr_assert_eq(get_int(loaded, "earlier"), 7);
+}
+
 static wrp_status launch_child(wrp_stream *on, void *child, wrp_error *error) {
     return wrp_graph_launch(child, on, error);
 }

@@ -95,7 +95,7 @@ CUDA_TEST(cuda_branches, events_order_eager_work_and_a_copy_reaches_the_host) {
     OK(wrp_copy(side, wrp_view_of(host, WRP_I32), wrp_view_slice(x, 0, 3, 2, -2), &err));
     join_stream(side);
     OK(wrp_stream_synchronize(stream, &err));
-    cr_assert_arr_eq(wrp_buffer_pointer(host), ((int32_t[]){14, 12}), 8);
+    cr_assert_eq(memcmp(wrp_buffer_pointer(host), (int32_t[]){14, 12}, 8), 0);
     wrp_buffer_release(host);
 }
 
@@ -110,4 +110,31 @@ CUDA_TEST(cuda_branches, launches_in_flight_keep_the_named_value_that_they_were_
     }
     EXPECT_INTS(x, 111);
     cr_assert_eq(wrp_graph_builds(graph), 1);
+}
+
+CUDA_TEST(cuda_branches, a_childs_binding_waits_for_its_parent_on_any_stream) {
+    wrp_view x = INTS(0);
+    begin();
+    OK(add(x, 1));
+    OK(wrp_capture_bind(stream, "x", x, &err));
+    wrp_graph *child = end();
+    begin();
+    OK(wrp_graph_launch(child, NULL, &err));
+    wrp_graph *parent = end();
+    wrp_stream *side = fork_stream();
+    OK(wrp_graph_launch(parent, side, &err));
+    cr_assert_eq(get_int(child, "x"), 1);
+    wrp_stream_release(side);
+}
+
+CUDA_TEST(cuda_branches, a_capture_sees_a_pointer_that_a_joining_stream_stored_before) {
+    wrp_view target = INTS(5), table = wrp_view_retype(INTS(0, 0), WRP_U64, 1);
+    OK(wrp_declare_layout(table, &(wrp_stored_member){0, WRP_STORED_POINTER}, 1, &err));
+    wrp_stream *side = fork_stream();
+    OK(wrp_fill(side, table, &(CUdeviceptr){address_of(target)}, 8, &err));
+    begin();
+    order(stream, side);
+    OK(wrp_capture_bind(stream, "table", table, &err));
+    cr_assert_eq(wrp_graph_region_count(end()), 2);
+    wrp_stream_release(side);
 }

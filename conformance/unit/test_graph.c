@@ -229,3 +229,14 @@ TEST(graph, a_launch_allocates_nothing) {
     cr_assert_eq(heap.allocations, before);
     cr_assert_eq(get_int(graph, "trips"), 5);
 }
+
+TEST(graph, host_memory_moves_only_to_host_memory) {
+    wrp_buffer *host[2];
+    for (size_t i = 0; i < COUNT_OF(host); i++) OK(wrp_alloc(stream, 4, WRP_ALLOC_HOST, &host[i], &err));
+    begin();
+    OK(wrp_capture_bind(stream, "x", wrp_view_of(host[0], WRP_I32), &err));
+    wrp_graph *graph = end();
+    REFUSED(wrp_graph_rebind(graph, "x", INTS(0), &err), WRP_INVALID_ARGUMENT, "is host memory");
+    OK(wrp_graph_rebind(graph, "x", wrp_view_of(host[1], WRP_I32), &err));
+    for (size_t i = 0; i < COUNT_OF(host); i++) wrp_buffer_release(host[i]);
+}

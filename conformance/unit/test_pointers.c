@@ -62,6 +62,19 @@ TEST(pointers, a_loaded_table_that_is_borrowed_brings_its_targets_along) {
     cr_assert_eq(**(const int32_t *const *)pointer_of(load(in_scratch("second"))), 77);
 }
 
+TEST(pointers, a_parent_has_its_childs_though_their_declaration_has_ended) {
+    wrp_view table = int_buffer((const int32_t *)&(void *){address_in(INTS(77), 0)}, 2);
+    wrp_buffer *wrapped;
+    OK(wrp_buffer_wrap(device, address_in(table, 0), 8, NULL, NULL, &wrapped, &err));
+    OK(wrp_declare_layout(wrp_view_of(wrapped, WRP_U64), &one_pointer, 1, &err));
+    wrp_graph *child = graph_naming(table);
+    wrp_buffer_release(wrapped);
+    begin();
+    OK(wrp_graph_launch(child, NULL, &err));
+    OK(save_as(end(), "parent"));
+    EXITS(0, "holds=pointers", "$WRP inspect $T/parent");
+}
+
 TEST(pointers, one_that_a_load_could_not_restore_is_refused) {
     static int32_t outside;
     wrp_view target = INTS(1, 2), table = pointer_to(address_in(target, 0)), unmarked = INTS(5, 0);

@@ -73,14 +73,47 @@ TEST(races, stored_pointers_are_followed) {
 }
 
 TEST(races, a_table_leads_where_the_one_that_is_copied_over_it_does) {
-    wrp_view x = INTS(0), table = pointer_to(INTS(0)), next = pointer_to(x);
+    wrp_view x = INTS(0), table = pointer_to(INTS(0)), next = pointer_to(x), unmarked = INTS(0, 0);
     begin();
-    OK(wrp_copy(stream, table, next, &err));
+    OK(wrp_copy(stream, unmarked, next, &err));
+    OK(wrp_copy(stream, table, unmarked, &err));
     wrp_stream *side = fork_stream();
     OK(add(table, 0));
     OK(wrp_fill_byte(side, x, 1, &err));
     join_stream(side);
     expect_race(end(), "(memset)");
+}
+
+TEST(races, pointers_that_cannot_be_followed_are_no_pass) {
+    wrp_view table = pointer_to(INTS(0)), outside = INTS(0), late = wrp_view_retype(INTS(0, 0), WRP_U64, 1);
+    void *address = wrp_buffer_pointer(outside.buffer);
+    begin();
+    OK(wrp_write(stream, table, &address, sizeof address, &err));
+    join_stream(fork_stream());
+    REFUSED(wrp_graph_check_races(end(), &err), WRP_UNSUPPORTED, "writes a plain number over the pointer");
+    wrp_graph *graph = side_by_side(wrp_arg_array(table), wrp_arg_array(late));
+    OK(wrp_write(stream, table, &address, sizeof address, &err));
+    REFUSED(wrp_graph_check_races(graph, &err), WRP_UNSUPPORTED, "leads to no memory of this graph");
+    OK(wrp_declare_handles(late, &err));
+    REFUSED(wrp_graph_check_races(graph, &err), WRP_UNSUPPORTED, "the capture did not know of");
+}
+
+TEST(races, a_kernel_may_write_a_meshs_arrays_through_its_handle) {
+    wrp_object *mesh;
+    wrp_view corner = INTS(0, 0, 0);
+    OK(wrp_mesh_create(stream,
+                       &WRP_SIZED(wrp_mesh_desc, .positions = wrp_view_retype(corner, WRP_F32, 1), .indices = corner),
+                       &mesh, &err));
+    const wrp_arg handles[] = {wrp_arg_read_only(wrp_arg_handle(keep_object(mesh))), wrp_arg_handle(mesh)};
+    for (size_t i = 0; i < COUNT_OF(handles); i++) {
+        wrp_view copy = INTS(0, 0, 0);
+        begin();
+        wrp_stream *side = fork_stream();
+        OK(LAUNCH(kernels(), "take_handle", 1, handles[i]));
+        OK(wrp_copy(side, copy, corner, &err));
+        join_stream(side);
+        expect_race(end(), i ? "may write bytes 0 to 12" : NULL);
+    }
 }
 
 TEST(races, an_update_of_an_object_races_with_a_query) {

@@ -115,10 +115,29 @@ TEST(streams, the_cpu_takes_every_order_that_the_events_allow_and_no_other) {
         wrp_graph_set_order(graph, seed);
         OK(wrp_graph_launch(graph, NULL, &err));
         cr_assert_eq(peek(copy, 0), 7);
-        if (seed < 2) cr_assert_eq(peek(last, 0) == 3, seed == 0);
+        if (seed < 2) cr_assert_eq(peek(last, 0), seed ? 1 : 3);
         winners |= 1U << peek(last, 0);
     }
     cr_assert_eq(winners, 2 | 4 | 8);
+}
+
+TEST(streams, many_orders_put_the_end_of_a_long_branch_before_the_start_of_another) {
+    wrp_view last = INTS(0), other = INTS(0);
+    begin();
+    wrp_stream *side = fork_stream();
+    put(stream, last, 1);
+    for (int i = 0; i < 20; i++) put(side, other, i);
+    put(side, last, 0);
+    join_stream(side);
+    wrp_graph *graph = end();
+    int reversed = 0;
+    for (uint64_t seed = 1; seed <= 100; seed++) {
+        wrp_graph_set_order(graph, seed);
+        OK(wrp_graph_launch(graph, NULL, &err));
+        reversed += peek(last, 0);
+        cr_assert(reversed, "order 1 is that of the calls");
+    }
+    cr_assert(reversed > 15 && reversed < 85, "%d of 100", reversed);
 }
 
 #define STREAM(number) 130, 16, number, 0

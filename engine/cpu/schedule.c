@@ -17,32 +17,43 @@ static uint64_t next_random(wrp_schedule *schedule) {
     return wrp_digest_of((wrp_bytes){&schedule->random, sizeof schedule->random}, schedule->seed).low;
 }
 
-/* `heads` has each stream's next operation. The earliest of them is always ready. */
-static uint32_t choose_stream(wrp_schedule *schedule, const uint32_t *heads, uint32_t stream_count) {
-    uint32_t ready[WRP_MOST_STREAMS] = {0}, ready_count = 0, latest = 0;
-    for (uint32_t stream = 0; stream < stream_count; stream++) {
-        if (heads[stream] == WRP_NO_OP) continue;
-        uint32_t awaited = schedule->links[heads[stream]].awaited;
-        if (awaited != WRP_NO_OP && heads[schedule->links[awaited].stream] <= awaited) continue;
-        if (!ready_count || heads[stream] > heads[latest]) latest = stream;
-        ready[ready_count++] = stream;
+typedef struct stream_state {
+    uint32_t head;     /* its next operation */
+    uint64_t priority; /* in a random order */
+} stream_state;
+
+/* The earliest head is always ready. Markers go first, so that the choice is among all the work that could run. */
+static stream_state *choose_stream(const wrp_schedule *schedule, stream_state *streams, uint32_t stream_count) {
+    stream_state *best = NULL;
+    for (stream_state *stream = streams; stream < streams + stream_count; stream++) {
+        if (stream->head == WRP_NO_OP) continue;
+        uint32_t awaited = schedule->links[stream->head].awaited;
+        if (awaited != WRP_NO_OP && streams[schedule->links[awaited].stream].head <= awaited) continue;
+        if (wrp_is_marker(schedule->program->ops.items[stream->head].opcode)) return stream;
+        if (!best ||
+            (schedule->seed == FARTHEST_FROM_THE_CALLS ? stream->head > best->head : stream->priority > best->priority))
+            best = stream;
     }
-    return schedule->seed == FARTHEST_FROM_THE_CALLS || ready_count < 2 ? latest
-                                                                        : ready[next_random(schedule) % ready_count];
+    return best ? best : streams;
 }
 
+/* A coin for each step would keep streams abreast, and hardly ever put one's last operation before another's first. So
+ * priorities last, in some orders for a few steps and in some for the whole scope. */
 static wrp_status order_scope(void *user, wrp_scope scope) {
     wrp_schedule *schedule = user;
-    uint32_t heads[WRP_MOST_STREAMS] = {0}, stream_count = 0;
+    stream_state streams[WRP_MOST_STREAMS] = {0};
+    uint32_t stream_count = 0;
+    uint64_t steps_between_draws = UINT64_C(1) << next_random(schedule) % 4 * 4;
     WRP_EACH_IN_SCOPE(i, schedule->program, scope) {
         const wrp_link *link = &schedule->links[i];
-        while (stream_count <= link->stream) heads[stream_count++] = WRP_NO_OP;
-        if (link->previous == WRP_NO_OP) heads[link->stream] = i;
+        while (stream_count <= link->stream) streams[stream_count++] = (stream_state){WRP_NO_OP, next_random(schedule)};
+        if (link->previous == WRP_NO_OP) streams[link->stream].head = i;
     }
     WRP_EACH_IN_SCOPE(i, schedule->program, scope) {
-        uint32_t *head = &heads[choose_stream(schedule, heads, stream_count)];
-        schedule->turns[i] = *head;
-        *head = schedule->links[*head].next;
+        stream_state *chosen = choose_stream(schedule, streams, stream_count);
+        schedule->turns[i] = chosen->head;
+        chosen->head = schedule->links[chosen->head].next;
+        if (next_random(schedule) % steps_between_draws == 0) chosen->priority = next_random(schedule);
     }
     return WRP_OK;
 }

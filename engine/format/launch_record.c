@@ -42,6 +42,7 @@ static wrp_status read_relocation(const wrp_file *file, wrp_reader *in, wrp_argu
     wrp_patch *patch = &argument->patches[argument->patch_count++];
     *patch = (wrp_patch){.at = at, .kind = WRP_PATCH_NULL, .target = WRP_NO_REF};
     if (kind == WRP_PATCH_NULL || (kind == WRP_PATCH_HANDLE && !operand)) return WRP_OK;
+    patch->read_only = flags & READ_ONLY_FLAG;
     if (kind == WRP_PATCH_HANDLE) {
         patch->kind = WRP_PATCH_HANDLE;
         return wrp_file_object(file, operand, &patch->object, err);
@@ -51,7 +52,6 @@ static wrp_status read_relocation(const wrp_file *file, wrp_reader *in, wrp_argu
                         "unknown relocation kind %u; use a newer wrp, or if the file is damaged, recapture", kind);
     patch->kind = WRP_PATCH_ADDRESS;
     patch->target.offset = operand;
-    patch->read_only = flags & READ_ONLY_FLAG;
     patch->element_size = element_size;
     return wrp_file_region(file, region_id, "a pointer", &patch->target.region, err);
 }
@@ -143,7 +143,7 @@ wrp_status wrp_launch_record_read(wrp_file *file, wrp_reader fixed, wrp_reader *
 static void write_relocations(wrp_writer *out, const wrp_program *program, const wrp_format *format,
                               const wrp_argument *argument) {
     for (const wrp_patch *patch = argument->patches; patch < argument->patches + argument->patch_count; patch++) {
-        bool has_promises = format->has_additions && patch->kind == WRP_PATCH_ADDRESS;
+        bool has_promises = format->has_additions && patch->kind != WRP_PATCH_NULL;
         wrp_put_integer(out, patch->at, 4);
         wrp_put_integer(out, wrp_program_region_id(program, patch->target), 4);
         wrp_put_integer(out, patch->kind == WRP_PATCH_HANDLE ? wrp_saved_handle(patch->object) : patch->target.offset,

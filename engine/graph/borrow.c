@@ -50,5 +50,6 @@ wrp_status wrp_plan_lend(wrp_plan *plan, size_t region, wrp_loan *loan, wrp_erro
     WRP_TRY(find_buffer(plan, region, &loan->buffer, err));
     loan->start = (uintptr_t)placement->address - (uintptr_t)loan->buffer->memory;
     placement->sealed = false;
+    plan->has_lent = true;
     return WRP_OK;
 }

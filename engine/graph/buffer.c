@@ -73,16 +73,19 @@ wrp_buffer *wrp_buffer_retain(wrp_buffer *buffer) {
     return buffer;
 }
 
+static bool covers(const wrp_handle_run *whole, const wrp_handle_run *part) {
+    uint64_t along = part->address - whole->address;
+    return whole->buffer == part->buffer && whole->kind == part->kind && along % whole->step == 0 &&
+           (part->count == 1 || part->step == whole->step) && wrp_fits(along / whole->step, part->count, whole->count);
+}
+
 wrp_status wrp_buffer_declare(wrp_buffer *buffer, wrp_handle_run run, bool may_be_known, wrp_error *err) {
     wrp_device *device = buffer->device;
     bool known = false;
     pthread_mutex_lock(&device->lock);
     buffer->holds_handles = true;
-    for (size_t i = 0; may_be_known && !known && i < device->declarations.count; i++) {
-        const wrp_handle_run *other = &device->declarations.items[i];
-        known = other->buffer == buffer && other->address == run.address && other->step == run.step &&
-                other->count == run.count && other->kind == run.kind;
-    }
+    for (size_t i = 0; may_be_known && !known && i < device->declarations.count; i++)
+        known = covers(&device->declarations.items[i], &run);
     if (!known) known = WRP_LIST_PUSH(wrp_device_allocator(device), device->declarations, run);
     pthread_mutex_unlock(&device->lock);
     return known ? WRP_OK : WRP_FAIL_NO_MEMORY(err, "a declaration of handles");

@@ -19,7 +19,7 @@ struct wrp_buffer {
 WRP_MUST_USE wrp_status wrp_buffer_create(wrp_device *device, uint64_t size, uint64_t flags, wrp_buffer **out,
                                           wrp_error *err);
 
-/* `may_be_known` looks for the same declaration first. */
+/* `may_be_known` looks first for a declaration that covers it. */
 WRP_MUST_USE wrp_status wrp_buffer_declare(wrp_buffer *buffer, wrp_handle_run run, bool may_be_known, wrp_error *err);
 
 /* The buffers that a device had at one time, retained, for finding where pointers lead. */

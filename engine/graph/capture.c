@@ -135,6 +135,7 @@ static wrp_status finish(wrp_recorder *recorder, wrp_graph **out, wrp_error *err
     WRP_TRY(wrp_ordering_check(&recorder->plan.program, WRP_BAD_STATE, err));
     if (recorder->live && !recorder->paused) WRP_TRY(driver_of(recorder)->pause_live(recorder->live, err));
     /* Work before the capture may have stored handles. The graph then outlives any stream but the default one. */
+    if (recorder->has_forked) wrp_device_await_stored(recorder->plan.device);
     recorder->plan.stream = recorder->stream;
     WRP_TRY(wrp_plan_adopt_handles(&recorder->plan, err));
     recorder->plan.stream = &recorder->stream->device->stream;

@@ -19,7 +19,7 @@ typedef struct wrp_recorder {
     wrp_live *live;     /* NULL unless the device has a capture of its own */
     uint64_t flags;
     bool eager; /* the device has no capture support: the plan gathers bindings alone */
-    bool paused;
+    bool paused, has_forked;
     bool abandoned;      /* aborted from inside a body */
     uint32_t open_calls; /* calls on this thread's stack that will use the recorder again once a body returns */
     uint32_t nesting;    /* recorded bodies that are open */

@@ -99,15 +99,6 @@ static void move_ref(void *user, wrp_ref *ref) {
     *ref = (wrp_ref){start.region, start.offset + ref->offset};
 }
 
-/* Only what the child allocates itself is a temporary of the parent's. A file's other regions without contents start
- * as zeros once, and so carry state. */
-static void adopt_allocation(const adoption *work, const wrp_alloc_op *given, wrp_alloc_op *copy) {
-    int32_t region = given->region.region;
-    copy->region.offset = 0;
-    if (work->child->program.regions.items[region].size_only && !work->child->placements.items[region].rebound)
-        work->parent->program.regions.items[copy->region.region].size_only = true;
-}
-
 static wrp_status adopt(adoption *work) {
     const wrp_program *program = &work->child->program;
     for (size_t i = 0; i < program->regions.count; i++) WRP_TRY(adopt_region(work, i));
@@ -124,7 +115,8 @@ static wrp_status adopt(adoption *work) {
             .opcode = given->opcode, .body_ops = {given->body_ops[0], given->body_ops[1]}, .fields = given->fields};
         if (!copy_fields(work, &op)) return WRP_FAIL_NO_MEMORY(work->err, "an operation");
         wrp_op_each_ref(&op, move_ref, work);
-        if (op.opcode == WRP_OP_ALLOC) adopt_allocation(work, given->fields, op.fields);
+        /* A record has no offset for it. The parent saves the contents, which it may read before the child runs. */
+        if (op.opcode == WRP_OP_ALLOC) ((wrp_alloc_op *)op.fields)->region.offset = 0;
         WRP_TRY(wrp_program_add_op(parent, op, work->err));
     }
     parent->ops.items[graph].body_ops[0] = (uint32_t)program->ops.count;

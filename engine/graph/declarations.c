@@ -102,6 +102,13 @@ wrp_status wrp_plan_adopt_handles(wrp_plan *plan, wrp_error *err) {
     return status;
 }
 
+void wrp_device_await_stored(wrp_device *device) {
+    pthread_mutex_lock(&device->lock);
+    bool has_any = device->declarations.count;
+    pthread_mutex_unlock(&device->lock);
+    if (has_any) wrp_device_quiesce(device);
+}
+
 static wrp_status check_declaration(const wrp_plan *plan, size_t region, wrp_handle_run run, wrp_error *err) {
     for (uint64_t i = 0; i < run.count; i++) {
         wrp_ref place = {(int32_t)region, run.address + i * run.step};
@@ -137,12 +144,11 @@ static wrp_status declare_slot(const wrp_plan *plan, const wrp_handle_slot *slot
 }
 
 wrp_status wrp_plan_declare_slots(wrp_plan *plan, size_t region, wrp_error *err) {
-    /* All of a file's at once, since pointers may lead from this region to any other. */
-    bool declares_all = plan->loaded && !plan->slots_are_declared;
+    /* All at once, since pointers may lead from this region to any other. */
+    bool declares_all = !plan->has_lent;
     if (!declares_all && !plan->placements.items[region].rebound) return WRP_OK;
     WRP_EACH (slot, plan->program.slots)
         if (declares_all || slot->first.region == (int32_t)region)
-            WRP_TRY(declare_slot(plan, slot, !declares_all, err));
-    plan->slots_are_declared = true;
+            WRP_TRY(declare_slot(plan, slot, !declares_all || !plan->loaded, err));
     return WRP_OK;
 }

@@ -79,6 +79,7 @@ void wrp_graph_set_order(wrp_graph *graph, uint64_t seed) {
 
 wrp_status wrp_graph_settle(wrp_graph *graph, wrp_error *err) {
     const wrp_driver_calls *driver = graph->plan.device->backend->driver;
+    if (graph->plan.has_lent) wrp_device_quiesce(graph->plan.device); /* a parent may be running on any stream */
     return driver && graph->exec ? driver->settle(graph->exec, err) : WRP_OK;
 }
 

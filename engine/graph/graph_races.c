@@ -1,6 +1,8 @@
+#include "engine/graph/declarations.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
 #include "engine/graph/stored.h"
+#include "engine/ops/handle_traffic.h"
 #include "engine/ops/races.h"
 
 /* Regions that rebinding has made overlap count as parts of the lowest of them. */
@@ -15,6 +17,20 @@ static void find_homes(const wrp_plan *plan, wrp_extents extents, wrp_ref *homes
     }
 }
 
+static wrp_status read_contents(void *plan, wrp_ref start, void *data, size_t size, wrp_error *err) {
+    return wrp_plan_read(plan, start, data, size, err);
+}
+
+/* What a save refuses cannot be followed either. */
+static wrp_status check_followable(wrp_graph *graph, wrp_error *err) {
+    WRP_TRY(wrp_plan_check_declarations(&graph->plan, err));
+    if (!graph->plan.program.handles.count) return WRP_OK;
+    WRP_TRY(wrp_graph_settle(graph, err));
+    WRP_TRY(wrp_handles_check_traffic(&graph->plan.program, err));
+    return wrp_handles_check_writes(&graph->plan.program, (wrp_contents){read_contents, &graph->plan}, WRP_UNSUPPORTED,
+                                    err);
+}
+
 static wrp_status find_stored(const wrp_plan *plan, uint32_t *stored, wrp_arena *scratch, wrp_error *err) {
     const wrp_program *program = &plan->program;
     wrp_resolver resolver;
@@ -24,6 +40,7 @@ static wrp_status find_stored(const wrp_plan *plan, uint32_t *stored, wrp_arena 
     for (size_t i = 0; i < program->handles.count; i++) {
         uint64_t word;
         WRP_TRY(wrp_word_get(&window, program->handles.items[i], &word, err));
+        WRP_TRY(wrp_resolver_vet(&resolver, program->handles.items[i], &(uint64_t){word}, sizeof word, true, err));
         uint32_t object = wrp_plan_find_object(plan, word);
         stored[i] = object == WRP_MAP_ABSENT ? WRP_NO_RESOURCE : (uint32_t)program->regions.count + object;
         if (wrp_holds_pointer(program, program->handles.items[i]))
@@ -38,7 +55,7 @@ static wrp_status describe(void *user, wrp_race_setting setting, wrp_error *err)
     wrp_extents extents;
     wrp_status status = wrp_extents_find(&graph->plan, &scratch, &extents, err);
     if (status == WRP_OK) find_homes(&graph->plan, extents, setting.homes);
-    if (status == WRP_OK && graph->plan.program.handles.count) status = wrp_graph_settle(graph, err);
+    if (status == WRP_OK) status = check_followable(graph, err);
     if (status == WRP_OK) status = find_stored(&graph->plan, setting.stored, &scratch, err);
     wrp_arena_deinit(&scratch);
     return status;

@@ -70,6 +70,10 @@ wrp_status wrp_graph_rebind(wrp_graph *graph, const char *name, wrp_view view, w
         return WRP_FAIL(err, WRP_UNSUPPORTED, "binding '%.300s' names a %s, and only a whole region can move", name,
                         binding->kind == WRP_BINDS_VIEW ? "view" : "value");
     if (!size) return WRP_OK;
+    if (graph->plan.program.regions.items[binding->start.region].on_host && !view.buffer->on_host &&
+        !view.buffer->wrapped)
+        return WRP_FAIL(err, WRP_INVALID_ARGUMENT,
+                        "binding '%.300s' is host memory, and the new view is not from WRP_ALLOC_HOST", name);
     wrp_type type = binding->array.type;
     if (type && type != view.type && type != WRP_U8 && view.type != WRP_U8)
         return WRP_FAIL(err, WRP_INVALID_ARGUMENT, "binding '%.300s' holds %s, and the new view %s", name,

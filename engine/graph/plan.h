@@ -29,7 +29,7 @@ struct wrp_plan {
     WRP_LIST(wrp_object *) objects; /* likewise */
     wrp_map object_by_handle, value_by_name;
     bool loaded;              /* so nobody else can reach its modules */
-    bool slots_are_declared;  /* see wrp_plan_declare_slots */
+    bool has_lent;            /* work outside the graph can reach its memory; see borrow.h */
     wrp_map region_of_buffer; /* until regions are merged, each buffer is one */
 };
 

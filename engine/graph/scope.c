@@ -47,6 +47,7 @@ wrp_status wrp_recorder_admit(wrp_recorder *recorder, wrp_stream *stream, wrp_er
     if (!WRP_LIST_PUSH(wrp_plan_allocator(&recorder->plan), scope->joined, stream))
         return WRP_FAIL_NO_MEMORY(err, "a capture");
     wrp_stream_retain(stream);
+    recorder->has_forked = true;
     return WRP_OK;
 }
 

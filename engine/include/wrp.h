@@ -323,7 +323,7 @@ WRP_API wrp_arg wrp_arg_handle(wrp_object *object);
 /* A struct laid out as in C, with zero padding. Members may be of any kind, other structs included. */
 WRP_API wrp_arg wrp_arg_struct(const wrp_arg *members, size_t member_count);
 /* Promises that the kernel writes nothing through the argument: not to its arrays or their gradients, nor to what
- * pointers stored in those lead to. Only the search for races uses it. */
+ * pointers stored in those lead to, nor to a mesh's arrays. Only the search for races uses it. */
 WRP_API wrp_arg wrp_arg_read_only(wrp_arg arg);
 /* Makes a binding of an argument or member that holds no array or handle, so that wrp_graph_set changes it between
  * launches. Each use of one name in a capture has the same type and value. A launch with no threads still
@@ -694,7 +694,8 @@ WRP_API uint64_t wrp_graph_builds(wrp_graph *graph);
  * graph can be launched again. What other streams of the graph have done by then is unspecified.
  *
  * In a capture this records the graph as a child: its work as it is now, on the memory that it has now. Later changes
- * to its bindings' places and to its named values do not reach the parent, which has none of its names. */
+ * to its bindings' places and to its named values do not reach the parent, which has none of its names. The parent
+ * and all its children share one copy of a module's variables. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err);
 
 /* Chooses the order in which the CPU runs the work of several streams: 0 is that of the calls, 1 is as far from that as
@@ -702,7 +703,10 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *s
 WRP_API void wrp_graph_set_order(wrp_graph *graph, uint64_t seed);
 
 /* WRP_RACE, naming both, if an operation may write what another reads or writes, and no event orders the two. A kernel
- * may write all that it is given, but for wrp_arg_read_only. WRP_OVER_LIMIT if there are too many pairs to compare. */
+ * may write all that it is given, but for wrp_arg_read_only. WRP_OVER_LIMIT if there are too many pairs to compare.
+ *
+ * Stored handles and pointers are followed as they are now, and through the graph's copies, but not to where a kernel
+ * will make them lead. Those that a save would refuse are refused here too. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_check_races(wrp_graph *graph, wrp_error *err);
 
 /* One operation of a trace. An if or a loop is a step each time that its condition is read. Streams run in the order of
@@ -774,8 +778,9 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_binding(const wrp_graph *graph, const 
                                                   wrp_error *err);
 
 /* `size` is exactly the binding's, and the elements are in row-major order. Both wait for earlier launches, and for
- * work on the default stream and on the one that captured the graph. Where memory is declared to hold handles or
- * pointers, only 0, the handle of one of the graph's objects, or an address in its memory may be set. */
+ * work on the default stream and on the one that captured the graph, or on any once it is a child. Where memory is
+ * declared to hold handles or pointers, only 0, the handle of one of the graph's objects, or an address in its memory
+ * may be set. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_set(wrp_graph *graph, const char *name, const void *data, size_t size,
                                               wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name, void *data, size_t size,

@@ -27,8 +27,7 @@ wrp_status wrp_access_finder_init(wrp_access_finder *finder, wrp_arena *arena) {
         return WRP_FAIL_NO_MEMORY(finder->err, "looking for races");
     WRP_EACH (op, program->ops) {
         wrp_copied_table copy = copy_of(op);
-        if (copy.dst != WRP_NO_REGION && copy.src != WRP_NO_REGION && stored_in(program, copy.dst).count &&
-            stored_in(program, copy.src).count)
+        if (program->handles.count && copy.dst != WRP_NO_REGION && copy.src != WRP_NO_REGION)
             finder->copies[finder->copy_count++] = copy;
     }
     return WRP_OK;
@@ -45,12 +44,12 @@ static wrp_status use_object(wrp_access_finder *finder, uint64_t object, bool wr
                          (wrp_resource_use){(uint32_t)(finder->program->regions.count + object), writes, 0, 1});
 }
 
-/* Queries read a mesh's own arrays. The other objects hold copies. */
-static wrp_status query_object(wrp_access_finder *finder, uint64_t index) {
+/* A mesh's handle leads to its own arrays. The other objects hold copies. */
+static wrp_status query_object(wrp_access_finder *finder, uint64_t index, bool writes) {
     const wrp_object_entry *object = &finder->program->objects.items[index];
     for (size_t which = 0; object->shape.type == WRP_OBJECT_MESH && which < WRP_OBJECT_ARRAYS; which++)
         if (wrp_ref_present(object->arrays[which]))
-            WRP_TRY(use_span(finder, object->arrays[which], wrp_object_array_size(&object->shape, which), false));
+            WRP_TRY(use_span(finder, object->arrays[which], wrp_object_array_size(&object->shape, which), writes));
     return use_object(finder, index, false);
 }
 
@@ -60,19 +59,18 @@ static void follow_later(wrp_access_finder *finder, uint32_t region) {
     finder->pending[finder->pending_count++] = region;
 }
 
-static wrp_status follow(wrp_access_finder *finder, wrp_handle_places places, bool writes) {
+static wrp_status follow(wrp_access_finder *finder, int32_t region, wrp_handle_places places, bool writes) {
     const wrp_program *program = finder->program;
-    if (!places.count) return WRP_OK;
     finder->work += places.count + finder->copy_count;
-    /* By the time that it runs, it may hold what was copied there. */
+    /* By the time that it runs, it may hold what was copied there, also by way of memory that is not marked. */
     for (size_t i = 0; i < finder->copy_count; i++)
-        if (finder->copies[i].dst == places.items->region) follow_later(finder, (uint32_t)finder->copies[i].src);
+        if (finder->copies[i].dst == region) follow_later(finder, (uint32_t)finder->copies[i].src);
     WRP_EACH (place, places) {
         uint32_t target = finder->stored[place - program->handles.items];
         if (target == WRP_NO_RESOURCE || finder->reached_at[target] == finder->stamp) continue;
         finder->reached_at[target] = finder->stamp;
         if (target >= program->regions.count) {
-            WRP_TRY(query_object(finder, target - program->regions.count));
+            WRP_TRY(query_object(finder, target - program->regions.count, writes));
             continue;
         }
         WRP_TRY(use_span(finder, (wrp_ref){(int32_t)target, 0}, program->regions.items[target].size, writes));
@@ -86,9 +84,12 @@ static wrp_status use_argument_span(void *user, const wrp_span *span) {
     bool writes = span->access & WRP_WRITES;
     finder->stamp++;
     finder->pending_count = 0;
-    WRP_TRY(follow(finder, wrp_handles_within(finder->program, span->start, span->size), writes));
-    while (finder->pending_count)
-        WRP_TRY(follow(finder, stored_in(finder->program, (int32_t)finder->pending[--finder->pending_count]), writes));
+    wrp_handle_places places = wrp_handles_within(finder->program, span->start, span->size);
+    if (places.count) WRP_TRY(follow(finder, span->start.region, places, writes));
+    while (finder->pending_count) {
+        int32_t region = (int32_t)finder->pending[--finder->pending_count];
+        WRP_TRY(follow(finder, region, stored_in(finder->program, region), writes));
+    }
     return use_span(finder, span->start, span->size, writes);
 }
 
@@ -99,7 +100,7 @@ static wrp_status use_arguments(wrp_access_finder *finder, const wrp_launch_op *
         WRP_TRY(wrp_argument_each_span(finder->program, argument, use_argument_span, finder));
         for (uint32_t k = 0; k < argument->patch_count; k++)
             if (argument->patches[k].kind == WRP_PATCH_HANDLE)
-                WRP_TRY(query_object(finder, argument->patches[k].object));
+                WRP_TRY(query_object(finder, argument->patches[k].object, !argument->patches[k].read_only));
     }
     return WRP_OK;
 }

@@ -25,7 +25,7 @@ typedef struct wrp_access_finder {
     wrp_error *err;
     uint64_t work; /* it grows with the time that is taken */
 
-    wrp_copied_table *copies; /* between regions that store handles */
+    wrp_copied_table *copies; /* none if the program stores no handle */
     size_t copy_count;
     uint64_t stamp, *reached_at, *followed_at; /* for each resource */
     uint32_t *pending;                         /* regions to follow */

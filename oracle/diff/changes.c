@@ -101,7 +101,9 @@ void list_changed_fields(change_list *changes, const part *of) {
 static const char *handle_text(const change_list *changes, int side, const stored_handle *handle) {
     if (!handle || !handle->target) return handle ? "null" : "no slot";
     const char *target = link_text(changes, side, handle->target);
-    return handle->is_pointer ? pool_format(changes->memory, "%s+%" PRIu64, target, handle->target_offset) : target;
+    return handle->is_pointer ? pool_format(changes->memory, "%s%s+%" PRIu64,
+                                            handle->starts_array ? "an array at " : "", target, handle->target_offset)
+                              : target;
 }
 
 void list_changed_handles(change_list *changes, const part *region) {

@@ -64,7 +64,10 @@ static wrp_status read_handles(pool *memory, const parted_file *parted, part_lin
     if (marked) qsort(handles, marked, sizeof *handles, by_offset);
     for (size_t i = 0; i < marked; i++) {
         uint64_t offset = handles[i].offset, number;
-        if (kept && handles[kept - 1].offset == offset) continue;
+        if (kept && handles[kept - 1].offset == offset) {
+            handles[kept - 1].starts_array |= handles[i].starts_array;
+            continue;
+        }
         wrp_status status = wrp_file_read(parted->file, of->region.id, offset, &number, sizeof number, err);
         if (status != WRP_OK) return status;
         if (number) follow(parted, regions, number, &handles[i]);
@@ -91,7 +94,8 @@ wrp_status survey_contents(pool *memory, parted_file *parted, wrp_error *err) {
         region_details *region = &slot->links.items[0]->region;
         for (uint64_t i = 0; i < slot->slot.count; i++)
             *APPEND(memory, region->handles) = (stored_handle){.offset = slot->slot.first + i * slot->slot.step,
-                                                               .is_pointer = slot->slot.holds_pointers};
+                                                               .is_pointer = slot->slot.holds_pointers,
+                                                               .starts_array = slot->slot.starts_arrays};
     }
     part_links end_to_end = {0};
     EACH (region, parted->parts[PART_REGION])

@@ -104,7 +104,10 @@ static void note_details(cutter *cut, part *of, const wrp_item *item) {
     if (of->kind == PART_REGION && is(item, "size_only")) of->region.size_only = number;
     if (of->kind == PART_SLOT && is(item, "offset")) of->slot.first = number;
     if (of->kind == PART_SLOT && is(item, "step")) of->slot.step = number;
-    if (of->kind == PART_SLOT && is(item, "holds")) of->slot.holds_pointers = true;
+    if (of->kind == PART_SLOT && is(item, "holds")) {
+        of->slot.holds_pointers = true;
+        of->slot.starts_arrays = strcmp(keep_text(cut, item->bytes), "arrays") == 0;
+    }
     if (of->kind == PART_SLOT && is(item, "count")) of->slot.count = number;
 }
 

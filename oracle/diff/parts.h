@@ -32,15 +32,15 @@ typedef LIST(part *) part_links;
 /* Or a stored pointer. */
 typedef struct stored_handle {
     uint64_t offset;
-    bool is_pointer;
+    bool is_pointer, starts_array;
     part *target;           /* an object or a region; NULL for none */
     uint64_t target_offset; /* in that region */
 } stored_handle;
 
 /* Apart from which part they lead to. */
 static inline bool handles_are_alike(const stored_handle *a, const stored_handle *b) {
-    return a->offset == b->offset && a->is_pointer == b->is_pointer && !a->target == !b->target &&
-           a->target_offset == b->target_offset;
+    return a->offset == b->offset && a->is_pointer == b->is_pointer && a->starts_array == b->starts_array &&
+           !a->target == !b->target && a->target_offset == b->target_offset;
 }
 
 typedef struct region_details {
@@ -68,7 +68,7 @@ struct part {
         } module;
         struct {
             uint64_t first, step, count;
-            bool holds_pointers;
+            bool holds_pointers, starts_arrays;
         } slot;
         /* Its bodies follow it in the list: the first up to `split`, and the second from there to `end`. */
         struct {

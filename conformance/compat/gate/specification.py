@@ -9,7 +9,9 @@ from typing import Any, TypeAlias
 
 Fields: TypeAlias = dict[str, Any]
 
-ROW = re.compile(r"^\|(?: (\d+) \|)? ([\w ]+) \| (all|\d[\d ,a-zA-Z]*|WRPX(?: \d+)?) \| `([^`]+)`", re.MULTILINE)
+ROW = re.compile(
+    r"^\|(?: (\d+) \|)? ([\w ]+) \| (all|\d[\d ,a-zA-Z]*|WRPX(?: \d+)?) \| `([^`]+)`", re.MULTILINE
+)
 NUMBERS = {"flag": "B", "type": "B", "u8": "B", "u16": "H", "i32": "i", "u32": "I", "i64": "q", "u64": "Q"}
 TYPES = ["none", "i32", "u32", "i64", "u64", "f32", "f64"]
 METADATA, MEMORY, OPERATIONS = 1, 2, 3
