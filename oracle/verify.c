@@ -166,6 +166,10 @@ static void run_case(const void *input) {
     /* A sound capture can mismatch only in its processor, or if another device was asked for. */
     if (status == WRP_MISMATCH && job->is_valid) job_skip("%s", err.message);
     require(status, "loading", &err);
+    /* One order of a race may give the expected bytes. */
+    status = wrp_graph_check_races(graph, &err);
+    if (status == WRP_RACE) job_fail_as(FAIL_RACE, "%s", err.message);
+    require(status, "searching for races", &err);
     if (job->has_warps_objects && !runs_warps_objects())
         job_skip("this processor lacks AVX or F16C, which all of Warp's objects need");
     for (size_t i = 0; i < rounds.count; i++) run_round(device, graph, job->folder, rounds.items[i], i);

@@ -29,3 +29,16 @@ TEST(race_verdicts, each_workload_fails_for_its_own_reason) {
     }
     json_decref(report);
 }
+
+TEST(race_verdicts, another_order_shows_what_the_search_cannot) {
+    static const char *const workloads[] = {"racing_unseen/on_a_variable",
+                                            "racing_unseen/through_a_pointer_that_a_kernel_stores"};
+    EXITS(1, "4 passed, 4 failed",
+          "$WRP check conformance/unit/kernels/racing_unseen.c " CPU_MODES " --json $T/r.json");
+    json_t *report = read_report("r.json");
+    for (size_t i = 0; i < COUNT_OF(workloads); i++) {
+        CONTAINS(text_of(find_row(report, workloads[i], "cpu-replay"), "detail"), "round 0: 'y'");
+        CONTAINS(text_of(find_row(report, workloads[i], "cpu-loaded"), "detail"), "round 0: 'y'");
+    }
+    json_decref(report);
+}

@@ -35,6 +35,16 @@ TEST(races, a_missing_wait_names_both_operations) {
     OK(wrp_graph_launch(load(in_scratch("g")), NULL, &err));
 }
 
+TEST(races, a_case_with_one_fails_though_its_answers_come_out_right) {
+    EXITS(0, "", "mkdir $T/case && cd $T/case && printf '\\1\\0\\0\\0\\1\\0\\0\\0' >ones && echo '%s' >case.json",
+          "{\"rounds\": [{\"set\": {}, \"launches\": 1, \"expect\": {\"middle\": \"ones\"}}]}");
+    OK(wrp_graph_save(producer_and_consumer(true), in_scratch("case/graph"), NULL, &err));
+    EXITS(0, "1 passed", "$WRP verify $T/case");
+    OK(wrp_graph_save(producer_and_consumer(false), in_scratch("case/graph"), NULL, &err));
+    EXITS(1, "race: op 4 (launch of 'add')", "$WRP verify $T/case");
+    EXITS(0, "warning: race: op 4", "$WRP run $T/case/graph --get middle=$T/got && cmp $T/got $T/case/ones");
+}
+
 /* Each branch has a target of its own, and is given one of these beside it. The graph is never launched. */
 static wrp_graph *side_by_side(wrp_arg left, wrp_arg right) {
     wrp_view targets[] = {INTS(0), INTS(0)};

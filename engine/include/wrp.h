@@ -741,8 +741,8 @@ WRP_API WRP_MUST_USE wrp_status wrp_graph_trace(wrp_graph *graph, const wrp_trac
 WRP_API bool wrp_locate_crash(wrp_error *err);
 
 /* The CUgraph and the CUgraphExec, which stay the graph's. Either output may be NULL. The caller may launch the second,
- * and must then wait for it before any other call on the graph. After rebinding, ask again before launching. No stream
- * hears of such a launch's failure: only the calls on the graph's memory do. */
+ * and must then wait for it before any other call on the graph. After rebinding, or setting a named value, ask again.
+ * No stream hears of such a launch's failure: only the calls on the graph's memory do. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_native(wrp_graph *graph, void **native_graph, void **native_executable,
                                                  wrp_error *err);
 /* Adds the graph's work, on its present memory, to a CUDA stream capture that the caller began on `stream`. Keep the

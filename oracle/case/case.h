@@ -42,6 +42,7 @@ typedef struct case_block {
     bool bound, foreign, rebound, released, on_host;
     bool is_value;  /* of a named argument */
     bool is_target; /* of a stored pointer */
+    bool is_allocated_by_child;
     double low, high;
     wrp_bytes images;
     uint64_t seed;

@@ -55,7 +55,9 @@ wrp_view wrp_case_alloc(wrp_case *t, const char *name, wrp_type type, int64_t co
     statement *alloc = case_add_statement(t, DO_ALLOC);
     alloc->target = view;
     alloc->flags = flags;
-    t->blocks.items[t->blocks.count - 1].on_host = flags & WRP_ALLOC_HOST;
+    case_block *block = &t->blocks.items[t->blocks.count - 1];
+    block->on_host = flags & WRP_ALLOC_HOST;
+    block->is_allocated_by_child = innermost_body(t)->child;
     return view;
 }
 

@@ -241,6 +241,7 @@ static int run(pool *memory, int argc, char **argv) {
     asked.stream = wrp_device_stream(device); /* the graph keeps it */
     wrp_device_release(device);
     if (status != WRP_OK) return complain(exit_status_of(status), "%s: %s", asked.path, with_limit_advice(&err));
+    if (wrp_graph_check_races(graph, &err) != WRP_OK) print_warning((void *)asked.path, err.message);
     asked.watching.graph = graph;
     int exit_status = perform(memory, graph, &asked);
     wrp_graph_release(graph);

@@ -85,7 +85,8 @@ WRP_API wrp_object *wrp_case_hash_grid(wrp_case *t, const wrp_hash_grid_desc *de
 WRP_API wrp_view wrp_case_handles(wrp_case *t, wrp_view slots, wrp_object *const *objects);
 /* The same for wrp_declare_layout. `values` has each element's members in turn: a wrp_arg_handle, or a wrp_arg_array
  * for an array or for a pointer to its first element. NULL stores zeros. Pointers compare equal when they lead to the
- * same byte of the same block, which is not a temporary, foreign or rebound. */
+ * same byte of the same block, which is not a temporary, foreign or rebound. A kernel may store a pointer only to a
+ * block that one of these values leads to: any other is a plain address, and the workload is not repeatable. */
 WRP_API wrp_view wrp_case_layout(wrp_case *t, wrp_view elements, const wrp_stored_member *members, size_t member_count,
                                  const wrp_arg *values);
 

@@ -36,6 +36,11 @@ typedef struct graph_run {
     int round;
 } graph_run;
 
+/* A parent may read a child's temporary before the child runs, so it keeps the contents. */
+static bool is_size_only(const wrp_case *t, const case_block *block) {
+    return block->role == ROLE_TEMPORARY && (!block->is_allocated_by_child || t->is_flattened);
+}
+
 /* A region may hold nothing that the comparison would miss, and what aliased before must alias still. */
 static void check_regions(graph_run *run) {
     for (size_t i = 0; i < wrp_graph_region_count(run->graph); i++) {
@@ -53,7 +58,7 @@ static void check_regions(graph_run *run) {
             if (buffer->block != first->block || at.offset + buffer->size > region.size ||
                 at.offset - buffer->offset != run->chart->places[first->index].offset - first->offset)
                 wrong_answer("region %" PRIu64 " does not hold '%s' as it lies in memory", region.id, block->name);
-            if (region.size_only != (block->role == ROLE_TEMPORARY))
+            if (region.size_only != is_size_only(run->t, block))
                 wrong_answer("the region of '%s' is %ssize-only", block->name, region.size_only ? "" : "not ");
             if (!buffer->wrapped && region.on_host != block->on_host)
                 wrong_answer("the region of '%s' is %son the host", block->name, region.on_host ? "" : "not ");
