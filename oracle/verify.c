@@ -112,6 +112,14 @@ static bool runs_warps_objects(void) {
 #endif
 }
 
+static bool asks_to_be_compiled(pool *memory, const char *folder) {
+    const char *why;
+    json_t *root = load_case(memory, folder, &why);
+    bool asks = json_is_true(json_object_get(root, "compile"));
+    json_decref(root);
+    return asks;
+}
+
 /* A file that is not valid goes to the CPU, which says why. */
 static verify_job job_for(const verify_settings *settings, const char *folder) {
     pool memory = {0};
@@ -124,6 +132,7 @@ static verify_job job_for(const verify_settings *settings, const char *folder) {
     bool is_valid = wrp_file_open(&desc, &file, NULL) == WRP_OK;
     if (is_valid) wrp_file_describe(file, note_fact, &facts);
     wrp_file_release(file);
+    bool compiles = facts.has_source && (settings->compiles || asks_to_be_compiled(&memory, folder));
     pool_free(&memory);
     bool is_cuda = settings->device ? strcmp(settings->device, "cuda") == 0 : facts.is_cuda;
     platform_kind kind = !is_cuda ? ON_CPU : settings->on_model ? ON_MODEL : ON_GPU;
@@ -133,7 +142,7 @@ static verify_job job_for(const verify_settings *settings, const char *folder) {
                         {.kind = kind},
                         is_valid,
                         kind == ON_CPU && facts.has_kernels && !facts.is_ours,
-                        settings->compiles && facts.has_source ? WRP_DEVICE_COMPILES : 0};
+                        compiles ? WRP_DEVICE_COMPILES : 0};
 }
 
 static const char *const mode_names[] = {

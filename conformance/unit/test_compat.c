@@ -16,7 +16,9 @@ static void make_small_corpus(void) {
           "warp-1.13.0/*/slices_launch " OLD_CASE " warp-1.15.0/*/slices_fill warp-1.15.0/*/bsr_transpose_overflow "
           "warp-1.18.0/*/slices_reduce warp-1.19.0/*/slices_sort_scan warp-1.20.1/*/fill_strided "
           "wrp-0.1.0/*/control_if_inside_while wrp-0.1.0/*/compress_known_packing "
-          "wrp-0.1.0/*/sparse_no_triplets_and_no_blocks "
+          "wrp-0.1.0/*/sparse_no_triplets_and_no_blocks wrp-0.1.0/*/strided_column_copy "
+          "wrp-0.1.0/*/child_with_streams_inside_and_outside wrp-0.1.0/*/objects_updates_inside_bodies "
+          "wrp-0.1.0/*/objects_known_neighbours wrp-0.1.0/*/objects_winding_numbers_follow_a_refit "
           "wrp-0.1.0/*/ordering_every_pair_of_operations) && " GATE " --add");
 }
 
