@@ -43,7 +43,7 @@ static void fails_with(const char *command, const char *kind, const char *findin
 
 TEST(compat, an_unchanged_corpus_passes_and_gets_its_matrix) {
     make_small_corpus();
-    EXITS(0, "compat held: 10 versions; cases: 14 passed, 0 failed, 0 skipped; 1 of 1 bad files refused",
+    EXITS(0, "compat held: 10 versions; cases: 19 passed, 0 failed, 0 skipped; 1 of 1 bad files refused",
           GATE " --json $T/compat.json");
     EXITS(0, "| warp-1.15.0 |        |         |         | 2/2     |", "cat $T/compat.md");
 }

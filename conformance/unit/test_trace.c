@@ -39,6 +39,7 @@ TEST(trace, it_needs_a_graph_and_no_description) {
 }
 
 TEST(trace, it_leaves_the_memory_of_a_launch_in_every_case_of_the_corpus) {
+    reopen_device((wrp_device_options){.flags = WRP_DEVICE_COMPILES});
     cr_assert_gt(compare_traces_with_launches("corpus/*/*/*/case.json"), 150);
 }
 

@@ -19,7 +19,21 @@ static inline void set_inputs(wrp_graph *graph, const char *folder, json_t *file
     }
 }
 
-/* With each object's index in place of its handle. */
+/* Turns each address in the graph's memory into its region's index and its offset. */
+static inline void forget_addresses(wrp_graph *graph, uint8_t *bytes, size_t size) {
+    for (uint64_t i = 0; i < wrp_graph_region_count(graph); i++) {
+        wrp_region_info target = {.struct_size = sizeof target};
+        OK(wrp_graph_region(graph, i, &target, &err));
+        for (size_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint32_t)) {
+            uint64_t word;
+            memcpy(&word, bytes + at, sizeof word);
+            uint64_t offset = word - (uintptr_t)target.pointer, place = (i + 1) << 48 | offset;
+            if (offset < target.size) memcpy(bytes + at, &place, sizeof place);
+        }
+    }
+}
+
+/* With each object's index in place of its handle, and no address. */
 static inline wrp_bytes region_without_handles(pool *own, wrp_graph *graph, size_t index) {
     wrp_region_info region = {.struct_size = sizeof region};
     OK(wrp_graph_region(graph, index, &region, &err));
@@ -30,6 +44,7 @@ static inline wrp_bytes region_without_handles(pool *own, wrp_graph *graph, size
         for (uint8_t *at = bytes; (at = memmem(at, region.size - (size_t)(at - bytes), &handle, sizeof handle));)
             at = mempcpy(at, &i, sizeof i);
     }
+    if (region.stores_pointers) forget_addresses(graph, bytes, region.size);
     return (wrp_bytes){bytes, region.size};
 }
 
