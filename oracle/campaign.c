@@ -197,10 +197,14 @@ static void prepare_generator(runner *r) {
     r->generated_count = 0;
 }
 
-/* Enough for whoever merges shards to see that one is missing, or was cut short. */
-static json_t *describe_run(pool *memory, const campaign *plan, bool is_complete) {
-    return json_pack("{sb ss sI s[II]}", "complete", is_complete, "seed", pool_format(memory, "0x%" PRIx64, plan->seed),
-                     "count", (json_int_t)plan->generated_count, "shard", (json_int_t)plan->shard,
+/* Enough for whoever merges shards to see that one is missing, was cut short, or is of another run. */
+static json_t *describe_run(runner *r, bool is_complete) {
+    const campaign *plan = r->plan;
+    json_t *modes = json_array();
+    EACH (mode, r->all->modes) json_array_append_new(modes, json_string(*mode));
+    return json_pack("{sb ss sI sI so s[II]}", "complete", is_complete, "seed",
+                     pool_format(&r->memory, "0x%" PRIx64, plan->seed), "count", (json_int_t)plan->generated_count,
+                     "listed", (json_int_t)r->whole_count, "modes", modes, "shard", (json_int_t)plan->shard,
                      (json_int_t)plan->shard_count);
 }
 
@@ -221,7 +225,7 @@ void run_campaign(const campaign *plan, results *all) {
     bool has_coverage = json_integer_value(json_object_get(r.coverage.counts, "workloads"));
     if (has_coverage) tally_print(&r.coverage, plan->covers_files ? "workloads" : "generated workloads");
     json_t *coverage = tally_close(&r.coverage);
-    all->more = describe_run(&r.memory, plan, is_whole && r.done == planned);
+    all->more = describe_run(&r, is_whole && r.done == planned);
     if (has_coverage) json_object_set(all->more, "coverage", coverage);
     json_decref(coverage);
     json_decref(r.shrunk_kinds);

@@ -53,6 +53,19 @@ block_difference compare_blocks(pool *memory, const traced_block *want, const tr
     return compare_noting(memory, want, got, allowed, &(slack_uses){0});
 }
 
+json_t *difference_as_json(const scalar_difference *found, const uint8_t *want, const uint8_t *got) {
+    pool memory = {0};
+    size_t first = found->first_byte;
+    json_t *keys =
+        json_pack("{ss sI sI ss ss sI sI sI ss}", "type", wrp_type_name(found->type), "element",
+                  (json_int_t)(first / wrp_type_size(found->type)), "byte", (json_int_t)first, "want",
+                  scalar_text(&memory, found->type, want + first), "got",
+                  scalar_text(&memory, found->type, got + first), "differing", (json_int_t)found->differing, "scalars",
+                  (json_int_t)found->scalar_count, "per_cell", (json_int_t)found->per_cell, "map", found->map);
+    pool_free(&memory);
+    return keys;
+}
+
 static bool have_one_shape(const trace *want, const trace *got) {
     if (want->count != got->count) return false;
     for (size_t i = 0; i < want->count; i++) {

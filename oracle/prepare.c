@@ -42,7 +42,7 @@ static bool take_outcome(void *user, uint64_t task, json_t *answer) {
     (void)task;
     if (json_unpack(answer, "[i i s]", &ending, &kind, &detail) == 0)
         *APPEND(p->memory, p->outcomes) =
-            (outcome){(verdict)ending, pool_format(p->memory, "%s", detail), (failure_kind)kind};
+            (outcome){(verdict)ending, pool_format(p->memory, "%s", detail), (failure_kind)kind, NULL};
     return true;
 }
 

@@ -14,10 +14,11 @@ static const char *const verdict_names[] = {
     [VERDICT_FAIL] = "fail", [VERDICT_PASS] = "pass", [VERDICT_SKIP] = "skip", [VERDICT_CANNOT_RUN] = "skip"};
 
 json_t *result_row(const char *workload, const char *mode, outcome found, const char *command) {
-    return json_pack("{so ss ss so so ss* so*}", "workload", json_text(workload), "mode", mode, "status",
+    return json_pack("{so ss ss so so ss* so* so*}", "workload", json_text(workload), "mode", mode, "status",
                      verdict_names[found.verdict], "detail", json_text(found.detail), "command", json_text(command),
                      "kind", found.verdict == VERDICT_FAIL ? failure_names[found.kind] : NULL, "could_not_run",
-                     found.verdict == VERDICT_CANNOT_RUN ? json_true() : NULL);
+                     found.verdict == VERDICT_CANNOT_RUN ? json_true() : NULL, "location",
+                     found.location ? json_loads(found.location, 0, NULL) : NULL);
 }
 
 const char *row_text(const json_t *row, const char *key) {

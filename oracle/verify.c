@@ -1,6 +1,7 @@
 #include "oracle/verify.h"
 
 #include "oracle/case_json.h"
+#include "oracle/compare.h"
 #include "oracle/fit.h"
 #include "oracle/limits.h"
 #include "oracle/modes/leeway.h"
@@ -60,6 +61,18 @@ static const uint8_t *excuses(pool *memory, const char *folder, const round_plan
     return marks;
 }
 
+static void require_equal(pool *memory, size_t round, const char *binding, const npy_array *want, const uint8_t *got,
+                          const uint8_t *excused) {
+    const uint8_t *wanted = want->data.data;
+    scalar_difference found = find_difference(want->type, wanted, got, excused, want->data.size);
+    if (!found.differing) return;
+    json_t *location = json_pack("{sI so}", "round", (json_int_t)round, "binding", json_text(binding));
+    json_object_update_new(location, difference_as_json(&found, wanted, got));
+    job_locate(json_dumps(location, JSON_COMPACT));
+    wrong_answer("round %zu: '%s', %s", round, printable(memory, binding),
+                 describe_difference(memory, want->type, wanted, got, excused, want->data.size));
+}
+
 static void run_round(wrp_device *device, wrp_graph *graph, const char *folder, round_plan plan, size_t index) {
     pool memory = {0};
     const char *stage = pool_format(&memory, "round %zu", index), *binding;
@@ -82,10 +95,7 @@ static void run_round(wrp_device *device, wrp_graph *graph, const char *folder, 
         const char *shown = printable(&memory, binding);
         require(wrp_graph_get(graph, binding, got, want.data.size, &err),
                 pool_format(&memory, "%s: getting '%s'", stage, shown), &err);
-        const char *difference =
-            describe_difference(&memory, want.type, want.data.data, got,
-                                excuses(&memory, folder, &plan, binding, &want, got), want.data.size);
-        if (difference) wrong_answer("%s: '%s', %s", stage, shown, difference);
+        require_equal(&memory, index, binding, &want, got, excuses(&memory, folder, &plan, binding, &want, got));
     }
     pool_free(&memory);
 }

@@ -110,6 +110,7 @@ int report_campaign(const campaign *plan, results *all, const char *json_path, b
         run_campaign(plan, all);
         results_print_summary(all);
         status = status_of_results(all, must_run_all);
+        json_object_set_new(all->more, "exit_status", json_integer(status));
     }
     if (!results_close(all) || !is_open)
         return complain(EXIT_COULD_NOT_RUN, "cannot write '%s': %s", json_path, strerror(errno));

@@ -124,16 +124,11 @@ static const char *describe_block(pool *memory, const block_difference *found, p
     uint64_t region = 0;
     EACH (piece, pieces)
         if (bytes->first_byte - piece->offset < piece->size) region = piece->region_id;
-    json_object_update_new(
-        location,
-        json_pack("{so so so ss sI sI ss ss sI}", "region", region ? json_integer((json_int_t)region) : json_null(),
-                  "block", json_text(found->want.name), "binding",
-                  found->want.bound ? json_text(found->want.name) : json_null(), "type", wrp_type_name(bytes->type),
-                  "element", (json_int_t)(bytes->first_byte / wrp_type_size(bytes->type)), "byte",
-                  (json_int_t)bytes->first_byte, "want",
-                  scalar_text(memory, bytes->type, found->want.bytes + bytes->first_byte), "got",
-                  scalar_text(memory, bytes->type, found->got.bytes + bytes->first_byte), "differing",
-                  (json_int_t)bytes->differing));
+    json_object_update_new(location,
+                           json_pack("{so so so}", "region", region ? json_integer((json_int_t)region) : json_null(),
+                                     "block", json_text(found->want.name), "binding",
+                                     found->want.bound ? json_text(found->want.name) : json_null()));
+    json_object_update_new(location, difference_as_json(bytes, found->want.bytes, found->got.bytes));
     return pool_format(memory, found->want.bound ? "%sbinding '%s', %s" : "%s'%s' (no binding), %s",
                        region ? pool_format(memory, "region %" PRIu64 ", ", region) : "", found->want.name,
                        found->text);

@@ -26,7 +26,7 @@ typedef struct report {
     bool is_finished;
     verdict verdict;
     failure_kind kind;
-    char phase[120], crash[1020], detail[3900];
+    char phase[120], crash[1020], detail[3900], location[1024];
 } report;
 
 /* In a job, a mapping of the file that its parent reads. */
@@ -40,7 +40,7 @@ outcome failure(pool *memory, failure_kind kind, const char *format, ...) {
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    return (outcome){VERDICT_FAIL, pool_format(memory, "%s%s", failure_words[kind], text), kind};
+    return (outcome){VERDICT_FAIL, pool_format(memory, "%s%s", failure_words[kind], text), kind, NULL};
 }
 
 static _Noreturn void end_with(verdict result, failure_kind kind, const char *format, va_list args) {
@@ -77,6 +77,10 @@ void job_note(const char *format, ...) {
     va_start(args, format);
     vsnprintf(own_report->detail + used, sizeof own_report->detail - used, format, args);
     va_end(args);
+}
+
+void job_locate(const char *json) {
+    if (strlen(json) < sizeof own_report->location) memcpy(own_report->location, json, strlen(json) + 1);
 }
 
 void job_phase(const char *format, ...) {
@@ -147,8 +151,10 @@ outcome job_judge(pool *memory, int report_file, int status, unsigned timeout_se
         return failure(memory, FAIL_CRASH, "it exited with status %d before it had finished%s", WEXITSTATUS(status),
                        phase);
     const char *detail = pool_copy(memory, result.detail, strnlen(result.detail, sizeof result.detail));
-    return result.verdict == VERDICT_FAIL ? failure(memory, result.kind, "%s", detail)
-                                          : (outcome){.verdict = result.verdict, .detail = detail};
+    if (result.verdict != VERDICT_FAIL) return (outcome){.verdict = result.verdict, .detail = detail};
+    outcome failed = failure(memory, result.kind, "%s", detail);
+    if (*result.location) failed.location = pool_format(memory, "%.*s", (int)sizeof result.location, result.location);
+    return failed;
 }
 
 verdict run_job_here(void (*job)(const void *input), const void *input) {

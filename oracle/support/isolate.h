@@ -37,6 +37,7 @@ typedef struct outcome {
     verdict verdict;
     const char *detail;
     failure_kind kind;
+    const char *location; /* from job_locate, or NULL */
 } outcome;
 
 /* Its detail starts with the kind, in words. */
@@ -57,6 +58,8 @@ _Noreturn PRINTF_LIKE(2) void job_fail_as(failure_kind kind, const char *format,
 #define job_skip(...) job_end(VERDICT_SKIP, __VA_ARGS__)
 /* Adds a line to the detail of a job that passes. */
 PRINTF_LIKE(1) void job_note(const char *format, ...);
+/* JSON that says where the failure is that comes next. Too long a text is dropped. */
+void job_locate(const char *json);
 /* Says what the job is doing, such as "in round 2", should it crash or hang there. */
 PRINTF_LIKE(1) void job_phase(const char *format, ...);
 const char *job_present_phase(void);

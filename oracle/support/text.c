@@ -24,15 +24,24 @@ char *scalar_text(pool *memory, wrp_type type, const void *scalar) {
     return pool_format(memory, "%" PRIu64, value.bits);
 }
 
+static char cell_for(size_t differing, size_t count) {
+    if (!differing) return '.';
+    return differing == count ? '#' : "1123456789"[differing * 10 / count];
+}
+
 scalar_difference find_difference(wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *unspecified,
                                   size_t size) {
     if (!wrp_type_size(type) || size % wrp_type_size(type)) type = WRP_U8;
-    size_t width = wrp_type_size(type);
-    scalar_difference found = {.type = type, .scalar_count = size / width};
-    for (size_t at = 0; at < size; at += width) {
-        bool differs = false;
-        for (size_t k = at; k < at + width; k++) differs |= want[k] != got[k] && !(unspecified && unspecified[k]);
-        if (differs && !found.differing++) found.first_byte = at;
+    size_t width = wrp_type_size(type), count = size / width;
+    scalar_difference found = {.type = type, .scalar_count = count, .per_cell = (count + MAP_CELLS - 1) / MAP_CELLS};
+    for (size_t first = 0; first < count; first += found.per_cell) {
+        size_t end = count - first < found.per_cell ? count : first + found.per_cell, before = found.differing;
+        for (size_t at = first * width; at < end * width; at += width) {
+            bool differs = false;
+            for (size_t k = at; k < at + width; k++) differs |= want[k] != got[k] && !(unspecified && unspecified[k]);
+            if (differs && !found.differing++) found.first_byte = at;
+        }
+        found.map[first / found.per_cell] = cell_for(found.differing - before, end - first);
     }
     return found;
 }

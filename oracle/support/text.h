@@ -13,10 +13,17 @@
 /* One scalar, exactly: "1.5 (0x3fc00000)". */
 char *scalar_text(pool *memory, wrp_type type, const void *scalar);
 
+enum {
+    MAP_CELLS = 256
+};
+
 typedef struct scalar_difference {
     wrp_type type;
     size_t first_byte; /* of the first scalar that differs */
     size_t differing, scalar_count;
+    /* A character for each run of `per_cell` scalars: '.' if none differs, '#' if all do, or else their tenths. */
+    size_t per_cell;
+    char map[MAP_CELLS + 1];
 } scalar_difference;
 
 /* Bytes whose entry in `unspecified` is not 0 do not count; it may be NULL. */
