@@ -3,6 +3,7 @@
 CONFIG ?= release
 # Under a sanitizer, -O2 -g takes three times as long to compile. Reports need only line numbers.
 CFLAGS ?= $(if $(filter asan tsan,$(CONFIG)),-O1 -g1,-O2 -g)
+OBJCOPY ?= objcopy
 JOBS ?= $(shell nproc)
 GENERATED ?= 500
 # How far clang-tidy's analyser explores each function. Its own default is 225000, which takes three times as long.
@@ -41,48 +42,55 @@ LINK_PROGRAM = printf '%s\n' $(filter %.o,$^) >$(@D)/../$(@F).objects && \
 available = $(if $(CUDA_ROOT),$(filter-out engine/cuda/absent.c,$1),$(filter-out $(NEED_TOOLKIT),$1))
 NEED_TOOLKIT := $(filter-out engine/cuda/absent.c,$(wildcard engine/cuda/*.c conformance/cuda-model/*.c \
     conformance/cuda-model/*/*.c conformance/unit/*cuda*.c conformance/bench/gpu*.c conformance/faults/cuda/*.c))
-ENGINE_SOURCES := $(call available,$(wildcard engine/*/*.c))
+APIC_SOURCES := $(wildcard engine/apic/*.c)
+ENGINE_SOURCES := $(call available,$(filter-out $(APIC_SOURCES),$(wildcard engine/*/*.c)))
 ORACLE_SOURCES := $(wildcard oracle/*.c oracle/*/*.c)
 SUPPORT_SOURCES := $(wildcard oracle/support/*.c)
 UNIT_SOURCES := $(call available,$(wildcard conformance/unit/*.c conformance/cuda-model/probe/rig.c))
 UNIT_SOURCES += oracle/generate/signatures.c oracle/case/contents.c
 WORKLOADS := $(sort $(wildcard conformance/workloads/*.c))
 THREAD_SOURCES := $(addprefix conformance/unit/,harness.c test_threads.c plain/runner.c)
-FORMATTED := $(shell find engine oracle conformance fuzz -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+FORMATTED := $(shell find engine oracle conformance fuzz -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
 C_SOURCES := $(sort engine/cuda/absent.c $(call available,$(filter %.c,$(FORMATTED))))
+CPP_SOURCES := $(filter %.cpp,$(FORMATTED))
+CPP_LANGUAGE := -std=c++17 -Iengine/include -Iengine/apic
 objects = $(1:%.c=$(OUT)/obj/%.o)
 
-SONAME := libwrp.so.0
+LIBRARIES := $(addprefix $(OUT)/lib/,libwrp.a libwrp.so libwrp-apic.a libwrp-apic.so)
 VENV := build/venv
 # No configuration changes how kernels are compiled.
 CACHE := build/cache
 # .ci/run has insisted on a toolkit before it gets here.
 SET_UP_CUDA := { ci/setup cuda || echo "make: going on with no CUDA toolkit, so nothing of CUDA is checked" >&2; }
+PYTEST := $(VENV)/bin/python -m pytest -q -p no:cacheprovider
+# A launcher runs a Python program from this checkout, wherever that is moved.
+WRITE_LAUNCHER = sed 's|@TO_ROOT@|$(shell realpath -m --relative-to=$(@D) .)|' $< >$@ && chmod +x $@
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all conformance test gpu-bundle lint format help clean run-unit run-threads run-conformance everything tidy FORCE
 .PHONY: sanitized-programs threads-under-tsan lint-sources lint-with-clang
 .DELETE_ON_ERROR:
 
-all: $(OUT)/bin/wrp $(OUT)/bin/wrp-warp $(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so ## build build/bin/{wrp,wrp-warp} and build/lib/libwrp.{a,so}
+all: $(OUT)/bin/wrp $(OUT)/bin/wrp-warp $(LIBRARIES) ## build build/bin/{wrp,wrp-warp,wrp-report} and build/lib/libwrp{,-apic}.{a,so}
 
-conformance: ## set up, build, and run every workload in every mode, a generated batch, and the version gate
+conformance: ## set up, build, and run every workload in every mode, a generated batch and the version gate, and report
 	@ci/setup build faults && $(SET_UP_CUDA)
 	@$(SUBMAKE) all cuda-workloads compat-programs
-	@$(SUBMAKE) run-conformance
-	@$(SUBMAKE) run-compat
+	@rm -f $(addprefix $(OUT)/reports/,conformance.json compat.json $(REPORT_FILES))
+	@$(SUBMAKE) run-conformance; checked=$$?; $(SUBMAKE) run-compat; gated=$$?; \
+	    $(SUBMAKE) report-conformance && [ $$checked = 0 ] && [ $$gated = 0 ]
 
 test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
-	@ci/setup build test warp && $(SET_UP_CUDA)
+	@ci/setup build test warp reports browser && $(SET_UP_CUDA)
 	@$(SUBMAKE) all compat-programs rehearse-bundle fault-objects fuzz-seeds sanitized-programs
 	@$(SUBMAKE) CONFIG=asan run-unit
 	@$(SUBMAKE) CONFIG=asan run-fuzz-finds
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150 WARP_PYTHON=none
 	@$(SUBMAKE) run-warp GENERATED=150
-	@$(SUBMAKE) run-wrp-warp rehearse-bench threads-under-tsan
+	@$(SUBMAKE) run-wrp-warp run-report-tests run-install-tests rehearse-bench threads-under-tsan
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
-	@ci/setup build test lint && $(SET_UP_CUDA)
+	@ci/setup build test reports lint && $(SET_UP_CUDA)
 	@$(SUBMAKE) CONFIG=$(GCC_CONFIG) CC=gcc CFLAGS=-O2 lint-sources everything
 	@$(SUBMAKE) lint-with-clang
 	@echo "a seed means the same under both compilers"
@@ -141,8 +149,18 @@ lint-sources:
 lint-with-clang:
 	+@$(SUBMAKE) CONFIG=clang CC=clang CFLAGS=-O0 everything tidy
 
-everything: $(OUT)/bin/wrp $(OUT)/lib/libwrp.so $(OUT)/bin/unit $(call objects,$(C_SOURCES))
-tidy: $(C_SOURCES:%.c=$(OUT)/obj/%.tidy)
+everything: $(OUT)/bin/wrp $(LIBRARIES) $(OUT)/bin/unit $(call objects,$(C_SOURCES)) $(CPP_SOURCES:%.cpp=$(OUT)/obj/%.o)
+tidy: $(C_SOURCES:%.c=$(OUT)/obj/%.tidy) $(CPP_SOURCES:%=tidy-%)
+
+$(CPP_SOURCES:%=tidy-%): tidy-%:
+	@echo "tidy $*"
+	@clang-tidy --quiet $* -- $(CPP_LANGUAGE) -fno-caret-diagnostics
+
+# C++ is only for users' programs. Both compilers take it by its name.
+$(OUT)/obj/%.o: %.cpp Makefile $(wildcard engine/include/*.h)
+	@mkdir -p $(@D)
+	@echo "  cc $<"
+	@$(CC) $(CPP_LANGUAGE) $(filter-out %-prototypes,$(WARNINGS)) $(FLAGS_$(CONFIG)) -c $< -o $@
 
 $(OUT)/obj/%.tidy: $(OUT)/obj/%.o .clang-tidy
 	@echo "tidy $*.c"
@@ -174,16 +192,23 @@ $(OUT)/toolkit: FORCE
 	@echo '$(CUDA_ROOT)' | cmp -s - $@ || echo '$(CUDA_ROOT)' >$@
 $(addprefix $(OUT)/,lib/libwrp.a lib/libwrp.so bin/wrp bin/unit bin/threads): $(OUT)/toolkit
 
-$(OUT)/lib/libwrp.a: $(call objects,$(ENGINE_SOURCES))
+$(OUT)/lib/libwrp.a $(OUT)/lib/libwrp.so: $(call objects,$(ENGINE_SOURCES))
+$(OUT)/lib/libwrp-apic.a $(OUT)/lib/libwrp-apic.so: $(call objects,$(APIC_SOURCES))
+$(OUT)/lib/libwrp-apic.so: $(OUT)/lib/libwrp.so
+
+# In one object the internal names can be local, and so cannot clash with a program's.
+$(filter %.a,$(LIBRARIES)): $(OUT)/lib/%.a:
 	@mkdir -p $(@D)
 	@echo "  ar $@"
-	@rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+	@$(CC) -r -nostdlib $(filter %.o,$^) -o $(OUT)/obj/$*.o && $(OBJCOPY) --localize-hidden $(OUT)/obj/$*.o
+	@rm -f $@ && $(AR) qcs $@ $(OUT)/obj/$*.o
 
-# It finds libwrp-cub.so beside itself.
-$(OUT)/lib/libwrp.so: $(call objects,$(ENGINE_SOURCES))
+# libwrp finds libwrp-cub.so beside itself, and libwrp-apic finds libwrp.
+$(filter %.so,$(LIBRARIES)):
 	@mkdir -p $(@D)
 	@echo "  ld $@"
-	@$(LINK) -shared -Wl,-soname,$(SONAME),-rpath,'$$ORIGIN' $(filter %.o,$^) -Wl,--as-needed -lm -o $(@D)/$(SONAME) && ln -sf $(SONAME) $@
+	@$(LINK) -shared -Wl,-soname,$(@F).0,-rpath,'$$ORIGIN' $(filter %.o %.so,$^) -Wl,--as-needed -lm -o $@.0
+	@ln -sf $(@F).0 $@
 
 # Workloads call back into the program, so it exports the public functions.
 $(OUT)/bin/wrp: $(call objects,$(ORACLE_SOURCES) $(ENGINE_SOURCES))
@@ -198,6 +223,6 @@ $(OUT)/bin/unit $(OUT)/bin/threads: $(call objects,$(SUPPORT_SOURCES) $(ENGINE_S
 	@echo "  ld $@"
 	@$(LINK_PROGRAM) $(if $(filter %/unit,$@),-lcriterion) $(JANSSON) -lm -o $@
 
-include ci/bench.mk ci/compat.mk ci/cuda.mk ci/faults.mk ci/fuzz.mk ci/warp.mk
+include ci/bench.mk ci/compat.mk ci/cuda.mk ci/faults.mk ci/fuzz.mk ci/install.mk ci/reports.mk ci/warp.mk
 
 -include $(C_SOURCES:%.c=$(OUT)/obj/%.d)

@@ -24,7 +24,7 @@ run-unit: export WARP_FOR_TESTS := $(filter-out none,$(WARP_PYTHON))
 
 $(OUT)/bin/wrp-warp: oracle/warp/launcher.sh
 	@mkdir -p $(@D)
-	@sed 's|@TO_ROOT@|$(shell realpath -m --relative-to=$(@D) .)|' $< >$@ && chmod +x $@
+	@$(WRITE_LAUNCHER)
 
 WRP_WARP_SETTINGS = WRP=$(abspath $(OUT)/bin/wrp) WRP_CACHE_DIR=$(abspath $(CACHE)) \
     WARP_CACHE_PATH=$(abspath build/warp-kernels)

@@ -136,6 +136,22 @@ CUresult cuCtxPopCurrent(CUcontext *pctx) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuCtxSetCurrent(CUcontext ctx) {
+    ENTER(NO_CONTEXT);
+    if (ctx && (ctx != primary_context() || !retain_count))
+        violate("[A6] context %p was released, or never made", (void *)ctx);
+    /* It replaces the top of the stack, or pops it. */
+    if (ctx && !push_count) push_count = 1;
+    if (!ctx && push_count) push_count--;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice *device) {
+    ENTER(0);
+    *device = 0;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuCtxGetCurrent(CUcontext *pctx) {
     ENTER(NO_CONTEXT);
     *pctx = push_count ? primary_context() : NULL;

@@ -1,13 +1,11 @@
-/* Queries on meshes, BVHs and hash grids, from inside a kernel. Include wrp_kernel.h, not this.
+/* Queries on meshes, BVHs and hash grids, from inside a kernel. wrp_kernel.h includes this.
  *
  * No result depends on the shape of a tree, but for the order of a query's items and the last digits of a winding
  * number. A mesh's queries hold as long as its positions and indices are those that it was made from. */
 #ifndef WRP_KERNEL_SPATIAL_H
 #define WRP_KERNEL_SPATIAL_H
 
-#ifndef WRP_KERNEL_H
-#error "include wrp_kernel.h"
-#endif
+#include "wrp_kernel.h"
 
 #include <math.h>
 #include <stdbool.h>

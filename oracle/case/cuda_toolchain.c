@@ -18,7 +18,10 @@ enum {
 
 static const char *in_model_folder(pool *memory, const char *name) {
     const char *program = absolute_path(memory, "/proc/self/exe");
-    return pool_format(memory, "%s/cuda-model/%s", folder_of(memory, folder_of(memory, program ? program : "/")), name);
+    const char *prefix = folder_of(memory, folder_of(memory, program ? program : "/"));
+    const char *installed = pool_format(memory, "%s/lib/wrp/cuda-model", prefix);
+    return file_exists(installed) ? pool_format(memory, "%s/%s", installed, name)
+                                  : pool_format(memory, "%s/cuda-model/%s", prefix, name);
 }
 
 /* nvcc looks for its toolkit beside the path that it was called by. */

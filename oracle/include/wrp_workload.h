@@ -24,6 +24,11 @@
 
 #include "wrp_kernel.h"
 
+/* C++ can call the functions. The macros that list work are for C. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct wrp_case wrp_case;
 
 /* ---- Memory: each of these is a block of `count` scalars, returned as a view of rank 1 ------------------------- */
@@ -279,5 +284,9 @@ WRP_API void wrp_reference_take_(wrp_reference_call_ *call, void *parameter, siz
         for (const int32_t *wrp_tid_; (wrp_tid_ = wrp_reference_thread_(wrp_call_, WRP_RANK_(__VA_ARGS__)));)       \
             name##_backward_thread(wrp_tid_ WRP_MAP_(WRP_PASS_, __VA_ARGS__) WRP_MAP_(WRP_ADJ_PASS_, __VA_ARGS__)); \
     }
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,0 +1,1 @@
+"""JSON results in; HTML, Markdown and JUnit out."""
