@@ -87,7 +87,7 @@ test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@$(SUBMAKE) CONFIG=asan run-fuzz-finds
 	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150 WARP_PYTHON=none
 	@$(SUBMAKE) run-warp GENERATED=150
-	@$(SUBMAKE) run-wrp-warp run-report-tests run-install-tests rehearse-bench threads-under-tsan
+	@$(SUBMAKE) run-wrp-warp run-report-tests run-interface-tests run-install-tests rehearse-bench threads-under-tsan
 
 lint: ## set up, then check format, layers, warnings under gcc and clang, clang-tidy, ruff and mypy
 	@ci/setup build test reports lint && $(SET_UP_CUDA)

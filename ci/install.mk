@@ -5,7 +5,7 @@ VERSION := $(shell sed -n 's/^.define WRP_VERSION "\(.*\)"/\1/p' engine/include/
 PACKED := Makefile README.md engine oracle conformance fuzz corpus reports ci design \
     .ci .clang-format .clang-tidy .github .gitignore .mypy.ini .ruff.toml
 
-.PHONY: install uninstall dist installable run-install-tests
+.PHONY: install uninstall dist run-install-tests
 
 # In the environment, a path needs no quoting.
 install uninstall: export PREFIX := $(PREFIX)
@@ -13,7 +13,7 @@ install uninstall: export DESTDIR := $(DESTDIR)
 
 install: ## set up, build, and install into PREFIX (/usr/local), below DESTDIR
 	@ci/setup build
-	@$(SUBMAKE) installable
+	@$(SUBMAKE) all
 	@ci/install add $(OUT) $(VERSION) '$(CUDA_ROOT)'
 	@echo "wrp $(VERSION) is in $$DESTDIR$$PREFIX"
 
@@ -27,10 +27,10 @@ dist: ## pack the sources as build/wrp-VERSION.tar.gz
 	    --use-compress-program='gzip -n' -cf build/wrp-$(VERSION).tar.gz $(PACKED)
 	@echo build/wrp-$(VERSION).tar.gz
 
-installable: all $(OUT)/wrp.1
+all: $(OUT)/wrp.1
 
 $(OUT)/wrp.1: oracle/cli/wrp.1.in ci/make-man-page $(OUT)/bin/wrp
 	@ci/make-man-page $(OUT)/bin/wrp $< >$@
 
-run-install-tests: installable
+run-install-tests: all
 	@$(PYTEST) conformance/install

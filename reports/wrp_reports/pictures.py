@@ -29,7 +29,7 @@ def as_uri(figure: Figure) -> str:
 
 
 def differing_runs(cells: str, per_cell: int, scalars: int) -> list[tuple[int, int, float]]:
-    """Return the first element, the length and the share that differs, for each cell that has a difference."""
+    """Return the first element, the length and the share that differs, of each cell that has any."""
     return [
         (index * per_cell, min(per_cell, scalars - index * per_cell), 1 if cell == "#" else int(cell) / 10)
         for index, cell in enumerate(cells)

@@ -82,5 +82,6 @@ def read(paths: list[Path]) -> list[Source]:
 
 
 def of_shape(sources: list[Source], shape: type[Shape]) -> list[Shape]:
-    """Return the results of one kind."""
-    return [source.results for source in sources if isinstance(source.results, shape)]
+    """Return the results of one kind. Two jobs may have given the same."""
+    found = [source.results for source in sources if isinstance(source.results, shape)]
+    return [results for index, results in enumerate(found) if results not in found[:index]]

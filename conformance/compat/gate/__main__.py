@@ -1,4 +1,4 @@
-"""Hold the format to its fingerprints, and the corpus to its files and its answers."""
+"""Hold the format to its fingerprints, the corpus to its answers, and the interface to its record."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from gate import cases, fingerprints, manifest, meanings, refusals, report, specification
+from gate.interface import record
 from gate.problems import CannotRunError, Problem
 from gate.programs import Programs
 
@@ -18,9 +19,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, required=True, help="has bin/wrp and bin/layouts")
     parser.add_argument("--corpus", type=Path, default=Path("corpus"))
     parser.add_argument("--specification", type=Path, default=Path("design/format-specification.md"))
-    parser.add_argument("--base", help="the commit whose corpus must be intact (default: the main branch)")
+    parser.add_argument("--interface", type=Path, metavar="CHECKOUT", help="also hold this one's interface")
+    parser.add_argument("--base", help="the commit whose records must be intact (default: the main branch)")
     parser.add_argument("--json", type=Path, help="gets the results; the matrix goes beside it, as .md")
-    parser.add_argument("--add", action="store_true", help="enter new versions and files, and stop")
+    parser.add_argument("--add", action="store_true", help="enter what is new, and stop")
     return parser.parse_args()
 
 
@@ -30,7 +32,7 @@ def find_gaps(present: dict[str, str], found: list[cases.Case]) -> Iterator[Prob
         if not any(case.format == name for case in found):
             yield Problem("no-corpus-files", f"{name} has no corpus files")
     held = {operation for text in present.values() for operation in fingerprints.operations_in(text)}
-    for operation in sorted(held - {record["op"] for case in found for record in case.operations}):
+    for operation in sorted(held - {each["op"] for case in found for each in case.operations}):
         yield Problem("no-corpus-files", f"no valid corpus file has the operation {operation}")
 
 
@@ -42,6 +44,30 @@ def find_misreadings(page: str, found: list[cases.Case]) -> Iterator[Problem]:
         )
         if why:
             yield Problem("specification-differs", f"{case.name}: {why}")
+
+
+def judge_interface(root: Path, programs: Programs, commit: str | None) -> list[Problem]:
+    """Return each incompatible change. An addition breaks nothing, so it gets only a note."""
+    earlier = record.released(root, commit)
+    now = record.present(root, programs, earlier)
+    print(f"the interface has {len(earlier)} released facts")
+    if new := sorted(now.keys() - record.read(root).keys()):
+        print(f"{len(new)} more are not recorded, as '{new[0]}'; run 'make compat-add' before a release")
+    return list(record.compare(earlier, now))
+
+
+def enter(args: argparse.Namespace, programs: Programs, present: dict[str, str]) -> int:
+    """Add to the records, and return the exit status."""
+    versions = fingerprints.add(args.corpus, present)
+    files = manifest.add(args.corpus, lambda file: meanings.digest(cases.operations_of(programs, file)))
+    print(f"entered {len(versions)} versions and {len(files)} files")
+    if not args.interface:
+        return 0
+    problems = record.add(
+        args.interface, record.present(args.interface, programs, record.read(args.interface))
+    )
+    print(report.explain(problems) or f"{record.RECORD} has the whole interface")
+    return 1 if problems else 0
 
 
 def judge(args: argparse.Namespace, programs: Programs, present: dict[str, str]) -> int:
@@ -57,6 +83,7 @@ def judge(args: argparse.Namespace, programs: Programs, present: dict[str, str])
         *find_gaps(present, found),
         *find_misreadings(args.specification.read_text(encoding="utf-8"), found),
         *wrong_refusals,
+        *(judge_interface(args.interface, programs, earlier and earlier[0]) if args.interface else ()),
     ]
     matrix = report.matrix(found)
     if args.json:
@@ -95,15 +122,10 @@ def main() -> int:
             for stale in (args.json, args.json.with_suffix(".md")):
                 stale.unlink(missing_ok=True)
         present = fingerprints.take(programs)
-        if not args.add:
-            return judge(args, programs, present)
-        versions = fingerprints.add(args.corpus, present)
-        files = manifest.add(args.corpus, lambda file: meanings.digest(cases.operations_of(programs, file)))
-        print(f"entered {len(versions)} versions and {len(files)} files")
+        return (enter if args.add else judge)(args, programs, present)
     except (CannotRunError, OSError) as error:
         print(f"compat could not run: {error}", file=sys.stderr)
         return 2
-    return 0
 
 
 if __name__ == "__main__":

@@ -24,6 +24,10 @@ REMEDIES = {
     ),
     "refusal-changed": "A bad file must stay refused, for its own cause. Restore the check, or its words.",
     "specification-differs": "Make design/format-specification.md and the engine agree with the file.",
+    "interface-changed": (
+        "Programs written against a release must keep working. Undo the change, and put what is new beside "
+        "the old: another function, another option, or a member at the end of a struct that has struct_size."
+    ),
     "corpus-too-large": "Add fewer or smaller captures.",
 }
 

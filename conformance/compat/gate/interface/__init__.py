@@ -1,0 +1,1 @@
+"""What programs and scripts that were written against a release rely on."""
