@@ -141,6 +141,7 @@ lint-sources:
 	@echo clang-format
 	@clang-format --dry-run --Werror $(FORMATTED)
 	ci/check-layers
+	python3 ci/check_manual.py
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy

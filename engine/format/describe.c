@@ -1,4 +1,4 @@
-/* Presents a file as a tree of items. design/commands.md lists the keys. */
+/* Presents a file as a tree of items. design/json-results.md lists the keys. */
 #include "engine/format/linked.h"
 #include "engine/format/objects.h"
 

@@ -1,4 +1,4 @@
-"""Small results, written by hand in the shapes of design/commands.md."""
+"""Small results, written by hand in the shapes of design/json-results.md."""
 
 HOSTILE = '<script>document.title="owned"</script><img src=x onerror=alert(1)>"\'`|[a](b)]]>&amp;{{7*7}}$\\x$'
 UNPRINTABLE = "a\x00b\x1b[31m\u202ec\ud800\uffff\nd"

@@ -1,4 +1,4 @@
-"""The JSON that wrp's programs write, as far as a report uses it. design/commands.md has all of it."""
+"""The JSON that wrp's programs write, as far as a report uses it. design/json-results.md has the rest."""
 
 from typing import Annotated, Literal
 
