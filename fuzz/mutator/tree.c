@@ -32,10 +32,6 @@ blob blob_copy(blob original) {
     return blob_of(original.data, original.size);
 }
 
-bool blobs_equal(blob a, blob b) {
-    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
-}
-
 void blob_resize(blob *bytes, size_t size) {
     if (size > bytes->size) {
         uint8_t *grown = tree_memory(size);

@@ -116,7 +116,6 @@ void forget_trees(void);
 blob blob_of(const void *data, size_t size);
 blob blob_of_text(const char *text);
 blob blob_copy(blob original);
-bool blobs_equal(blob a, blob b);
 /* New bytes are zero. */
 void blob_resize(blob *bytes, size_t size);
 

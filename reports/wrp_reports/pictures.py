@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 from wrp_reports.shapes import Bench, Location
 from wrp_reports.text import one_line
 
-RED, GREEN, GREY, INK = "#b3261e", "#1a7f37", "#e8eaed", "#1f2328"
+RED, PINK, GREEN, GREY, INK = "#b3261e", "#f0a8a3", "#1a7f37", "#e8eaed", "#1f2328"
 LONGEST_LABEL = 60
 
 
@@ -46,7 +46,9 @@ def draw_difference(cells: str, per_cell: int, scalars: int, first: int) -> str:
     edges = [
         edge - 0.5 for start, length in zip(starts, lengths, strict=True) for edge in (start, start + length)
     ]
-    axes.stairs([height for share in shares for height in (share, 0)][:-1], edges, fill=True, color=RED)
+    # The full bars behind let one element among thousands be seen.
+    for heights, colour in [([1.0] * len(shares), PINK), (list(shares), RED)]:
+        axes.stairs([each for height in heights for each in (height, 0)][:-1], edges, fill=True, color=colour)
     axes.plot([first], [1.14], marker="v", color=INK, clip_on=False)
     axes.set(xlim=(-0.5, scalars - 0.5), ylim=(0, 1), xlabel="element")
     axes.set_yticks([0, 1], ["none", "all"])

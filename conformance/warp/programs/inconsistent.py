@@ -84,9 +84,8 @@ def sparse_sum():
     x, eager, captured = matrix([0, 1]), matrix([1, 0]), matrix([1, 0])
     warp.sparse.bsr_axpy(x, eager)
     wp.capture_launch(save(lambda: warp.sparse.bsr_axpy(x, captured)))
-    print(
-        f"row starts, eager: {eager.offsets}; same when captured: {str(captured.offsets) == str(eager.offsets)}"
-    )
+    is_same = np.array_equal(captured.offsets.numpy(), eager.offsets.numpy())
+    print(f"row starts, eager: {eager.offsets}; same when captured: {is_same}")
 
 
 def texture():
@@ -96,9 +95,8 @@ def texture():
 
     image, y = wp.Texture2D(np.full((64, 64), 7, np.float32)), wp.zeros(1)
     save(lambda: wp.launch(sample, 1, [image, y]), y=y)
-    print(
-        f"saved; the file has the texels: {np.float32(7).tobytes() * 4 in Path(f'{PATH}.wrp').read_bytes()}"
-    )
+    texels = np.float32(7).tobytes() * 4
+    print("saved; the file has the texels:", texels in Path(f"{PATH}.wrp").read_bytes())
 
 
 if __name__ == "__main__":
