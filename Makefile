@@ -74,9 +74,9 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS))
 all: $(OUT)/bin/wrp $(OUT)/bin/wrp-warp $(LIBRARIES) ## build build/bin/{wrp,wrp-warp,wrp-report} and build/lib/libwrp{,-apic}.{a,so}
 
 conformance: ## set up, build, and run every workload in every mode, a generated batch and the version gate, and report
+	@rm -f $(addprefix $(OUT)/reports/,conformance.json compat.json $(REPORT_FILES))
 	@ci/setup build faults && $(SET_UP_CUDA)
 	@$(SUBMAKE) all cuda-workloads compat-programs
-	@rm -f $(addprefix $(OUT)/reports/,conformance.json compat.json $(REPORT_FILES))
 	@$(SUBMAKE) run-conformance; checked=$$?; $(SUBMAKE) run-compat; gated=$$?; \
 	    $(SUBMAKE) report-conformance && [ $$checked = 0 ] && [ $$gated = 0 ]
 

@@ -5,6 +5,7 @@ COMPAT_GATE = env PYTHONPATH=conformance/compat python3 -m gate --build $(OUT) -
 .PHONY: compat compat-add compat-programs run-compat run-interface-tests
 
 compat: ## set up, build, and hold the format, the corpus and the interface to what was released
+	@rm -f $(OUT)/reports/compat.json
 	@ci/setup build faults
 	@$(SUBMAKE) run-compat
 

@@ -7,6 +7,7 @@ FAULT_RUNNER = env PYTHONPATH=conformance/faults python3 -m runner --build $1 \
 .PHONY: faults fault-objects run-faults
 
 faults: ## set up, build, and seed each fault in turn for the oracle to catch; FAULTS='id id' seeds some
+	@rm -f $(OUT)/reports/faults.json
 	@ci/setup build faults && $(SET_UP_CUDA)
 	@$(SUBMAKE) all cuda-workloads fault-objects
 	@$(SUBMAKE) run-faults

@@ -15,7 +15,7 @@ install: ## set up, build, and install into PREFIX (/usr/local), below DESTDIR
 	@ci/setup build
 	@$(SUBMAKE) all
 	@ci/install add $(OUT) $(VERSION) '$(CUDA_ROOT)'
-	@echo "wrp $(VERSION) is in $$DESTDIR$$PREFIX"
+	@echo "wrp $(VERSION), $(if $(CUDA_ROOT),with,without) CUDA, is in $$DESTDIR$$PREFIX"
 
 uninstall: ## remove what `make install` put into the same PREFIX and DESTDIR
 	@ci/install remove $(OUT) $(VERSION)

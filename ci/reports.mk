@@ -2,7 +2,7 @@
 
 REPORT = $(OUT)/bin/wrp-report
 REPORT_FILES := index.html summary.md junit.xml
-RESULTS = $(OUT)/reports
+RESULTS = $(OUT)/reports $(wildcard $(OUT)/reports/gpu)
 
 .PHONY: report report-conformance run-report-tests
 
@@ -14,7 +14,7 @@ report: $(REPORT) ## set up, and make build/reports/{index.html,summary.md,junit
 # Its exit status is its own: what an earlier `make fuzz` found is in the report, and does not fail this run.
 report-conformance: $(REPORT)
 	@ci/setup reports || { echo "make: going on with no report; the results are in $(OUT)/reports" >&2; exit; }; \
-	    $(REPORT) --out $(OUT)/reports --require conformance,compat --exit-zero $(OUT)/reports
+	    $(REPORT) --out $(OUT)/reports --require conformance,compat --exit-zero $(RESULTS)
 
 $(REPORT): reports/launcher.sh
 	@mkdir -p $(@D)

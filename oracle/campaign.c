@@ -15,6 +15,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum {
     /* A process that is kept could hide what goes wrong only in its first workload. */
     FRESH_PROCESS_PERIOD = 32
@@ -27,7 +30,8 @@ typedef struct runner {
     results *all;
     workload_names workloads;
     LIST(named_case) cases;
-    uint64_t whole_count; /* of the workloads and cases of all shards */
+    uint64_t whole_count;  /* of the workloads and cases of all shards */
+    uint64_t whole_digest; /* of their names, in order */
     uint64_t generated_count;
     const char *kernel_folder, *common_kernels;
     /* In a lane: */
@@ -159,7 +163,8 @@ static bool take_answer(void *user, uint64_t task, json_t *answer) {
     return !(has_failed && r->plan->fail_fast);
 }
 
-static bool is_ours(runner *r) {
+static bool is_ours(runner *r, const char *row) {
+    r->whole_digest = XXH3_64bits_withSeed(row, strlen(row), r->whole_digest);
     return r->whole_count++ % r->plan->shard_count == r->plan->shard;
 }
 
@@ -171,10 +176,10 @@ static bool choose_tasks(runner *r) {
         /* A file that cannot be listed fails in every shard, and takes no place. */
         const char *row =
             each->name ? row_name(&r->memory, &(mode_job){.source = each->source, .name = each->name}) : NULL;
-        if (!row || (is_selected(plan, row) && is_ours(r))) *APPEND(&r->memory, r->workloads) = *each;
+        if (!row || (is_selected(plan, row) && is_ours(r, row))) *APPEND(&r->memory, r->workloads) = *each;
     }
     EACH (each, plan->cases)
-        if (is_selected(plan, each->row) && is_ours(r)) *APPEND(&r->memory, r->cases) = *each;
+        if (is_selected(plan, each->row) && is_ours(r, each->row)) *APPEND(&r->memory, r->cases) = *each;
     if (plan->generated_count > plan->shard)
         r->generated_count = (plan->generated_count - plan->shard - 1) / plan->shard_count + 1;
     r->all->is_empty_shard =
@@ -202,9 +207,11 @@ static json_t *describe_run(runner *r, bool is_complete) {
     const campaign *plan = r->plan;
     json_t *modes = json_array();
     EACH (mode, r->all->modes) json_array_append_new(modes, json_string(*mode));
-    return json_pack("{sb ss sI sI so s[II]}", "complete", is_complete, "seed",
+    return json_pack("{sb ss sI sI ss so* so s[II]}", "complete", is_complete, "seed",
                      pool_format(&r->memory, "0x%" PRIx64, plan->seed), "count", (json_int_t)plan->generated_count,
-                     "listed", (json_int_t)r->whole_count, "modes", modes, "shard", (json_int_t)plan->shard,
+                     "listed", (json_int_t)r->whole_count, "listing",
+                     pool_format(&r->memory, "%016" PRIx64, r->whole_digest), "only",
+                     plan->only ? json_text(plan->only) : NULL, "modes", modes, "shard", (json_int_t)plan->shard,
                      (json_int_t)plan->shard_count);
 }
 

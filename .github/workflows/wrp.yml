@@ -124,8 +124,9 @@ jobs:
         with:
           pattern: results-*
           path: build/results
-      - run: ci/report --require "conformance,compat$NIGHTLY$GPU" build/results/*
+      - run: ci/report --require "conformance,compat$NIGHTLY$GPU" ${TROUBLE:+--incomplete "$TROUBLE"} build/results/*
         env:
+          TROUBLE: ${{ (contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled')) && 'a job failed or was cancelled' || '' }}
           NIGHTLY: ${{ needs.fuzz.result != 'skipped' && ',faults,fuzz' || '' }}
           GPU: ${{ needs.gpu.result != 'skipped' && ',gpu' || '' }}
       - if: ${{ !cancelled() }}
@@ -134,6 +135,3 @@ jobs:
           name: report
           path: build/reports
           overwrite: true
-      # So this job alone can gate a merge, even if another failed and left no results.
-      - if: contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled')
-        run: exit 1

@@ -49,7 +49,7 @@ def test_the_record_has_the_whole_interface():
     ("file", "right", "wrong", "finding"),
     [
         (WRP_H, "WRP_API const char *wrp_version(void);", "", "function wrp_version is gone"),
-        (WRP_H, "wrp_arg_i32(int32_t value)", "wrp_arg_i32(int64_t value)", "is 'wrp_arg (int64_t) in"),
+        (WRP_H, "wrp_arg_i32(int32_t value)", "wrp_arg_i32(int64_t value)", "wrp_arg (int64_t) in"),
         (WRP_H, "uint32_t wrp_device_arch", "uint64_t wrp_device_arch", "function wrp_device_arch was"),
         (
             WRP_H,
@@ -59,12 +59,12 @@ def test_the_record_has_the_whole_interface():
         ),
         (WRP_H, "wrp_view lowers, uppers;", "wrp_view uppers, lowers;", "wrp_bvh_desc.lowers was"),
         (WRP_H, "uint64_t nesting; ", "uint64_t depth; ", "wrp_limits.nesting is gone"),
-        (WRP_H, "double cell_width;", "int64_t cell_width;", "cell_width was 'double"),
+        (WRP_H, "double cell_width;", "int64_t cell_width;", "cell_width was"),
         (
             WRP_H,
             "char message[1020];",
             "char message[1020]; int line;",
-            "size wrp_error was '1024', and is '1028'",
+            "size wrp_error was '<wrp.h> 1024'",
         ),
         (
             WRP_H,
@@ -72,8 +72,8 @@ def test_the_record_has_the_whole_interface():
             "wrp_stored_kind kind; int more;",
             "more is new, and not in reserved",
         ),
-        (WRP_H, "WRP_RACE = 14", "WRP_RACE = 15", "constant WRP_RACE was '14'"),
-        (WRP_H, "WRP_ALLOC_HOST 2U", "WRP_ALLOC_HOST 4U", "constant WRP_ALLOC_HOST was '2', and is '4'"),
+        (WRP_H, "WRP_RACE = 14", "WRP_RACE = 15", "constant WRP_RACE was '<wrp.h> 14'"),
+        (WRP_H, "WRP_ALLOC_HOST 2U", "WRP_ALLOC_HOST 4U", "constant WRP_ALLOC_HOST was '<wrp.h> 2'"),
         (WRP_H, "#define WRP_ARG_OF(lvalue)", "#define WRP_ARG_OF(lvalue, type)", "macro WRP_ARG_OF was"),
         ("engine/include/wrp_kernel.h", "uint16_t rank;", "uint32_t rank;", "wrp_array.flags was"),
         (
@@ -83,6 +83,13 @@ def test_the_record_has_the_whole_interface():
             "WRP_CASE_IDLE is gone",
         ),
         ("engine/apic/wrp_apic.h", "APIC_DEVICE_CPU = 1", "APIC_DEVICE_CPU = 2", "APIC_DEVICE_CPU was"),
+        (
+            WRP_H,
+            "typedef enum wrp_capture_state",
+            "typedef enum __attribute__((packed)) wrp_capture_state",
+            "size wrp_cap",
+        ),
+        ("oracle/warp/wrp_warp/checking.py", "seed: int = 0,", "seed: int,", "is 'needs program, seed'"),
         ("ci/faults.mk", "\nfaults:", "\nseeded:", "command make faults is gone"),
         ("oracle/warp/wrp_warp/__main__.py", '"--rtol"', '"--relative"', "option wrp-warp --rtol is gone"),
         ("oracle/warp/wrp_warp/checking.py", "    rtol: float = 0.0,", "", "wrp_warp.check(rtol) is gone"),
@@ -99,7 +106,11 @@ def test_additions_pass_and_are_then_held(copy):
     change(copy / WRP_H, LAST_LIMIT, LAST_LIMIT + "uint32_t more;")
     change(copy / WRP_H, VIEW_RESERVED, "\nuint64_t pitch, reserved[1];")
     change(copy / WRP_H, "WRP_RACE = 14", "WRP_RACE = 14, WRP_NEWER = 15")
-    change(copy / WRP_H, "WRP_ALLOC_HOST 2U", "WRP_ALLOC_HOST (1U << 1)")
+    change(
+        copy / WRP_H,
+        "WRP_ALLOC_HOST 2U",
+        "WRP_ALLOC_HOST (UINT32_C(1) << 1)\n#define WRP_NO_STREAM ((wrp_stream *)0)",
+    )
     change(copy / WRP_H, "wrp_arg_i32(int32_t value)", "wrp_arg_i32(int32_t number)")
     assert findings(copy) == ""
     assert record.add(copy, record.present(copy, BUILD, record.read(copy))) == []
@@ -107,14 +118,21 @@ def test_additions_pass_and_are_then_held(copy):
     assert findings(copy) == "member wrp_limits.in_padding is new, and within the 72 bytes that were released"
 
 
+def test_a_name_may_not_move_to_another_header(copy):
+    line = "WRP_API const char *wrp_version(void);"
+    change(copy / WRP_H, line, "")
+    change(copy / "engine/apic/wrp_apic.h", "typedef struct APICGraph", f"{line}\ntypedef struct APICGraph")
+    assert findings(copy).startswith("function wrp_version was '<wrp.h> ")
+
+
 def test_a_record_that_changes_with_the_code_is_no_excuse(copy):
     git = ["git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.com"]
     for command in [["init", "-q"], ["add", record.RECORD], ["commit", "-qm", "released"]]:
         subprocess.run([*git, *command], check=True)
     change(copy / WRP_H, "WRP_RACE = 14", "WRP_RACE = 15")
-    change(copy / record.RECORD, "WRP_RACE: 14", "WRP_RACE: 15")
+    change(copy / record.RECORD, "WRP_RACE: <wrp.h> 14", "WRP_RACE: <wrp.h> 15")
     assert findings(copy) == ""
-    assert "WRP_RACE was '14'" in findings(copy, commit="HEAD")
+    assert "WRP_RACE was '<wrp.h> 14'" in findings(copy, commit="HEAD")
 
 
 def test_the_built_program_and_library_are_asked(copy):
@@ -140,4 +158,4 @@ def test_the_gate_fails_with_it(copy):
     ended = subprocess.run(gate, cwd=ROOT, capture_output=True, text=True, check=False)
     assert ended.returncode == 1
     assert ended.stdout.count("FAIL ") == 1
-    assert "FAIL interface-changed\n  constant WRP_RACE was '14', and is '15'" in ended.stdout
+    assert "FAIL interface-changed\n  constant WRP_RACE was '<wrp.h> 14', and is '<wrp.h> 15'" in ended.stdout

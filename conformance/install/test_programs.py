@@ -60,3 +60,19 @@ def test_warps_calls_on_the_driver_model(relinked, on_model):
         "y[0] = 35.3125",
         "every misuse is refused",
     ]
+
+
+# The bits of the float 4 are no index.
+def test_a_failure_on_the_driver_model_reaches_a_get_into_its_memory(user, on_model):
+    (user.home / "picking.c").write_text(
+        """#include "wrp_workload.h"
+        WRP_WORKLOAD(picking) {
+            wrp_view x = wrp_case_range(t, wrp_case_input(t, "x", WRP_I32, 4), 0, 4);
+            wrp_view y = wrp_case_state(t, "y", WRP_F32, 4);
+            WRP_CALL(t, array_fill, .dst = y, .indices = {x}, .value = {"four", 4});
+            wrp_case_options(t, WRP_CASE_BEYOND_WARP);
+        }"""
+    )
+    user.run("wrp check picking.c --modes model-loaded --save cases")
+    user.build(WARP_PROGRAM, "wrp-apic")
+    assert "every misuse is refused" in user.run("./program cases/*/graph.wrp cuda-failing", **on_model)

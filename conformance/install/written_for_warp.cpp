@@ -1,4 +1,4 @@
-// Runs y = 0.5 y + gain x through Warp's C calls alone. Usage: program CAPTURE cpu|cuda
+// Runs y = 0.5 y + gain x through Warp's C calls alone. Usage: program CAPTURE cpu|cuda|cuda-failing
 #ifdef WITH_WARPS_HEADERS
 #include <apic.h>
 #include <warp.h>
@@ -41,14 +41,38 @@ void run_on_cpu(APICGraph *graph) {
     REQUIRE(*static_cast<float *>(wp_apic_get_param_ptr(graph, "x")) == 4);
 }
 
+template <typename... Arguments> void call_driver(const char *name, Arguments... arguments) {
+    void *function = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
+    require(function && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0, name);
+}
+
+void launch_executable(APICGraph *graph) {
+    call_driver("cuGraphLaunch", wp_apic_get_cuda_graph_exec(graph), static_cast<void *>(nullptr));
+}
+
+bool copy_y_to_x(APICGraph *graph) {
+    return wp_apic_get_param(graph, "y", wp_apic_get_param_ptr(graph, "x"), wp_apic_get_param_size(graph, "x"));
+}
+
+void fail_on_cuda(APICGraph *graph) {
+    launch_executable(graph);
+    REQUIRE(!copy_y_to_x(graph) && std::strstr(wp_get_error_string(), "array_fill"));
+    REQUIRE(wp_apic_launch(graph, nullptr));
+    REQUIRE(!copy_y_to_x(graph));
+    REQUIRE(copy_y_to_x(graph));
+}
+
 void run_on_cuda(APICGraph *graph) {
-    for (int step = 0; step < 2; step++) {
-        REQUIRE(wp_apic_launch(graph, nullptr));
-        print_y(graph);
-    }
-    void *launch = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGraphLaunch");
-    REQUIRE(launch && wp_apic_get_cuda_graph(graph));
-    REQUIRE(reinterpret_cast<int (*)(void *, void *)>(launch)(wp_apic_get_cuda_graph_exec(graph), nullptr) == 0);
+    REQUIRE(wp_apic_launch(graph, nullptr));
+    print_y(graph);
+    void *stream = nullptr;
+    call_driver("cuStreamCreate", &stream, 1U);
+    REQUIRE(wp_apic_launch(graph, stream));
+    call_driver("cuStreamSynchronize", stream);
+    call_driver("cuStreamDestroy_v2", stream);
+    print_y(graph);
+    REQUIRE(wp_apic_get_cuda_graph(graph));
+    launch_executable(graph);
     print_y(graph);
     REQUIRE(wp_apic_set_param(graph, "x", wp_apic_get_param_ptr(graph, "y"), wp_apic_get_param_size(graph, "y")));
     REQUIRE(wp_apic_launch(graph, nullptr));
@@ -72,7 +96,7 @@ void misuse(APICGraph *graph, bool is_cuda) {
 
 int main(int argc, char **argv) {
     REQUIRE(argc == 3 && wp_init(nullptr) == 0);
-    const bool is_cuda = std::strcmp(argv[2], "cuda") == 0;
+    const bool is_cuda = std::strcmp(argv[2], "cpu") != 0;
     void *context = is_cuda ? wp_cuda_device_get_primary_context(0) : nullptr;
     if (is_cuda) wp_cuda_context_set_current(context);
     APICGraph *graph = wp_apic_load_graph(context, argv[1], is_cuda ? APIC_DEVICE_CUDA : APIC_DEVICE_CPU);
@@ -84,7 +108,7 @@ int main(int argc, char **argv) {
     REQUIRE(wp_apic_get_num_kernels(graph) == 0);
     fill(graph, "x", 4);
     fill(graph, "y", 1);
-    (is_cuda ? run_on_cuda : run_on_cpu)(graph);
+    (std::strstr(argv[2], "failing") ? fail_on_cuda : is_cuda ? run_on_cuda : run_on_cpu)(graph);
     misuse(graph, is_cuda);
     wp_apic_destroy_graph(graph);
 }

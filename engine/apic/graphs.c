@@ -8,7 +8,7 @@ struct APICGraph {
     wrp_graph *graph;
     /* On CUDA: */
     wrp_stream *legacy;   /* Warp copies on it, so programs count on its order */
-    wrp_stream *launched; /* kept, since releasing it would wait for the launch */
+    wrp_stream *launched; /* kept, since releasing it would wait; the program may have destroyed its handle */
     void *launched_native;
 };
 
@@ -91,6 +91,9 @@ typedef enum direction {
 static bool copy_on_gpu(const APICGraph *graph, const char *name, wrp_buffer *callers, direction way) {
     wrp_view ours, theirs = wrp_view_of(callers, WRP_U8);
     wrp_error err;
+    /* A read waits for the launches and reports their failure, which a copy does not. */
+    uint64_t region = binding_or_empty(graph, name).region_id;
+    if (!wrp_apic_holds(wrp_graph_read(graph->graph, region, 0, &(char){0}, 0, &err), &err)) return false;
     wrp_status status = wrp_graph_view(graph->graph, name, &ours, &err);
     if (status == WRP_OK)
         status = way == INTO_GRAPH ? wrp_copy(graph->legacy, ours, theirs, &err)
@@ -102,7 +105,6 @@ static bool copy_on_gpu(const APICGraph *graph, const char *name, wrp_buffer *ca
 static bool transfer(const APICGraph *graph, const char *name, void *data, size_t size, direction way) {
     wrp_error err;
     if (!is_given(graph) || !await_legacy_stream(graph)) return false;
-    if (graph->launched && !wrp_apic_holds(wrp_stream_synchronize(graph->launched, &err), &err)) return false;
     wrp_binding_info info = binding_or_empty(graph, name);
     if (graph->legacy && data && size && size == info.size && !(info.flags & WRP_BINDING_VALUE)) {
         wrp_buffer *callers;

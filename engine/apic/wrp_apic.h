@@ -1,7 +1,8 @@
 /* libwrp-apic: the C calls with which NVIDIA Warp 1.17 loads and runs a saved graph, done by libwrp.
  *
  * A program that includes Warp's apic.h and warp.h needs no change, and not this header: link it with -lwrp-apic in
- * place of warp.so. design/warp-c-calls.md lists the limits. A call that fails returns false, NULL or 0. */
+ * place of warp.so. design/warp-c-calls.md lists the limits. A call that fails returns false, NULL or 0,
+ * but for wp_load_obj. */
 #ifndef WRP_APIC_H
 #define WRP_APIC_H
 
@@ -54,7 +55,8 @@ WRP_API const char *wp_apic_get_kernel_forward_name(APICGraph *graph, int index)
 WRP_API const char *wp_apic_get_kernel_backward_name(APICGraph *graph, int index);
 WRP_API void wp_apic_register_loaded_cpu_kernel(APICGraph *graph, const char *kernel_key, const char *module_hash,
                                                 void *forward, void *backward);
-/* These three are warp-clang.so's. A load returns 0 if the file can be read, and a lookup finds nothing. */
+/* These three are warp-clang.so's. A load returns 0 if the file can be read and -1 if not, and a lookup finds nothing.
+ */
 WRP_API int wp_load_obj(const char *object_file, const char *module_name, bool use_legacy_linker);
 WRP_API int wp_unload_obj(const char *module_name);
 WRP_API uint64_t wp_lookup(const char *module_name, const char *function_name);

@@ -1,8 +1,8 @@
+#include "engine/format/objects.h"
 #include "engine/graph/declarations.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/object.h"
 #include "engine/graph/stored.h"
-#include "engine/ops/handle_traffic.h"
 #include "engine/ops/races.h"
 
 /* Regions that rebinding has made overlap count as parts of the lowest of them. */
@@ -17,26 +17,18 @@ static void find_homes(const wrp_plan *plan, wrp_extents extents, wrp_ref *homes
     }
 }
 
-static wrp_status read_contents(void *plan, wrp_ref start, void *data, size_t size, wrp_error *err) {
-    return wrp_plan_read(plan, start, data, size, err);
-}
-
 /* What a save refuses cannot be followed either. */
-static wrp_status check_followable(wrp_graph *graph, wrp_error *err) {
-    WRP_TRY(wrp_plan_check_declarations(&graph->plan, err));
-    if (!graph->plan.program.handles.count) return WRP_OK;
-    WRP_TRY(wrp_graph_settle(graph, err));
-    WRP_TRY(wrp_handles_check_traffic(&graph->plan.program, err));
-    return wrp_handles_check_writes(&graph->plan.program, (wrp_contents){read_contents, &graph->plan}, WRP_UNSUPPORTED,
-                                    err);
-}
-
-static wrp_status find_stored(const wrp_plan *plan, uint32_t *stored, wrp_arena *scratch, wrp_error *err) {
+static wrp_status find_stored(wrp_graph *graph, uint32_t *stored, wrp_arena *scratch, wrp_error *err) {
+    const wrp_plan *plan = &graph->plan;
     const wrp_program *program = &plan->program;
+    WRP_TRY(wrp_plan_check_declarations(plan, err));
+    if (!program->handles.count) return WRP_OK;
     wrp_resolver resolver;
     wrp_word_window window;
     wrp_word_window_init(&window, plan);
+    WRP_TRY(wrp_graph_settle(graph, err));
     WRP_TRY(wrp_resolver_init(&resolver, plan, scratch, err));
+    WRP_TRY(wrp_objects_check_saveable(program, wrp_resolver_contents(&resolver), err));
     for (size_t i = 0; i < program->handles.count; i++) {
         uint64_t word;
         WRP_TRY(wrp_word_get(&window, program->handles.items[i], &word, err));
@@ -55,8 +47,7 @@ static wrp_status describe(void *user, wrp_race_setting setting, wrp_error *err)
     wrp_extents extents;
     wrp_status status = wrp_extents_find(&graph->plan, &scratch, &extents, err);
     if (status == WRP_OK) find_homes(&graph->plan, extents, setting.homes);
-    if (status == WRP_OK) status = check_followable(graph, err);
-    if (status == WRP_OK) status = find_stored(&graph->plan, setting.stored, &scratch, err);
+    if (status == WRP_OK) status = find_stored(graph, setting.stored, &scratch, err);
     wrp_arena_deinit(&scratch);
     return status;
 }

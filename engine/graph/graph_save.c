@@ -39,11 +39,6 @@ static wrp_status check_no_alias(const wrp_plan *plan, wrp_arena *scratch, wrp_e
     return WRP_OK;
 }
 
-static wrp_status read_contents(void *resolver, wrp_ref start, void *data, size_t size, wrp_error *err) {
-    WRP_TRY(wrp_plan_read(((const wrp_resolver *)resolver)->plan, start, data, size, err));
-    return wrp_resolver_vet(resolver, start, data, size, true, err);
-}
-
 /* Gives a copy of the program objects of its own, with their present states. */
 static wrp_status read_states(const wrp_plan *plan, wrp_program *copy, wrp_arena *arena, wrp_error *err) {
     copy->objects.items = wrp_arena_copy(arena, copy->objects.items, copy->objects.count * sizeof *copy->objects.items);
@@ -65,7 +60,7 @@ static wrp_status save(wrp_graph *graph, const char *path, uint64_t flags, wrp_a
     WRP_TRY(wrp_plan_check_declarations(plan, err));
     WRP_TRY(read_states(plan, &as_it_is, scratch, err));
     WRP_TRY(wrp_resolver_init(&resolver, plan, scratch, err));
-    return wrp_program_save(&as_it_is, (wrp_contents){read_contents, &resolver}, path, flags, err);
+    return wrp_program_save(&as_it_is, wrp_resolver_contents(&resolver), path, flags, err);
 }
 
 wrp_status wrp_graph_save(wrp_graph *graph, const char *path, const wrp_save_options *given, wrp_error *err) {

@@ -93,3 +93,12 @@ wrp_status wrp_resolver_vet(const wrp_resolver *resolver, wrp_ref start, void *b
     }
     return WRP_OK;
 }
+
+static wrp_status read_for_file(void *resolver, wrp_ref start, void *data, size_t size, wrp_error *err) {
+    WRP_TRY(wrp_plan_read(((const wrp_resolver *)resolver)->plan, start, data, size, err));
+    return wrp_resolver_vet(resolver, start, data, size, true, err);
+}
+
+wrp_contents wrp_resolver_contents(wrp_resolver *resolver) {
+    return (wrp_contents){read_for_file, resolver};
+}

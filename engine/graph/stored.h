@@ -35,5 +35,7 @@ wrp_ref wrp_resolver_find(const wrp_resolver *resolver, uint64_t address);
  */
 WRP_MUST_USE wrp_status wrp_resolver_vet(const wrp_resolver *resolver, wrp_ref start, void *bytes, size_t size,
                                          bool for_file, wrp_error *err);
+/* The plan's memory as a file would hold it. */
+wrp_contents wrp_resolver_contents(wrp_resolver *resolver);
 
 #endif

@@ -76,7 +76,8 @@ WRP_API const char *wrp_status_name(wrp_status status);
 
 /* ---- Devices and streams --------------------------------------------------------------------------------------- */
 
-/* The source of all host memory, CPU buffers included. It must be thread-safe and outlive all that it allocated. */
+/* The source of host memory, CPU buffers included, but for pinned memory and the stacks of cooperative blocks. It must
+ * be thread-safe and outlive all that it allocated. */
 typedef struct wrp_allocator {
     void *(*allocate)(void *user, size_t size, size_t alignment); /* NULL on failure; size is never 0 */
     void (*free)(void *user, void *block, size_t size);
@@ -633,8 +634,8 @@ WRP_API WRP_MUST_USE wrp_status wrp_hash_grid_update(wrp_stream *stream, const w
  * On CUDA the stream is in stream capture while it records. The caller's own work on it, outside bodies, enters the
  * graph in its place, and saving is then refused. A call that CUDA forbids in a capture fails this one. */
 
-/* Keep no stream of operations beside the device's own graph. The graph launches and rebinds, but cannot be saved or
- * issued. */
+/* Keep no stream of operations beside the device's own graph. The graph launches and rebinds, but cannot be saved,
+ * issued, traced, searched for races or made a child. */
 #define WRP_CAPTURE_NATIVE_ONLY 1U
 
 typedef struct wrp_capture_options {
@@ -680,7 +681,8 @@ WRP_API WRP_MUST_USE wrp_status wrp_capture(wrp_stream *stream, const wrp_captur
  * wrp_buffer_wrap) and the allocator. A loaded graph owns all its memory, and needs its file no longer.
  *
  * Memory keeps its contents from one launch to the next. Calls on one graph take turns; different graphs run at once,
- * even with a module in common. Only wrp_graph_launch is an operation: the other calls always act at once. */
+ * even with a module in common. Only wrp_graph_launch is an operation. A trace or an issue fails a capture that is not
+ * paused, and the other calls act at once. */
 
 WRP_API wrp_graph *wrp_graph_retain(wrp_graph *graph);
 WRP_API void wrp_graph_release(wrp_graph *graph);
@@ -777,10 +779,10 @@ typedef struct wrp_binding_info {
 WRP_API WRP_MUST_USE wrp_status wrp_graph_binding(const wrp_graph *graph, const char *name, wrp_binding_info *info,
                                                   wrp_error *err);
 
-/* `size` is exactly the binding's, and the elements are in row-major order. Both wait for earlier launches, and for
- * work on the default stream and on the one that captured the graph, or on any once it is a child. Where memory is
- * declared to hold handles or pointers, only 0, the handle of one of the graph's objects, or an address in its memory
- * may be set. */
+/* `size` is exactly the binding's, and the elements are in row-major order. But for a named value, both wait for
+ * earlier launches, and for work on the default stream and on the one that captured the graph, or on any once it is a
+ * child. Where memory is declared to hold handles or pointers, only 0, the handle of one of the graph's objects, or an
+ * address in its memory may be set. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_set(wrp_graph *graph, const char *name, const void *data, size_t size,
                                               wrp_error *err);
 WRP_API WRP_MUST_USE wrp_status wrp_graph_get(wrp_graph *graph, const char *name, void *data, size_t size,
@@ -912,7 +914,7 @@ WRP_API wrp_bytes wrp_file_module_code(const wrp_file *file, size_t index);
 WRP_API WRP_MUST_USE wrp_status wrp_file_save(const wrp_file *file, const char *path, const wrp_save_options *options,
                                               wrp_error *err);
 
-/* Validates everything, and only then allocates regions and loads modules. With NULL in the description's allocator or
+/* Validates the file, and only then allocates regions and loads modules. With NULL in the description's allocator or
  * limits, the device's apply. Loading is not an operation, and acts at once. */
 WRP_API WRP_MUST_USE wrp_status wrp_graph_load_from(wrp_device *device, const wrp_file_desc *desc, wrp_graph **out,
                                                     wrp_error *err);

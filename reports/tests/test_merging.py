@@ -36,12 +36,22 @@ def test_real_shards_give_the_report_of_the_whole_run(report, wrp):
 
 
 @pytest.mark.parametrize(
-    "other", [{"seed": "0x2"}, {"count": 8}, {"listed": 1}, {"modes": ["eager"]}, {"version": "9"}]
+    "other", [{"seed": "0x2"}, {"count": 8}, {"listing": "1"}, {"modes": ["eager"]}, {"version": "9"}]
 )
 def test_a_shard_of_another_run_does_not_fill_the_gap(report, other):
     first, second = row("a", "eager"), row("b", "eager")
     assert report(shard(0, 2, first), shard(1, 2, second)).status == 0
     assert report(shard(0, 2, first), shard(1, 2, second, **other)).status == 2
+
+
+def test_shards_that_list_the_files_in_another_order_are_not_one_run(report, wrp, tmp_path):
+    files = [tmp_path / "a.c", tmp_path / "b.c"]
+    for file in files:
+        work = 'wrp_case_fill_byte(t, wrp_case_output(t, "y", WRP_U8, 1), 1);'
+        file.write_text(f'#include "wrp_workload.h"\nWRP_WORKLOAD(fill) {{ {work} }}\n')
+    first = wrp("check", *files, "--modes", "eager", "--shard", "0/2")
+    assert report(first, wrp("check", *files, "--modes", "eager", "--shard", "1/2")).status == 0
+    assert report(first, wrp("check", *files[::-1], "--modes", "eager", "--shard", "1/2")).status == 2
 
 
 def test_an_empty_shard_is_whole(report):

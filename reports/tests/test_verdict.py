@@ -111,6 +111,25 @@ def test_a_missing_path_an_empty_folder_and_a_required_part(report, tmp_path):
     )
 
 
+def test_a_rehearsal_is_no_gpu_and_a_caller_may_know_of_a_gap(report):
+    steps = {"steps": [{"step": "probe", "status": "pass"}]}
+    assert_verdict(report(steps | {"ran_on": "cuda"}, options=["--require", "gpu"]), "PASS", "1 ran on a GPU")
+    assert_verdict(
+        report(steps | {"ran_on": "model"}, options=["--require", "gpu"]), "INCOMPLETE", "driver model"
+    )
+    assert_verdict(report(PASSING, options=["--incomplete", "a job died"]), "INCOMPLETE", "a job died")
+
+
+def test_a_warp_program_keeps_its_settings_its_differences_and_its_warnings(report):
+    program = {"program": "a.py", "device": "cuda:0", "seed": 7, "rtol": 0.5, "warnings": ["y never changes"]}
+    written = report(program | {"verdict": "pass"})
+    assert_verdict(written, "PASS", "1 ran on a GPU")
+    assert "within rtol 0.5 and atol 0\nwarning: y never changes" in written.text("index.html")
+    written = report(program | {"verdict": "fail", "modes": [{"mode": "libwrp", "detail": "from round 1"}]})
+    assert_verdict(written, "FAIL", "libwrp: from round 1")
+    assert "repeat: wrp-warp a.py --device cuda:0 --seed 7 --rtol 0.5 --atol 0" in written.summary
+
+
 def test_a_failure_outranks_a_gap_and_both_show(report):
     written = report(run(row("a", "eager", "fail")), b"")
     assert_verdict(written, "FAIL", "not whole JSON")

@@ -40,6 +40,13 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     parser.add_argument(
         "--exit-zero", action="store_true", help="exit 0 once the report is written, whatever it says"
     )
+    parser.add_argument(
+        "--incomplete",
+        action="append",
+        default=[],
+        metavar="WHY",
+        help="rule out a pass, as when a job left no results",
+    )
     return parser.parse_args(arguments)
 
 
@@ -50,7 +57,7 @@ def main(arguments: list[str] | None = None) -> int:
         # A run that ends early must not leave an earlier verdict.
         for name in OUTPUTS:
             (args.out / name).unlink(missing_ok=True)
-        report = Report(reading.read(args.results), args.require)
+        report = Report(reading.read(args.results), args.require, args.incomplete)
         args.out.mkdir(parents=True, exist_ok=True)
         for name, render in OUTPUTS.items():
             (args.out / name).write_text(render(report), encoding="utf-8")

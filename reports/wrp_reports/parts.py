@@ -76,10 +76,19 @@ def of_warp_program(report: shapes.WarpProgram) -> Findings:
     if report.could_not_run:
         yield f"wrp-warp could not run: {report.detail}"
         return
-    detail = "\n".join(filter(None, [report.explanation, *report.evidence, report.remedy]))
-    yield Check(
-        "wrp-warp", report.program, report.verdict, detail, f"wrp-warp {quote(report.program)}", report.cause
-    )
+    is_exact = not report.rtol and not report.atol
+    lines = [
+        *(f"{each.mode}: {each.detail}" for each in report.modes if each.detail),
+        *(report.explanation, *report.evidence, report.remedy),
+        "" if is_exact else f"within rtol {report.rtol:g} and atol {report.atol:g}",
+        *(f"warning: {each}" for each in report.warnings),
+        *(f"note: {each}" for each in report.notes),
+    ]
+    command = f"wrp-warp {quote(report.program)} --device {quote(report.device)} --seed {report.seed}"
+    command += "" if is_exact else f" --rtol {report.rtol:g} --atol {report.atol:g}"
+    command += f" --rounds {report.rounds}" if report.rounds else ""
+    group = f"{report.device.partition(':')[0]}-wrp-warp"
+    yield Check(group, report.program, report.verdict, "\n".join(filter(None, lines)), command, report.cause)
 
 
 JUDGED: dict[str, tuple[str, str, type, Callable[[Any], Findings]]] = {

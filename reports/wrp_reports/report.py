@@ -17,6 +17,7 @@ class Report:
 
     sources: list[Source]
     required: list[str]
+    known_gaps: list[str]
 
     @cached_property
     def parts(self) -> dict[str, Part]:
@@ -25,6 +26,12 @@ class Report:
         for part in parts:
             if part.key in self.required and not part.was_run:
                 part.gaps.append(f"there are no results of '{part.command}', which are required")
+            elif (
+                part.key == "gpu"
+                and "gpu" in self.required
+                and not any(check.is_on_gpu for check in part.checks)
+            ):
+                part.gaps.append("a GPU is required, and the bundle ran only on the driver model")
         return {part.key: part for part in parts if part.state != "not run" or part.key not in OCCASIONAL}
 
     @cached_property
@@ -42,7 +49,7 @@ class Report:
     def input_gaps(self) -> list[str]:
         """The gaps that belong to no part."""
         unusable = [f"{each.path}: {each.why_unusable}" for each in self.sources if not each.results]
-        return unusable or ([] if self.checks else ["nothing was checked"])
+        return self.known_gaps + unusable or ([] if self.checks else ["nothing was checked"])
 
     @property
     def gaps(self) -> list[str]:

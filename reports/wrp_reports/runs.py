@@ -46,7 +46,7 @@ def modes_of(checks: list[Check]) -> list[str]:
 
 def whole_run(run: Run) -> tuple[object, ...]:
     """Return what the shards of one run share. With any of it changed, they divide other work."""
-    return run.version, run.seed, run.count, run.listed, run.modes, run.shard[1]
+    return run.version, run.seed, run.count, run.listing, run.only, run.modes, run.shard[1]
 
 
 def shard_of(run: Run) -> int:

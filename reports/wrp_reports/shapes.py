@@ -71,6 +71,8 @@ class Run(Struct):
     seed: str | int = ""
     count: int = 0
     listed: int = 0
+    listing: str = ""
+    only: str = ""
     modes: tuple[str, ...] = ()
     shard: tuple[Count, Annotated[int, Meta(ge=1)]] = (0, 1)
     devices: dict[str, str | None] = {}
@@ -248,6 +250,13 @@ class Validation(Struct):
     results: list[ValidatedFile]
 
 
+class WarpMode(Struct):
+    """One way of running a Warp program."""
+
+    mode: str
+    detail: str = ""
+
+
 class WarpProgram(Struct):
     """From `wrp-warp`."""
 
@@ -259,6 +268,14 @@ class WarpProgram(Struct):
     explanation: str | None = None
     evidence: list[str] = []
     remedy: str | None = None
+    warnings: list[str] = []
+    notes: list[str] = []
+    modes: list[WarpMode] = []
+    device: str = "cpu"
+    seed: int = 0
+    rounds: int = 0
+    rtol: float = 0
+    atol: float = 0
 
 
 Results = Run | Compat | Faults | Fuzz | FuzzCoverage | FuzzTrial | Bench | Bundle | Validation | WarpProgram

@@ -49,6 +49,17 @@ def argparse_facts(program: str, package: Path) -> Facts:
                     yield f"option {program} {argument.value!s}", TAKES[not is_flag]
 
 
+def parameter_facts(function: str, given: ast.arguments) -> Facts:
+    """Yield how each parameter is passed, and which a call must have."""
+    yield from ((f"{function}({each.arg})", f"at {place}") for place, each in enumerate(given.args))
+    yield from ((f"{function}({each.arg})", "by name") for each in given.kwonlyargs)
+    required = given.args[: len(given.args) - len(given.defaults)]
+    required += [
+        each for each, default in zip(given.kwonlyargs, given.kw_defaults, strict=True) if not default
+    ]
+    yield f"{function}()", "needs " + ", ".join(each.arg for each in required)
+
+
 def python_facts(package: Path) -> Facts:
     """Yield what the package exports, with each function's parameters and each class's members."""
     imports = (
@@ -61,9 +72,7 @@ def python_facts(package: Path) -> Facts:
         yield from ((f"python {package.name}.{name}", "") for name in names)
         for node in ast.parse((package / f"{str(source.module).rpartition('.')[2]}.py").read_bytes()).body:
             if isinstance(node, ast.FunctionDef) and node.name in names:
-                prefix, given = f"python {package.name}.{node.name}", node.args
-                yield from ((f"{prefix}({each.arg})", f"at {place}") for place, each in enumerate(given.args))
-                yield from ((f"{prefix}({each.arg})", "by name") for each in given.kwonlyargs)
+                yield from parameter_facts(f"python {package.name}.{node.name}", node.args)
             elif isinstance(node, ast.ClassDef) and node.name in names:
                 members = [ast.unparse(each.target) for each in node.body if isinstance(each, ast.AnnAssign)]
                 members += [each.name for each in node.body if isinstance(each, ast.FunctionDef)]

@@ -16,6 +16,8 @@ EXPORTERS = ["lib/libwrp.so", "lib/libwrp-apic.so", "bin/wrp"]
 PUBLIC = re.compile(r"(wrp_|wp_|WRP_|APIC)\w*[^_]")
 # The release's number, and how the oracle builds a workload.
 NOT_PROMISED = re.compile(r"WRP_VERSION|WRP_EXT(RA|ERNAL)_\w+|\w+_H")
+INTEGER = re.compile(r"(\b(0x\w+|\d+[uUlL]*|WRP_\w+|u?int\d+_t|size_t|unsigned)\b|[-+~*|&<>() ])+")
+LITERAL = re.compile(r'[-(]*[\d"]')
 PROBE = "probe_"
 
 
@@ -61,36 +63,53 @@ def entry_facts(entry: dwarf.Entry, homes: dict[str, str]) -> Facts:
         yield f"function {name}", f"{dwarf.spell(entry.type.type)} in {homes.get(name, 'no library')}"
     elif entry.tag == "typedef":
         yield f"type {name}", dwarf.spell(entry.type)
+    elif entry.tag == "enumeration_type":
+        yield f"size {name}", str(entry.size)
     elif entry.tag in {"structure_type", "union_type"} and entry.children:
         yield from struct_facts(entry)
 
 
-def facts(root: Path, build: Path) -> Facts:
-    """Have the compiler describe the headers."""
-    compiler = ["cc", "-std=gnu11", "-x", "c", *(f"-I{root / folder}" for folder in FOLDERS)]
-    headers = sorted(header.name for folder in FOLDERS for header in (root / folder).glob("wrp*.h"))
-    yield from ((f"header {header}", "") for header in headers)
-    source = "".join(f"#include <{header}>\n" for header in headers)
-    preprocessed = output_of(*compiler, "-E", "-P", "-", given=source)
-    functions = set(filter(PUBLIC.fullmatch, re.findall(r"\b(\w+)\s*\((?!\*)", preprocessed)))
-    probes = [f"__typeof__({name}) *{PROBE}{name};" for name in functions]
-    macros = output_of(*compiler, "-E", "-dM", "-", given=source)
-    for name, parameters, body in re.findall(r"#define (\w+)(\(.*?\))? ?(.*)", macros):
-        # A function may have a macro of its own name in front of it.
-        if not PUBLIC.fullmatch(name) or NOT_PROMISED.fullmatch(name) or name in functions:
-            continue
-        if not parameters and re.fullmatch(r"[-\d(][^{.]*|WRP_\w+", body):
-            probes.append(f"enum {{ {PROBE}{name} = {name} }};")
-        else:
-            yield f"macro {name}", re.sub(r"\w+", "_", parameters)
+def described(compiler: list[str], source: str) -> list[dwarf.Entry]:
+    """Return every declaration of the source."""
     with tempfile.TemporaryDirectory() as scratch:
         product = Path(scratch, "interface.o")
         flags = ["-gdwarf-4", "-fno-eliminate-unused-debug-types", "-c", "-"]
-        output_of(*compiler, *flags, "-o", product, given=source + "\n".join(probes))
-        entries = dwarf.parse(output_of("readelf", "--debug-dump=info", product))
-    homes = dict.fromkeys(
-        re.findall(r"\bstatic inline [^;{=]*?(\w+)\s*\([\w\s,*\[\]]*\)\s*\{", preprocessed), "its header"
-    )
-    homes |= homes_of_functions(build)
-    for entry in entries:
-        yield from entry_facts(entry, homes)
+        output_of(*compiler, *flags, "-o", product, given=source)
+        return dwarf.parse(output_of("readelf", "--debug-dump=info", product))
+
+
+def header_facts(compiler: list[str], header: str, homes: dict[str, str]) -> Facts:
+    """Yield all that a program gets by including this one."""
+    source = f"#include <{header}>\n"
+    defined = re.findall(r"#define (\w+)(\(.*?\))?", output_of(*compiler, "-E", "-dM", "-", given=source))
+    macros = {
+        name: given for name, given in defined if PUBLIC.fullmatch(name) and not NOT_PROMISED.fullmatch(name)
+    }
+    uses = "".join(f"@{name}\n" for name in macros)
+    code, *expansions = output_of(*compiler, "-E", "-P", "-", given=source + uses).split("@")
+    functions = set(filter(PUBLIC.fullmatch, re.findall(r"\b(\w+)\s*\((?!\*)", code)))
+    probes = [f"__typeof__({name}) *{PROBE}{name};" for name in functions]
+    for (name, parameters), expansion in zip(macros.items(), map(str.strip, expansions), strict=True):
+        if not parameters and INTEGER.fullmatch(expansion):
+            probes.append(f"enum {{ {PROBE}{name} = {name} }};")
+        # A function may have a macro of its own name in front of it.
+        elif name not in functions:
+            yield f"macro {name}", expansion if LITERAL.match(expansion) else re.sub(r"\w+", "_", parameters)
+    inline = re.findall(r"\bstatic inline [^;{=]*?(\w+)\s*\([\w\s,*\[\]]*\)\s*\{", code)
+    for entry in described(compiler, source + "\n".join(probes)):
+        yield from entry_facts(entry, dict.fromkeys(inline, "its header") | homes)
+
+
+def facts(root: Path, build: Path) -> Facts:
+    """Have the compiler describe each header. Each fact names the least of those that give it."""
+    compiler = ["cc", "-std=gnu11", "-x", "c", *(f"-I{root / folder}" for folder in FOLDERS)]
+    headers = sorted(header.name for folder in FOLDERS for header in (root / folder).glob("wrp*.h"))
+    homes = homes_of_functions(build)
+    seen: set[str] = set()
+    given = {header: dict(header_facts(compiler, header, homes)) for header in headers}
+    for header in sorted(headers, key=lambda header: len(given[header])):
+        yield f"header {header}", ""
+        yield from (
+            (key, f"<{header}> {fact}".strip()) for key, fact in given[header].items() if key not in seen
+        )
+        seen |= given[header].keys()
