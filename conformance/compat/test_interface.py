@@ -97,8 +97,8 @@ def test_the_record_has_the_whole_interface():
 )
 def test_an_incompatible_change_is_found_and_cannot_be_entered(copy, file, right, wrong, finding):
     change(copy / file, right, wrong)
-    assert finding in findings(copy)
-    assert record.add(copy, record.present(copy, BUILD, record.read(copy)))
+    problems = record.add(copy, record.present(copy, BUILD, record.read(copy)))
+    assert finding in "\n".join(problem.detail for problem in problems)
     assert record.read(copy) == record.read(ROOT)
 
 

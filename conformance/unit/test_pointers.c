@@ -84,8 +84,8 @@ TEST(pointers, one_that_a_load_could_not_restore_is_refused) {
     OK(wrp_graph_set(graph, "table", &(void *){address_in(target, 1)}, 8, &err));
 
     wrp_array too_long = {address_in(target, 0), .shape = {3}, .strides = {4}, .rank = 1};
-    graph = graph_naming(stored(&too_long, sizeof too_long, &one_array));
-    REFUSED(save_as(graph, "g"), WRP_UNSUPPORTED, "overruns the memory");
+    REFUSED(save_as(graph_naming(stored(&too_long, sizeof too_long, &one_array)), "g"), WRP_UNSUPPORTED,
+            "overruns the memory");
     begin();
     OK(wrp_copy(stream, table, unmarked, &err));
     REFUSED(save_as(end(), "g"), WRP_UNSUPPORTED, "writes a plain number over the pointer");

@@ -108,6 +108,14 @@ TEST(races, pointers_that_cannot_be_followed_are_no_pass) {
     REFUSED(wrp_graph_check_races(graph, &err), WRP_UNSUPPORTED, "the capture did not know of");
 }
 
+TEST(races, a_stored_array_that_overruns_its_region_is_no_pass) {
+    wrp_array too_long = {wrp_buffer_pointer(INTS(0).buffer), .shape = {2}, .strides = {4}, .rank = 1};
+    wrp_view table = wrp_view_retype(int_buffer((void *)&too_long, sizeof too_long / 4), WRP_U8, sizeof too_long);
+    OK(wrp_declare_layout(table, &(wrp_stored_member){0, WRP_STORED_ARRAY}, 1, &err));
+    REFUSED(wrp_graph_check_races(side_by_side(wrp_arg_array(table), wrp_arg_array(INTS(0))), &err), WRP_UNSUPPORTED,
+            "overruns the memory");
+}
+
 TEST(races, a_kernel_may_write_a_meshs_arrays_through_its_handle) {
     wrp_object *mesh;
     wrp_view corner = INTS(0, 0, 0);
