@@ -50,7 +50,7 @@ static void add(meaning *out, wrp_item item) {
 static bool may_change(const meaning *out, const wrp_item *item) {
     if (out->depth == 1) return is_label(item);
     if (out->adjoints_depth && (is(item, "size") || is(item, "alignment"))) return true;
-    if (out->objects_depth && (is(item, "state_size") || is(item, "state_digest")))
+    if (out->objects_depth && is(item, "state"))
         return out->loaded && state_changes_once_loaded(&out->loaded->objects.items[out->object_count - 1]);
     return is(item, "byte") || is(item, "file") || is(item, "linked") || is(item, "builder");
 }
