@@ -114,6 +114,13 @@ TEST(compat, an_old_file_gives_another_answer) {
                "keep the old meaning for old files");
 }
 
+TEST(compat, the_engine_takes_this_machine_for_another) {
+    make_small_corpus();
+    plant("format/elf", "if (elf->machine == HOST_MACHINE) return", "if (elf->machine != HOST_MACHINE) return");
+    fails_with(PLANTED_GATE, "answer-changed", "slices_launch: it is for this machine, and did not run",
+               "Fix the engine");
+}
+
 TEST(compat, an_upgrade_gives_another_answer) {
     make_small_corpus();
     plant("format/versions", "((const wrp_launch_op *)op->fields)->fixed_bounds", "false");
@@ -133,7 +140,27 @@ TEST(compat, the_specification_is_wrong) {
     fails_with(GATE " --specification $T/page.md", "specification-differs", "dst of the record", "agree with");
 }
 
+#ifdef WRP_SERVICE_FATBIN
+TEST(compat, a_cuda_case_is_validated_and_skipped_with_no_gpu) {
+    make_small_corpus();
+    EXITS(0, "1 passed",
+          "mkdir $T/corpus/gpu && $WRP check conformance/workloads/launch.c --cuda-modules $WRP_CUDA_MODULES "
+          "--only '*/rank_1' --modes model-loaded --save $T/corpus/gpu/format-15");
+    EXITS(0, "19 passed, 0 failed, 1 skipped", GATE " --add && CUDA_VISIBLE_DEVICES= " GATE);
+}
+#endif
+
 #ifdef __x86_64__
+/* The two bytes at 18 name an ELF file's architecture, and octal 267 is AArch64. */
+TEST(compat, a_case_for_another_architecture_is_validated_and_skipped) {
+    make_small_corpus();
+    EXITS(0, "",
+          "mkdir -p $T/corpus/arm/format-15 && cd $T/corpus/arm/format-15 && cp -r $OLDPWD/" CORPUS
+          "launch_simple . && "
+          "printf '\\267' | dd of=\"$(echo */graph_modules/*.o)\" bs=1 seek=18 conv=notrunc");
+    EXITS(0, "19 passed, 0 failed, 1 skipped", GATE " --add && " GATE);
+}
+
 TEST(compat, objects_that_the_processor_cannot_run_are_validated_and_skipped) {
     make_small_corpus();
     finished gate = shell("GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX " GATE);

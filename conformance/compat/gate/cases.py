@@ -15,6 +15,7 @@ from gate.problems import CannotRunError, Problem
 from gate.programs import Programs
 
 MUST_RECAPTURE = "it must be recaptured"
+LACKS_INSTRUCTIONS = "this processor lacks"
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Case:
     format: str
     operations: list[dict[str, Any]] = field(default_factory=list)  # as `wrp inspect` gives them
     valid: bool = False
+    is_cuda: bool = False
     status: str = "fail"
     detail: str = ""
     upgraded_to: str | None = None
@@ -69,6 +71,7 @@ def examine(programs: Programs, case: Case, upgrades: Path) -> None:
         return
     description = json.loads(inspected.stdout)
     case.operations = list(operations_under(description["operations"]))
+    case.is_cuda = description["device"] == "cuda"
     copy = upgrades / case.name
     shutil.copytree(case.folder, copy, ignore=shutil.ignore_patterns("graph.wrp", "graph_modules"))
     upgraded = programs.run("wrp", "upgrade", case.folder / "graph.wrp", copy / "graph.wrp")
@@ -90,10 +93,21 @@ def replay(programs: Programs, folders: list[Path], report: Path) -> dict[Path, 
     rows = {Path(row["workload"]): row for row in results.get("results", [])}
     if not results.get("complete") or rows.keys() != set(folders):
         raise CannotRunError(f"wrp verify ended with {ended.returncode}: {ended.stderr.strip()}")
-    for row in rows.values():
-        if row.get("could_not_run"):
-            raise CannotRunError(f"{row['workload']}: {row['detail']}")
     return rows
+
+
+def machine_of(file: Path) -> bytes | None:
+    """Return the architecture's number if it is an ELF file."""
+    with file.open("rb") as opened:
+        header = opened.read(20)
+    return header[18:] if header.startswith(b"\x7fELF") else None
+
+
+def is_for_another_machine(programs: Programs, case: Case) -> bool:
+    """Return whether it may be skipped. The engine is under test, so its own word is not enough."""
+    machines = {machine_of(file) for file in case.folder.glob("graph_modules/*") if file.is_file()}
+    is_foreign = bool(machines - {None, machine_of(programs.build / "bin" / "wrp")})
+    return case.is_cuda or is_foreign or case.detail.startswith(LACKS_INSTRUCTIONS)
 
 
 def check(programs: Programs, cases: list[Case]) -> Iterator[Problem]:
@@ -108,6 +122,11 @@ def check(programs: Programs, cases: list[Case]) -> Iterator[Problem]:
     for case in sound:
         case.status, case.detail = rows[case.folder]["status"], rows[case.folder]["detail"]
         again = upgraded_rows.get(upgrades / case.name)
+        for row in filter(None, (rows[case.folder], again)):
+            if row.get("could_not_run") and not case.is_cuda:
+                raise CannotRunError(f"{row['workload']}: {row['detail']}")
+        if case.status == "skip" and not is_for_another_machine(programs, case):
+            case.status, case.detail = "fail", f"it is for this machine, and did not run: {case.detail}"
         if case.status == "pass" and again and again["status"] != "pass":
             case.status, case.detail = "fail", f"once upgraded to {case.upgraded_to}: {again['detail']}"
     yield from (
