@@ -49,6 +49,7 @@ SUPPORT_SOURCES := $(wildcard oracle/support/*.c)
 UNIT_SOURCES := $(call available,$(wildcard conformance/unit/*.c conformance/cuda-model/probe/rig.c))
 UNIT_SOURCES += oracle/generate/signatures.c oracle/case/contents.c
 WORKLOADS := $(sort $(wildcard conformance/workloads/*.c))
+MODEL_MODES := model-eager,model-capture,model-loaded
 THREAD_SOURCES := $(addprefix conformance/unit/,harness.c test_threads.c plain/runner.c)
 FORMATTED := $(shell find engine oracle conformance fuzz -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
 C_SOURCES := $(sort engine/cuda/absent.c $(call available,$(filter %.c,$(FORMATTED))))
@@ -125,7 +126,8 @@ run-conformance: $(OUT)/bin/wrp
 	@rm -rf $(OUT)/reports/conformance.json $(OUT)/reports/failures
 	@WRP_CACHE_DIR=$(CACHE) $< check $(WORKLOADS) --corpus corpus --seed 0 --count $(GENERATED) \
 	    --jobs $(JOBS) --failures $(OUT)/reports/failures $(CHECK_FLAGS) \
-	    $(if $(CUDA_ROOT),--cuda-modules $(CUDA_WORKLOADS)) --json $(OUT)/reports/conformance.json
+	    $(if $(CUDA_ROOT),--cuda-modules $(CUDA_WORKLOADS) --require $(MODEL_MODES)) \
+	    --json $(OUT)/reports/conformance.json
 
 run-unit run-threads: export WRP := $(OUT)/bin/wrp
 run-unit run-threads: export WRP_CACHE_DIR := $(CACHE)

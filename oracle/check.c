@@ -84,7 +84,7 @@ static json_t *check_mode(const check_settings *settings, const trial *setup, co
         if (mode->on == ON_WARP) compared.outcome = judge_warp_fault(&memory, run.job.folder, compared.outcome);
         found = is_repeatable ? explain_failure(&memory, &alone, mode, reference, &run, &compared)
                               : (explanation){.outcome = compared.outcome};
-        if (found.outcome.verdict == VERDICT_CANNOT_RUN && mode->on != ON_CPU && !settings->modes_were_named)
+        if (found.outcome.verdict == VERDICT_CANNOT_RUN && mode->on != ON_CPU && !settings->required[mode - all_modes])
             found.outcome.verdict = VERDICT_SKIP;
         if (settings->save_folder && mode->stage == STAGE_SAVE && found.outcome.verdict == VERDICT_PASS)
             found.outcome = save_case(&memory, settings->save_folder, setup, mode,

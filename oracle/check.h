@@ -7,7 +7,7 @@
 
 typedef struct check_settings {
     bool modes[MODE_COUNT];
-    bool modes_were_named;                  /* so one that cannot run is an error, and not just a skip */
+    bool required[MODE_COUNT];              /* if one of these cannot run, that is an error and not just a skip */
     const char *why_absent[PLATFORM_KINDS]; /* NULL for one that is there */
     const char *save_folder;                /* or NULL */
 } check_settings;

@@ -27,6 +27,10 @@ TEST(cuda_modes, with_no_gpu_they_skip_and_by_name_they_cannot_run) {
     cr_assert_str_eq(statuses_in("r.json"), "ppppsssppps");
     CONTAINS((const char *)contents(in_scratch("r.json")).data, "\"cuda\": null");
     EXITS(2, "'cuda-loaded' is not available: device", NO_GPU CHECK("launch") "--modes eager,cuda-loaded");
+    EXITS(2, "'cuda-loaded' is not available: device", NO_GPU CHECK("launch") "--require cuda-loaded");
+    EXITS(0, "", NO_GPU CHECK("launch") "--only '*/rank_1' --require model-loaded --json $T/r.json");
+    cr_assert_str_eq(statuses_in("r.json"), "ppppsssppps");
+    EXITS(0, "2 passed", NO_GPU CHECK("launch") "--only '*/rank_1' --require model-loaded --modes eager");
     EXITS(2, "unavailable", NO_GPU "build/gpu-bundle/run $T/results");
     cr_assert(!file_exists(in_scratch("results")));
 }
@@ -43,6 +47,8 @@ TEST(cuda_modes, kernels_that_do_not_compile_for_cuda_skip_with_the_reason) {
     EXITS(0, "do not compile for CUDA", NO_GPU FAILING "--json $T/r.json");
     cr_assert_str_eq(statuses_in("r.json"), "ppppsssssss");
     EXITS(2, "there is no '/no/failing_workloads.twin.so'", FAILING "--modes model-eager --cuda-modules /no");
+    EXITS(2, "do not compile for CUDA", NO_GPU FAILING "--require model-capture --json $T/r.json");
+    cr_assert_str_eq(statuses_in("r.json"), "ppppsssssss");
     EXITS(2, "WRP_NVCC is 'none'", "WRP_NVCC=none " FAILING "--modes eager,model-loaded");
     EXITS(2, "would have one CUDA module", "cp conformance/workloads/scan.c $T && " CHECK("scan") "$T/scan.c");
 }

@@ -1,10 +1,11 @@
 /* What an object holds beyond its arrays, as a file stores it. Updates leave an object with a tree, boxes or points
  * that its arrays no longer give, and a load must answer queries just as it did.
  *
- * A mesh or BVH:  u32 node count; i32 items[n]; u32 splits[nodes]; f32 lowers[3 n], uppers[3 n]; and then for a mesh an
- *                 f32 mean edge and, with winding, a record for each node. Nodes come depth first, left first. A split
- * is where the right child's items start, or 0 for a leaf. A hash grid:    u32 point count; f32 cell width; f32
- * points[3 count], as they were given. */
+ * A mesh or BVH: u32 node count; i32 items[n]; u32 splits[nodes]; f32 lowers[3 n], uppers[3 n]; and then for a mesh an
+ * f32 mean edge and, with winding, a record for each node. Nodes come depth first, left first. A split is where the
+ * right child's items start, or 0 for a leaf.
+ *
+ * A hash grid: u32 point count; f32 cell width; f32 points[3 count], as they were given. */
 #ifndef WRP_OPS_OBJECT_STATE_H
 #define WRP_OPS_OBJECT_STATE_H
 

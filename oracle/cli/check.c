@@ -22,17 +22,16 @@ enum {
 typedef struct request {
     campaign plan;
     const char *corpus, *json_path, *compile_folder, *c_folder;
+    const char *modes; /* or NULL for all */
     bool has_seed;
 } request;
 
-static void choose_modes(pool *memory, check_settings *settings, const char *list) {
-    memset(settings->modes, 0, sizeof settings->modes);
-    settings->modes_were_named = true;
+static void require_modes(pool *memory, check_settings *settings, const char *list) {
     char *rest = pool_format(memory, "%s", list);
     for (const char *name; (name = strsep(&rest, ","));) {
         const oracle_mode *mode = find_mode(name);
         if (!mode) usage_error(&check_verb, "mode '%s' is not available", name);
-        settings->modes[mode - all_modes] = true;
+        settings->modes[mode - all_modes] = settings->required[mode - all_modes] = true;
     }
 }
 
@@ -51,6 +50,7 @@ static void choose_shard(pool *memory, campaign *plan, const char *text) {
 
 enum option_code {
     MODES = OPERAND + 1,
+    REQUIRE,
     ONLY,
     CORPUS,
     JSON,
@@ -74,7 +74,8 @@ enum option_code {
 static void take_option(pool *memory, request *asked, int option) {
     campaign *plan = &asked->plan;
     if (option == OPERAND) *APPEND(memory, plan->sources) = optarg;
-    if (option == MODES) choose_modes(memory, &plan->settings, optarg);
+    if (option == MODES) asked->modes = optarg;
+    if (option == REQUIRE) require_modes(memory, &plan->settings, optarg);
     if (option == ONLY) plan->only = optarg;
     if (option == CORPUS) asked->corpus = optarg;
     if (option == JSON) asked->json_path = json_argument(&check_verb, optarg);
@@ -100,6 +101,7 @@ static void take_option(pool *memory, request *asked, int option) {
 
 static request parse(pool *memory, int argc, char **argv) {
     static const struct option options[] = {{"modes", required_argument, NULL, MODES},
+                                            {"require", required_argument, NULL, REQUIRE},
                                             {"only", required_argument, NULL, ONLY},
                                             {"corpus", required_argument, NULL, CORPUS},
                                             {"json", required_argument, NULL, JSON},
@@ -126,9 +128,10 @@ static request parse(pool *memory, int argc, char **argv) {
                               .most_shrunk = DEFAULT_SHRUNK,
                               .failures_folder = "wrp-failures"}};
     campaign *plan = &asked.plan;
-    for (size_t i = 0; i < MODE_COUNT; i++) plan->settings.modes[i] = true;
     for (int option; (option = next_option(&check_verb, argc, argv, options)) != -1;)
         take_option(memory, &asked, option);
+    if (asked.modes) require_modes(memory, &plan->settings, asked.modes);
+    for (size_t i = 0; !asked.modes && i < MODE_COUNT; i++) plan->settings.modes[i] = true;
     if (!plan->sources.count && !asked.corpus && !plan->generated_count) {
         if (!asked.has_seed) usage_error(&check_verb, "check needs a workload's C file, or --count to generate some");
         plan->generated_count = DEFAULT_COUNT;
@@ -137,9 +140,9 @@ static request parse(pool *memory, int argc, char **argv) {
         usage_error(&check_verb, "--write-c is for generated workloads alone, in one shard");
     if (asked.corpus && !is_chosen(&asked, "cpu-loaded") && !is_chosen(&asked, "cuda-loaded"))
         usage_error(&check_verb, "--corpus needs the mode cpu-loaded or cuda-loaded");
-    plan->verifying = (verify_settings){.compiles = true,
-                                        .timeout_seconds = plan->timeout_seconds,
-                                        .gpu_is_optional = !plan->settings.modes_were_named};
+    bool needs_gpu = plan->settings.required[find_mode("cuda-loaded") - all_modes];
+    plan->verifying = (verify_settings){
+        .compiles = true, .timeout_seconds = plan->timeout_seconds, .gpu_is_optional = !asked.modes && !needs_gpu};
     return asked;
 }
 
@@ -199,14 +202,15 @@ static int find_platforms(check_settings *settings, results *all) {
         const oracle_mode *mode = &all_modes[i];
         if (!settings->modes[i]) continue;
         *APPEND(&all->memory, all->modes) = mode->name;
-        if (tried[mode->on]) continue;
-        tried[mode->on] = true;
-        outcome found = platform_try(&all->memory, &(platform){.kind = mode->on});
-        *APPEND(&all->memory, all->devices) = (device_note){prefixes[mode->on], found};
-        if (found.verdict == VERDICT_PASS) continue;
-        settings->why_absent[mode->on] = found.detail;
-        if (settings->modes_were_named)
-            return complain(EXIT_COULD_NOT_RUN, "mode '%s' is not available: %s", mode->name, found.detail);
+        if (!tried[mode->on]) {
+            tried[mode->on] = true;
+            outcome found = platform_try(&all->memory, &(platform){.kind = mode->on});
+            *APPEND(&all->memory, all->devices) = (device_note){prefixes[mode->on], found};
+            if (found.verdict != VERDICT_PASS) settings->why_absent[mode->on] = found.detail;
+        }
+        const char *why = settings->why_absent[mode->on];
+        if (why && settings->required[i])
+            return complain(EXIT_COULD_NOT_RUN, "mode '%s' is not available: %s", mode->name, why);
     }
     return EXIT_HELD;
 }
@@ -263,6 +267,7 @@ const verb check_verb = {
     "  --modes LIST        some of reference, eager, cpu-replay, cpu-loaded, cuda-eager, cuda-capture,\n"
     "                      cuda-loaded, model-eager, model-capture, model-loaded, warp-loaded, with commas\n"
     "                      between. One that is named and cannot run is an error, where by default it is a skip\n"
+    "  --require LIST      these modes must run too, or it is an error; it leaves no other mode out\n"
     "  --only PATTERN      only rows whose name matches, such as 'control/*'\n"
     "  --corpus DIR        also replay the cases below DIR, as rows named corpus/...\n"
     "  --json PATH         also write the results as JSON\n"

@@ -69,8 +69,9 @@ static json_t *run_kept(pool *memory, const verify_settings *settings, const kep
     if (!json_object_get(kept->root, "no_capture") || json_object_get(kept->root, "rounds"))
         json_array_append_new(
             lines, capture_line(settings, folder, row, replay_capture(memory, settings, kept, &setup, folder)));
-    check_settings one_mode = {.modes_were_named = !settings->gpu_is_optional};
+    check_settings one_mode = {0};
     one_mode.modes[kept->mode - all_modes] = true;
+    one_mode.required[kept->mode - all_modes] = !settings->gpu_is_optional;
     json_array_append_new(lines, check_workload(&one_mode, &setup, NULL));
     return lines;
 }
