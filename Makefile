@@ -119,8 +119,9 @@ clean: ## remove build/
 sanitized-programs: all
 	+@$(SUBMAKE) CONFIG=asan build/asan/bin/unit build/asan/bin/wrp
 
-# Each fork copies the page tables of the quarantine, which by default grows to 256 MiB.
-run-conformance run-unit: export ASAN_OPTIONS ?= quarantine_size_mb=32
+# Each fork copies the page tables of the quarantine, which by default grows to 256 MiB. The search for leaks
+# can crash on its guess at a loaded library's thread-local block.
+run-conformance run-unit: export ASAN_OPTIONS ?= quarantine_size_mb=32:intercept_tls_get_addr=0
 run-conformance: $(OUT)/bin/wrp
 	@mkdir -p $(OUT)/reports
 	@rm -rf $(OUT)/reports/conformance.json $(OUT)/reports/failures

@@ -55,11 +55,14 @@ static wrp_status check_same_device(const wrp_graph *graph, const wrp_stream *st
 }
 
 wrp_status wrp_graph_launch(wrp_graph *graph, wrp_stream *stream, wrp_error *err) {
-    if (!stream && graph) stream = &graph->plan.device->stream;
-    if (stream && wrp_recorder_records(wrp_recorder_of(stream)))
+    if (!stream) {
+        WRP_REQUIRE(graph, err);
+        stream = &graph->plan.device->stream;
+    }
+    if (wrp_recorder_records(wrp_recorder_of(stream)))
         return wrp_issue(stream, "child graph", wrp_plan_add_child, graph, err);
     /* First, so that no launch inside a capture fails without failing the capture. */
-    if (stream) WRP_TRY(wrp_capture_forbid(stream, "launching a graph", err));
+    WRP_TRY(wrp_capture_forbid(stream, "launching a graph", err));
     WRP_REQUIRE(graph, err);
     WRP_TRY(check_same_device(graph, stream, err));
     if (!graph->exec) return WRP_OK;

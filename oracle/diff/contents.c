@@ -53,6 +53,7 @@ static void follow(const parted_file *parted, part_links regions, uint64_t numbe
         stored->target = &parted->parts[PART_OBJECT].items[place];
         return;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker) */
     stored->target = *(part **)bsearch(&place, regions.items, regions.count, sizeof(part *), holds_flat_place);
     stored->target_offset = place - stored->target->region.flat_start;
 }

@@ -26,7 +26,8 @@ char *scalar_text(pool *memory, wrp_type type, const void *scalar) {
 
 static char cell_for(size_t differing, size_t count) {
     if (!differing) return '.';
-    return differing == count ? '#' : "1123456789"[differing * 10 / count];
+    if (differing >= count) return '#';
+    return "1123456789"[differing * 10 / count];
 }
 
 scalar_difference find_difference(wrp_type type, const uint8_t *want, const uint8_t *got, const uint8_t *unspecified,

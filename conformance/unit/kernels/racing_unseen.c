@@ -16,7 +16,7 @@ WRP_KERNEL(store_address, 1, (wrp_array, target), (wrp_array, table)) {
 }
 
 WRP_KERNEL(add_through_and_forget, 1, (wrp_array, table)) {
-    ++*WRP_AT(int32_t *, table, 0);
+    ++*WRP_AT(int32_t *, table, 0); /* NOLINT(clang-analyzer-core.NullDereference): it has one thread */
     WRP_AT(int32_t *, table, 0) = NULL;
 }
 
