@@ -35,14 +35,14 @@ scalar_difference find_difference(wrp_type type, const uint8_t *want, const uint
     if (!wrp_type_size(type) || size % wrp_type_size(type)) type = WRP_U8;
     size_t width = wrp_type_size(type), count = size / width;
     scalar_difference found = {.type = type, .scalar_count = count, .per_cell = (count + MAP_CELLS - 1) / MAP_CELLS};
-    for (size_t first = 0; first < count; first += found.per_cell) {
+    for (size_t first = 0, cell = 0; first < count; first += found.per_cell, cell++) {
         size_t end = count - first < found.per_cell ? count : first + found.per_cell, before = found.differing;
         for (size_t at = first * width; at < end * width; at += width) {
             bool differs = false;
             for (size_t k = at; k < at + width; k++) differs |= want[k] != got[k] && !(unspecified && unspecified[k]);
             if (differs && !found.differing++) found.first_byte = at;
         }
-        found.map[first / found.per_cell] = cell_for(found.differing - before, end - first);
+        found.map[cell] = cell_for(found.differing - before, end - first);
     }
     return found;
 }
