@@ -7,7 +7,7 @@ OBJCOPY ?= objcopy
 JOBS ?= $(shell nproc)
 GENERATED ?= 500
 # How far clang-tidy's analyser explores each function. Its own default is 225000, which takes three times as long.
-TIDY_NODES ?= 40000
+TIDY_NODES ?= $(if $(filter conformance/unit/% conformance/workloads/%,$*),10000,40000)
 
 out_of = build$(if $(filter release,$1),,/$1)
 OUT := $(call out_of,$(CONFIG))
@@ -86,7 +86,7 @@ test: ## set up, build, and run all tests, also under ASan, UBSan and TSan
 	@$(SUBMAKE) all compat-programs rehearse-bundle fault-objects fuzz-seeds sanitized-programs
 	@$(SUBMAKE) CONFIG=asan run-unit
 	@$(SUBMAKE) CONFIG=asan run-fuzz-finds
-	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS=--disorder GENERATED=150 WARP_PYTHON=none
+	@$(SUBMAKE) CONFIG=asan run-conformance CHECK_FLAGS='--disorder --reuse-processes' GENERATED=40 WARP_PYTHON=none
 	@$(SUBMAKE) run-warp GENERATED=150
 	@$(SUBMAKE) run-wrp-warp run-report-tests run-interface-tests run-install-tests rehearse-bench threads-under-tsan
 

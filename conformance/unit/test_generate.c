@@ -32,8 +32,9 @@ TEST(generate, the_processes_that_are_kept_leak_nothing) {
 }
 
 TEST(generate, shards_counted_from_0_or_from_1_make_up_the_run) {
-#define MIXED \
-    GENERATE "conformance/workloads/backward.c --corpus corpus/ --count 11 --modes cpu-loaded --only '*/[0be]*'"
+#define MIXED                                                                                                      \
+    GENERATE "conformance/workloads/backward.c --corpus corpus/warp-1.15.0/ --count 11 --modes cpu-loaded --only " \
+             "'*/[0be]*'"
     EXITS(0, "", MIXED " --json $T/all.json >$T/log && " ROWS_OF " $T/all.json | sort >$T/all");
     EXITS(0, "", "grep -q backward/ $T/all && grep -q corpus/ $T/all && test $(grep -c generated/ $T/all) = 11");
     for (int first = 0; first < 2; first++)
