@@ -59,6 +59,30 @@ TEST(streams, a_wait_stays_within_the_scope_of_its_record) {
     expect_failed_end(WRP_BAD_STATE, "is unjoined");
 }
 
+static wrp_status leave_a_child_unjoined(wrp_stream *on, void *child, wrp_error *error) {
+    (void)on;
+    wrp_stream *side = fork_stream();
+    wrp_status status = wrp_graph_launch(child, side, error);
+    wrp_stream_release(side);
+    return status;
+}
+
+TEST(streams, a_child_in_a_body_must_be_joined_if_it_has_work) {
+    wrp_view x = INTS(1);
+    begin();
+    wrp_graph *empty = end();
+    begin();
+    put(stream, x, 0);
+    wrp_graph *working = end();
+    begin();
+    OK(wrp_if(stream, x, leave_a_child_unjoined, NULL, working, &err));
+    expect_failed_end(WRP_BAD_STATE, "is unjoined");
+    begin();
+    OK(wrp_do_while(stream, x, leave_a_child_unjoined, empty, &err));
+    OK(wrp_graph_launch(end(), stream, &err));
+    cr_assert_eq(peek(x, 0), 1);
+}
+
 TEST(streams, work_on_a_stream_that_has_not_joined_fails_the_capture) {
     wrp_view x = INTS(0);
     wrp_stream *side;

@@ -26,7 +26,8 @@ def export(args: argparse.Namespace) -> list[dict[str, Any]]:
     for replayer in replayers:
         folders = [home / replayer.name for home in (SEEDS, args.corpus, args.finds)]
         environment = os.environ | {"LLVM_PROFILE_FILE": str(profiles.resolve() / "%m.profraw")}
-        subprocess.run([replayer, *filter(Path.exists, folders)], env=environment, check=True)
+        if subprocess.call([replayer, *filter(Path.exists, folders)], env=environment):
+            raise SystemExit(f"coverage was not measured: an input of {replayer.name} fails, as shown above")
     merged = profiles / "all.profdata"
     subprocess.run(["llvm-profdata", "merge", "-o", merged, *profiles.glob("*.profraw")], check=True)
     others = [f"-object={replayer}" for replayer in replayers[1:]]

@@ -27,7 +27,8 @@ static void after_launch(device_slot *device, unsigned stream, const graph_slot 
     }
     FUZZ_REQUIRE(status != WRP_OK || (slot->graph && slot->device_serial == device->serial),
                  "a capture took no graph, or another device's, as its child");
-    after_work(&device->capture, stream, CERTAIN, status);
+    /* The child may be empty, and a body with no work has nothing to join. */
+    after_work(&device->capture, stream, device->capture.open_calls ? POSSIBLE : CERTAIN, status);
 }
 
 void call_launch_graph(world *w) {
